@@ -1,0 +1,1 @@
+//! Checks and compares Heat templates offline. Internal to heatgen.

@@ -1,0 +1,1 @@
+//! Turns a cluster model into Heat templates and a boot script. Internal to heatgen.

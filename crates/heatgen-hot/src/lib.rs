@@ -1,0 +1,1 @@
+//! Heat templates and environments as typed trees. Internal to heatgen.

@@ -1,0 +1,1 @@
+//! Roles, networks and profiles, layered and checked. Internal to heatgen.

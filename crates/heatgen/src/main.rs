@@ -1,0 +1,3 @@
+//! The command line, and all file access.
+
+fn main() {}
