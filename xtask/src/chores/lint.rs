@@ -1,0 +1,82 @@
+//! Every linter, on every file of its language that git does not ignore.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use anyhow::Result;
+use clap::ValueEnum;
+use xtask::process::{Run, progress};
+use xtask::python::Venv;
+use xtask::{apt, workspace};
+
+#[derive(clap::Args)]
+pub(crate) struct Args {
+    /// The languages to lint
+    #[arg(default_values = ["shell", "python", "rust"])]
+    languages: Vec<Language>,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum Language {
+    Shell,
+    Python,
+    Rust,
+}
+
+pub(crate) fn run(args: Args) -> Result<()> {
+    args.languages.into_iter().try_for_each(|language| match language {
+        Language::Shell => shell(),
+        Language::Python => python(),
+        Language::Rust => rust(),
+    })
+}
+
+fn rust() -> Result<()> {
+    progress("rustfmt");
+    workspace::cargo().args(["fmt", "--all", "--check"]).run()?;
+    progress("clippy");
+    workspace::cargo()
+        .args(["clippy", "--quiet", "--workspace", "--all-targets", "--", "-D", "warnings"])
+        .run()
+}
+
+fn shell() -> Result<()> {
+    apt::install(&["shellcheck"])?;
+    let scripts: Vec<_> = files("*")?.into_iter().filter(|file| is_shell(file)).collect();
+    progress(format_args!("shellcheck, {} files", scripts.len()));
+    at_root(Command::new("shellcheck")).arg("--external-sources").args(scripts).run()
+}
+
+/// The boot steps (`.hbs`) are not shell until rendered; `golden/` holds the script they make.
+fn is_shell(file: &Path) -> bool {
+    match file.extension() {
+        Some(extension) => extension == "sh" || extension == "bash",
+        None => fs::read_to_string(workspace::root().join(file)).is_ok_and(|text| {
+            text.lines().next().is_some_and(|line| line.starts_with("#!") && line.ends_with("sh"))
+        }),
+    }
+}
+
+fn python() -> Result<()> {
+    let tools = Venv::with("lint", &["ruff==0.17.8", "mypy==2.5.0"])?;
+    let modules = files("*.py")?;
+    progress(format_args!("ruff and mypy, {} files", modules.len()));
+    at_root(tools.command("ruff")).args(["check", "--quiet"]).args(&modules).run()?;
+    at_root(tools.command("ruff")).args(["format", "--check", "--quiet"]).args(&modules).run()?;
+    let sources = modules.iter().filter(|file| !file.iter().any(|part| part == "tests"));
+    at_root(tools.command("mypy")).args(sources).run()
+}
+
+fn files(pattern: &str) -> Result<Vec<PathBuf>> {
+    let listing = at_root(Command::new("git"))
+        .args(["ls-files", "-z", "--cached", "--others", "--exclude-standard", "--", pattern])
+        .read()?;
+    let files = listing.split_terminator('\0').map(PathBuf::from);
+    Ok(files.filter(|file| workspace::root().join(file).is_file()).collect())
+}
+
+fn at_root(mut command: Command) -> Command {
+    command.current_dir(workspace::root());
+    command
+}

@@ -1,0 +1,7 @@
+//! What the chores share: places, processes, tools and generated files.
+
+pub mod apt;
+pub mod generated;
+pub mod process;
+pub mod python;
+pub mod workspace;
