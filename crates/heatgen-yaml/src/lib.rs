@@ -1,1 +1,17 @@
 //! YAML 1.1 with positions, and diagnostics that point into it. Internal to heatgen.
+//!
+//! The dialect is that of PyYAML, which Heat uses.
+
+mod diagnostic;
+mod node;
+mod read;
+mod scalar;
+mod source;
+mod suggest;
+
+pub use diagnostic::{Diagnostic, Label};
+pub use node::{Data, Entry, Node};
+pub use read::{Document, Duplicate, MAX_BYTES, read};
+pub use scalar::{Resolved, Scalar, float_text, resolve_plain};
+pub use source::{Source, Span};
+pub use suggest::nearest;

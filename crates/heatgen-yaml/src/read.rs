@@ -1,0 +1,308 @@
+//! Builds the tree from the parser's events: aliases, merge keys, repeated keys and limits.
+
+use std::borrow::Cow;
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use indexmap::IndexMap;
+use serde_saphyr::granit_parser::{
+    self as parser, ErrorKind, Event, Options, Parser, ScalarStyle, ScanError, StrInput, Tag,
+};
+
+use crate::{Data, Diagnostic, Entry, Node, Resolved, Scalar, Source, Span, resolve_plain};
+
+/// The largest file that is read.
+pub const MAX_BYTES: usize = 16 << 20;
+/// How deep lists and maps may nest.
+const MAX_DEPTH: usize = 100;
+/// How many values anchors and aliases may copy in one file. Long text counts for more.
+const MAX_COPIED: usize = 250_000;
+const BYTES_PER_VALUE: usize = 64;
+
+/// The one document of a file.
+#[derive(Clone, Debug)]
+pub struct Document {
+    pub root: Node,
+    pub duplicates: Vec<Duplicate>,
+}
+
+/// A key written twice in one map. The tree holds the second value.
+#[derive(Clone, Debug)]
+pub struct Duplicate {
+    pub key: String,
+    pub first: Span,
+    pub second: Span,
+}
+
+/// Reads a file as PyYAML does. A file without content has a null root.
+pub fn read(source: &Arc<Source>) -> Result<Document, Diagnostic> {
+    check_characters(source)?;
+    let mut options = Options::default();
+    options.block_scalar_eof_without_line_feed = true;
+    options.emit_anchor_events = true;
+    options.set_emit_comments(false);
+    let reader = Reader {
+        source,
+        parser: Parser::new_from_str_with_options(source.text(), options),
+        anchor_names: BTreeMap::new(),
+        anchored: BTreeMap::new(),
+        copied: 0,
+        duplicates: Vec::new(),
+    };
+    reader.document()
+}
+
+fn check_characters(source: &Arc<Source>) -> Result<(), Diagnostic> {
+    let text = source.text();
+    if text.len() > MAX_BYTES {
+        let title = format!("{} is larger than {} MiB", source.name(), MAX_BYTES >> 20);
+        return Err(Diagnostic::error(title).help("split it, or check that it is the right file"));
+    }
+    let forbidden = |c: char| c.is_control() && !matches!(c, '\t' | '\n' | '\r' | '\u{85}');
+    match text.char_indices().find(|&(_, c)| forbidden(c)) {
+        None => Ok(()),
+        Some((at, c)) => Err(Diagnostic::error("YAML allows no control characters")
+            .at(&Span::new(source, at..at + 1), format!("U+{:04X}", u32::from(c)))
+            .help("remove it, and save the file as UTF-8 text")),
+    }
+}
+
+struct Reader<'a> {
+    source: &'a Arc<Source>,
+    parser: Parser<'a, StrInput<'a>>,
+    anchor_names: BTreeMap<Cow<'a, str>, Span>,
+    anchored: BTreeMap<usize, Node>,
+    copied: usize,
+    duplicates: Vec<Duplicate>,
+}
+
+impl<'a> Reader<'a> {
+    fn document(mut self) -> Result<Document, Diagnostic> {
+        let mut root = None;
+        loop {
+            match self.next()? {
+                (Event::StreamEnd { .. }, _) => break,
+                (Event::DocumentStart { .. }, span) if root.is_some() => {
+                    return Err(Diagnostic::error("a file holds only one YAML document")
+                        .at(&span, "a second one starts here")
+                        .help("remove the `---`, or move what follows it to a file of its own"));
+                }
+                (event, span) if event.is_node() => root = Some(self.node(event, span, 0)?),
+                _ => {}
+            }
+        }
+        let root = root.unwrap_or_else(|| Node {
+            span: Span::new(self.source, 0..0),
+            data: Data::Scalar(Scalar { text: "".into(), resolved: Resolved::Null }),
+        });
+        Ok(Document { root, duplicates: self.duplicates })
+    }
+
+    fn next(&mut self) -> Result<(Event<'a>, Span), Diagnostic> {
+        loop {
+            let Some(next) = self.parser.next_event() else {
+                return Ok((Event::stream_end(), Span::new(self.source, 0..0)));
+            };
+            let (event, place) = next.map_err(|error| syntax_error(self.source, &error))?;
+            let span = self.span(&place);
+            let Event::Anchor { name, .. } = event else { return Ok((event, span)) };
+            if let Some(first) = self.anchor_names.insert(name.clone(), span.clone()) {
+                return Err(Diagnostic::error(format!("the anchor `&{name}` is defined twice"))
+                    .at(&span, "again here")
+                    .also(&first, "first here")
+                    .help("give each anchor a name of its own"));
+            }
+        }
+    }
+
+    fn span(&self, place: &parser::Span) -> Span {
+        let range = place.byte_range().unwrap_or_default();
+        let length = self.source.text().get(range.clone()).map_or(0, |text| text.trim_end().len());
+        Span::new(self.source, range.start..range.start + length)
+    }
+
+    fn node(&mut self, event: Event<'a>, span: Span, depth: usize) -> Result<Node, Diagnostic> {
+        if depth > MAX_DEPTH {
+            return Err(too_deep(&span));
+        }
+        if let Some(id) = event.alias_id() {
+            let node = self.anchored.get(&id).cloned().ok_or_else(|| {
+                Diagnostic::error("an alias stands inside the value that it names").at(&span, "")
+            })?;
+            self.charge(&node, &span, depth)?;
+            return Ok(node);
+        }
+        let tag = event.tag().map(|tag| known_tag(tag, &span)).transpose()?;
+        let node = match (event.scalar(), &event) {
+            (Some((text, style)), _) => Node { data: scalar(text, style, tag), span },
+            (_, Event::SequenceStart { .. }) => self.list(span, depth)?,
+            _ => self.map(span, depth)?,
+        };
+        if let Some(id) = event.anchor_id() {
+            self.charge(&node, &node.span, depth)?;
+            self.anchored.insert(id, node.clone());
+        }
+        Ok(node)
+    }
+
+    /// A node that is not a key, so that `<<` and `=` have no meaning.
+    fn value(&mut self, event: Event<'a>, span: Span, depth: usize) -> Result<Node, Diagnostic> {
+        if event.tag().is_none() && matches!(span.text(), "<<" | "=") && is_plain(&event) {
+            return Err(Diagnostic::error(format!("YAML 1.1 reserves a bare `{}`", span.text()))
+                .at(&span, "")
+                .help("put it in quotes"));
+        }
+        self.node(event, span, depth)
+    }
+
+    fn list(&mut self, start: Span, depth: usize) -> Result<Node, Diagnostic> {
+        let mut items = Vec::new();
+        let end = loop {
+            match self.next()? {
+                (event, span) if event.is_node() => {
+                    items.push(self.value(event, span, depth + 1)?)
+                }
+                (_, end) => break end,
+            }
+        };
+        Ok(Node { span: extent(start, &end, items.first()), data: Data::List(items) })
+    }
+
+    fn map(&mut self, start: Span, depth: usize) -> Result<Node, Diagnostic> {
+        let mut own = IndexMap::<Arc<str>, Entry>::new();
+        let mut merged = IndexMap::new();
+        let end = loop {
+            let (event, span) = self.next()?;
+            if !event.is_node() {
+                break span;
+            }
+            let is_merge = span.text() == "<<" && is_plain(&event);
+            let key = self.node(event, span, depth + 1)?;
+            let (event, span) = self.next()?;
+            let mut value = self.value(event, span, depth + 1)?;
+            if value.span.range().is_empty() {
+                value.span = key.span.clone();
+            }
+            if is_merge {
+                merge(&mut merged, value)?;
+                continue;
+            }
+            let (name, second) = (key_name(&key)?, key.span.clone());
+            if let Some(old) = own.insert(name, Entry { key, value }) {
+                let key = old.name().to_owned();
+                self.duplicates.push(Duplicate { key, first: old.key.span, second });
+            }
+        };
+        let span = extent(start, &end, own.first().map(|(_, entry)| &entry.key));
+        if !merged.is_empty() {
+            merged.extend(own);
+            own = merged;
+        }
+        Ok(Node { span, data: Data::Map(own.into_values().collect()) })
+    }
+
+    /// Counts a copy of `node` against the limits.
+    fn charge(&mut self, node: &Node, at: &Span, depth: usize) -> Result<(), Diagnostic> {
+        self.copied += 1 + node.text().map_or(0, str::len) / BYTES_PER_VALUE;
+        if depth > MAX_DEPTH {
+            return Err(too_deep(at));
+        }
+        if self.copied > MAX_COPIED {
+            return Err(Diagnostic::error(format!("aliases expand to over {MAX_COPIED} values"))
+                .at(at, "the limit is passed here")
+                .help("look for aliases of values that are themselves made of aliases"));
+        }
+        let items = node.as_list().unwrap_or_default();
+        let entries = node.as_map().unwrap_or_default().iter().flat_map(|e| [&e.key, &e.value]);
+        items.iter().chain(entries).try_for_each(|child| self.charge(child, at, depth + 1))
+    }
+}
+
+fn is_plain(event: &Event<'_>) -> bool {
+    matches!(event.scalar(), Some((_, ScalarStyle::Plain { .. })))
+}
+
+#[derive(Clone, Copy)]
+enum Tagged {
+    Text,
+    Float,
+    Other,
+}
+
+fn known_tag(tag: &Tag, span: &Span) -> Result<Tagged, Diagnostic> {
+    match tag.core_suffix() {
+        Some("str") => Ok(Tagged::Text),
+        Some("float") => Ok(Tagged::Float),
+        Some(_) => Ok(Tagged::Other),
+        None => Err(Diagnostic::error(format!("unknown YAML tag `{}`", tag.original()))
+            .at(span, "")
+            .help("put text that starts with `!` in quotes")),
+    }
+}
+
+fn scalar(text: &str, style: ScalarStyle, tag: Option<Tagged>) -> Data {
+    let text = if matches!(style, ScalarStyle::Plain { implicit: true, .. }) { "" } else { text };
+    let resolved = match (tag, style) {
+        (Some(Tagged::Float), _) => text.parse().map_or(resolve_plain(text), Resolved::Float),
+        (Some(Tagged::Other), _) | (None, ScalarStyle::Plain { .. }) => resolve_plain(text),
+        (Some(Tagged::Text) | None, _) => Resolved::Text,
+    };
+    Data::Scalar(Scalar { text: text.into(), resolved })
+}
+
+/// The whole of a flow collection, or the first part of a block one.
+fn extent(start: Span, end: &Span, first: Option<&Node>) -> Span {
+    if start.text().starts_with(['[', '{']) {
+        return Span::new(start.source(), start.range().start..end.range().start + 1);
+    }
+    let own_first = first.filter(|node| node.span.range().start >= start.range().start);
+    own_first.map_or(start, |node| node.span.clone())
+}
+
+fn key_name(key: &Node) -> Result<Arc<str>, Diagnostic> {
+    key.as_scalar().map(Scalar::key).ok_or_else(|| {
+        Diagnostic::error("a list or a map cannot be a key")
+            .at(&key.span, "")
+            .help("put text that starts with `{` or `[` in quotes")
+    })
+}
+
+/// Adds what a `<<` names. Of several maps, the earlier wins.
+fn merge(merged: &mut IndexMap<Arc<str>, Entry>, value: Node) -> Result<(), Diagnostic> {
+    let maps = match value.data {
+        Data::List(items) => items,
+        _ => vec![value],
+    };
+    for map in maps.into_iter().rev() {
+        let Data::Map(entries) = map.data else {
+            return Err(Diagnostic::error("`<<` takes a map or a list of maps").at(&map.span, ""));
+        };
+        for entry in entries {
+            merged.insert(key_name(&entry.key)?, entry);
+        }
+    }
+    Ok(())
+}
+
+fn too_deep(span: &Span) -> Diagnostic {
+    Diagnostic::error(format!("lists and maps nest more than {MAX_DEPTH} deep"))
+        .at(span, "")
+        .help("flatten the value")
+}
+
+fn syntax_error(source: &Arc<Source>, error: &ScanError) -> Diagnostic {
+    let at = error.marker().byte_offset().unwrap_or_default();
+    let span = Span::new(source, at..at + 1);
+    let help = match error.kind() {
+        ErrorKind::RecursionLimitExceeded => return too_deep(&span),
+        ErrorKind::TabNotAllowed
+        | ErrorKind::TabInBlockIndentation
+        | ErrorKind::TabInIndentation => "indent with spaces, not tabs",
+        ErrorKind::UnknownAnchor => "put text that starts with `*` in quotes",
+        ErrorKind::UnexpectedCharacter { .. } => "put text that starts with this sign in quotes",
+        ErrorKind::UnclosedQuotedScalar => "close the quotes",
+        ErrorKind::UnclosedFlowCollection { .. } => "close the bracket",
+        _ => "check the indentation and brackets up to here, and quote text that holds `: `",
+    };
+    Diagnostic::error("this is not valid YAML").at(&span, error.info()).help(help)
+}

@@ -1,0 +1,29 @@
+//! "Did you mean ...?"
+
+/// The candidate that `word` is most likely a slip for. Letter case, and `-` for `_`, cost nothing.
+pub fn nearest<'a>(word: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
+    let fold = |text: &str| text.to_lowercase().replace('-', "_");
+    let word = fold(word);
+    let allowed = (word.chars().count() / 3).clamp(1, 3);
+    candidates
+        .into_iter()
+        .filter(|candidate| candidate.len().abs_diff(word.len()) <= allowed)
+        .map(|candidate| (strsim::osa_distance(&word, &fold(candidate)), candidate))
+        .filter(|&(distance, _)| distance <= allowed && distance < word.len())
+        .min_by_key(|&(distance, _)| distance)
+        .map(|(_, candidate)| candidate)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::nearest;
+
+    #[test]
+    fn suggests_only_what_is_near() {
+        let keys = ["flavor", "public_network", "x"];
+        assert_eq!(nearest("flavour", keys), Some("flavor"));
+        assert_eq!(nearest("Public-Network", keys), Some("public_network"));
+        assert_eq!(nearest("image", keys), None);
+        assert_eq!(nearest("y", keys), None);
+    }
+}
