@@ -2,6 +2,7 @@
 
 pub mod apt;
 pub mod generated;
+pub mod lab;
 pub mod process;
 pub mod python;
 pub mod workspace;

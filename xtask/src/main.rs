@@ -11,10 +11,22 @@ use clap::Parser;
 enum Chore {
     /// Run rustfmt, clippy, shellcheck, ruff and mypy
     Lint(chores::lint::Args),
+    /// Have Heat validate every golden profile and fragment, with no cloud
+    Validate(chores::validate::Args),
+    /// Create, check and delete the stacks of profiles on the lab
+    Deploy(chores::deploy::Args),
+    /// Scale and edit a running stack on the lab, and see that no server is replaced
+    DayTwo(chores::day_two::Args),
+    /// Start or stop the lab, a real OpenStack control plane on 127.0.0.1
+    Lab(chores::lab::Args),
 }
 
 fn main() -> Result<()> {
     match Chore::parse() {
         Chore::Lint(args) => chores::lint::run(args),
+        Chore::Validate(args) => chores::validate::run(args),
+        Chore::Deploy(args) => chores::deploy::run(args),
+        Chore::DayTwo(args) => chores::day_two::run(args),
+        Chore::Lab(args) => chores::lab::run(args),
     }
 }

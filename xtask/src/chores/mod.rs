@@ -1,1 +1,5 @@
+pub(crate) mod day_two;
+pub(crate) mod deploy;
+pub(crate) mod lab;
 pub(crate) mod lint;
+pub(crate) mod validate;

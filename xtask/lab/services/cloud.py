@@ -1,0 +1,63 @@
+"""Connections to the lab's APIs."""
+
+import os
+from pathlib import Path
+from typing import Any
+
+from keystoneauth1 import adapter, session
+from keystoneauth1.identity import v3
+
+Json = dict[str, Any]
+
+LAB_DIR = Path(os.environ["LAB_DIR"])
+PASSWORD = (LAB_DIR / "password").read_text()
+
+# Each project's service type, and the path of its endpoint.
+CATALOG = {
+    "glance": ("image", ""),
+    "placement": ("placement", ""),
+    "nova": ("compute", "/v2.1"),
+    "neutron": ("network", ""),
+    "cinder": ("volumev3", "/v3/%(project_id)s"),
+    "heat": ("orchestration", "/v1/%(project_id)s"),
+}
+
+
+def url(project: str) -> str:
+    return f"http://127.0.0.1:{os.environ[f'LAB_PORT_{project.upper()}']}"
+
+
+class Login:
+    """The APIs as one user sees them, in the project of the same name."""
+
+    def __init__(self, name: str) -> None:
+        self.name = name
+        password = v3.Password(
+            auth_url=url("keystone") + "/v3",
+            username=name,
+            password=PASSWORD,
+            project_name=name,
+            user_domain_id="default",
+            project_domain_id="default",
+        )
+        self._session = session.Session(auth=password, timeout=300)
+        self.project_id: str = self._session.get_project_id()
+        self.keystone = self._api("keystone", "/v3")
+        self.glance = self._api("glance", "/v2")
+        self.neutron = self._api("neutron", "/v2.0")
+        self.cinder = self._api("cinder", f"/v3/{self.project_id}")
+        self.heat = self._api("heat", f"/v1/{self.project_id}")
+        # Nova shows user_data from microversion 2.3 on, and to administrators only.
+        self.nova = self._api("nova", "/v2.1", {"X-OpenStack-Nova-API-Version": "2.3"})
+
+    def _api(self, project: str, path: str, headers: dict[str, str] | None = None) -> Any:
+        endpoint = url(project) + path
+        return adapter.Adapter(
+            self._session, endpoint_override=endpoint, additional_headers=headers
+        )
+
+
+def listing(api: Any, path: str, **query: object) -> list[Json]:
+    """Fetches a collection, which OpenStack wraps in a key of the same name."""
+    name = path.removesuffix("/detail").rpartition("/")[2].removeprefix("os-")
+    return api.get(path, params=query).json()[name]

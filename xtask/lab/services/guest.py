@@ -1,0 +1,94 @@
+"""Stands in for the guests that never boot: signals their wait conditions.
+
+user_data is only searched as text, never executed. The token and the URL are taken from the
+curl command that Heat put there, and the URL must be a signal URL of this lab's Heat.
+"""
+
+import json
+import re
+import time
+from collections.abc import Iterator
+from typing import NoReturn
+
+import pymysql
+import requests
+import yaml
+
+import cloud
+import user_data
+from cloud import Json
+
+CURL = re.compile(
+    r"curl (?:--insecure )?-i -X POST -H 'X-Auth-Token: (?P<token>[\w=-]+)'"
+    r"(?: -H '[^']*')* (?P<url>[^\s\"';]+)"
+)
+OWN_SIGNAL_URL = re.compile(
+    re.escape(cloud.url("heat")) + r"/v1/\w+/stacks/\w[\w.-]*/[\w-]+/resources/\w[\w.-]*/signal"
+)
+# One empty file for each server that is dealt with, so a restart signals nothing twice.
+BOOTED = cloud.LAB_DIR / "state" / "booted"
+
+
+def strings_in(node: object) -> Iterator[str]:
+    if isinstance(node, str):
+        yield node
+    elif isinstance(node, dict | list):
+        for child in node.values() if isinstance(node, dict) else node:
+            yield from strings_in(child)
+
+
+def handles_of(server: Json) -> dict[str, str]:
+    """Returns the token for each URL that the server is told to signal."""
+    documents = [user_data.cloud_config(part) or part for part in user_data.parts(server)]
+    commands = (match for text in strings_in(documents) for match in CURL.finditer(text))
+    return {command["url"]: command["token"] for command in commands}
+
+
+def boot(server: Json) -> None:
+    name = server["name"]
+    status = server["metadata"].get("lab_signal", "SUCCESS")
+    handles = handles_of(server)
+    if status == "none" or not handles:
+        print(f"{name}: nothing to signal")
+        return
+    data = server["metadata"].get("lab_signal_data")
+    body = {
+        "status": status,
+        "reason": "lab guest stand-in",
+        "data": json.loads(data) if data else {"hostname": name},
+    }
+    for url, token in handles.items():
+        if not OWN_SIGNAL_URL.fullmatch(url):
+            print(f"{name}: ignoring {url}, which is not a signal URL of this lab")
+            continue
+        reply = requests.post(
+            url, json=body, headers={"X-Auth-Token": token}, allow_redirects=False, timeout=120
+        )
+        print(f"{name}: {status} to {url.split('/')[-2]}: HTTP {reply.status_code}")
+
+
+def active_servers() -> set[str]:
+    """Asks Nova's database, because asking its API this often would keep a core busy."""
+    socket = str(cloud.LAB_DIR / "run" / "mariadb.sock")
+    with pymysql.connect(unix_socket=socket, user="root") as database, database.cursor() as rows:
+        rows.execute("SELECT uuid FROM nova.instances WHERE deleted = 0 AND vm_state = 'active'")
+        return {uuid for (uuid,) in rows}
+
+
+def main() -> NoReturn:
+    nova = cloud.Login("admin").nova
+    while True:
+        try:
+            for uuid in active_servers() - {marker.name for marker in BOOTED.iterdir()}:
+                try:
+                    boot(nova.get(f"/servers/{uuid}").json()["server"])
+                except (ValueError, yaml.YAMLError) as error:
+                    print(f"{uuid}: cannot boot: {error}")
+                (BOOTED / uuid).touch()
+        except Exception as error:  # A service is restarting, or a server has just gone.
+            print(f"will retry: {error!r}")
+        time.sleep(0.5)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,127 @@
+"""seed.py identity|cloud: creates whichever of the lab's fixtures are missing."""
+
+import sys
+import time
+from collections.abc import Iterable
+from typing import Any
+
+import cloud
+from cloud import Json, Login, listing
+
+IMAGES = [
+    "bionic-server-cloudimg-amd64-20190612",
+    "mos-vsrx-2nets-ctl-data",
+    "ubuntu-24.04",
+    "vPFC-20170216",
+    "vmx-re-2nets-x86-64-17.1R1.8",
+]
+
+# Templates name flavors but give no sizes, so all get the same one.
+FLAVOR_SIZE = {"vcpus": 2, "ram": 4096, "disk": 40}
+FLAVORS = [
+    "baremetal",
+    "m1.large",
+    "m1.xlarge",
+    "mos.tf.control",
+    "mosk.s.testserver",
+    "mosk.s.ucp",
+    "oc_vsrx",
+    "system.compact.opencontrail.control",
+    "system.compact.openstack.control",
+    "system.compact.openstack.control.ephemeral.numa",
+    "system.compact.openstack.gateway",
+    "system.compact.openstack.proxy",
+    "system.compact.stacklight.server",
+    "system.virtual.ceph.osd",
+    "system.virtual.openstack.k8s.compute.small",
+    "vcp.lite",
+    "vfp.lite",
+]
+
+# RFC 2544 reserves these ranges for benchmarks, so they overlap none that a template defines.
+NETWORKS = [
+    ("public", "198.18.0.0/20", "router:external"),
+    ("ext-net", "198.18.16.0/20", "router:external"),
+    ("provisioning", "198.19.0.0/24", "shared"),
+]
+
+
+def ensure(api: Any, kind: str, key: Json, **rest: object) -> str:
+    """Returns the id of the object that matches `key`, creating it if there is none."""
+    for item in listing(api, f"/{kind}s"):
+        if key.items() <= item.items():
+            return item["id"]
+    return api.post(f"/{kind}s", json={kind: key | rest}).json()[kind]["id"]
+
+
+def add_user(admin: Login, name: str, domain: str, scope: str, roles: Iterable[str]) -> str:
+    keystone = admin.keystone
+    user = ensure(keystone, "user", {"name": name, "domain_id": domain}, password=cloud.PASSWORD)
+    for role in roles:
+        keystone.put(f"{scope}/users/{user}/roles/{ensure(keystone, 'role', {'name': role})}")
+    return user
+
+
+def add_project(admin: Login, name: str, roles: Iterable[str]) -> str:
+    """Makes a project and a user of one name, and returns the user's id."""
+    project = ensure(admin.keystone, "project", {"name": name, "domain_id": "default"})
+    return add_user(admin, name, "default", f"/projects/{project}", roles)
+
+
+def add_flavors(admin: Login, names: Iterable[str]) -> None:
+    for name in set(names) - {flavor["name"] for flavor in listing(admin.nova, "/flavors")}:
+        admin.nova.post("/flavors", json={"flavor": {"name": name, **FLAVOR_SIZE}})
+
+
+def add_images(admin: Login, names: Iterable[str]) -> None:
+    fields = {"visibility": "public", "disk_format": "raw", "container_format": "bare"}
+    for name in set(names):
+        found = listing(admin.glance, "/images", name=name)
+        image = (found or [admin.glance.post("/images", json={"name": name, **fields}).json()])[0]
+        if image["status"] == "queued":
+            headers = {"Content-Type": "application/octet-stream"}
+            admin.glance.put(f"/images/{image['id']}/file", data=bytes(1 << 20), headers=headers)
+
+
+def await_workers(api: Any, path: str, field: str, wanted: set[str]) -> None:
+    """Waits for the services that have no port of their own to report in."""
+    deadline = time.monotonic() + 120
+    while missing := wanted - {row["binary"] for row in listing(api, path) if row[field] == "up"}:
+        if time.monotonic() > deadline:
+            sys.exit(f"not reporting in: {', '.join(sorted(missing))}")
+        time.sleep(1)
+
+
+def seed_identity(admin: Login) -> None:
+    keystone = admin.keystone
+    add_project(admin, "service", ["admin", "service"])
+    add_project(admin, "demo", ["member"])
+
+    # Heat keeps the users behind wait condition handles in a domain of its own.
+    domain = ensure(keystone, "domain", {"name": "heat"})
+    add_user(admin, "heat_domain_admin", domain, f"/domains/{domain}", ["admin"])
+    ensure(keystone, "role", {"name": "heat_stack_user"})
+
+    for project, (kind, path) in cloud.CATALOG.items():
+        service = ensure(keystone, "service", {"type": kind}, name=project)
+        for interface in ("public", "internal"):
+            key = {"service_id": service, "interface": interface}
+            ensure(keystone, "endpoint", key, url=cloud.url(project) + path, region_id="RegionOne")
+
+
+def seed_cloud(admin: Login) -> None:
+    add_images(admin, IMAGES)
+    add_flavors(admin, FLAVORS)
+    for name, cidr, kind in NETWORKS:
+        network = ensure(admin.neutron, "network", {"name": name, kind: True})
+        key = {"network_id": network, "cidr": cidr}
+        ensure(admin.neutron, "subnet", key, name=name, ip_version=4, enable_dhcp=kind == "shared")
+
+    nova_workers = {"nova-conductor", "nova-scheduler", "nova-compute"}
+    await_workers(admin.nova, "/os-services", "state", nova_workers)
+    await_workers(admin.cinder, "/os-services", "state", {"cinder-scheduler", "cinder-volume"})
+    await_workers(admin.heat, "/services", "status", {"heat-engine"})
+
+
+if __name__ == "__main__":
+    {"identity": seed_identity, "cloud": seed_cloud}[sys.argv[1]](Login("admin"))

@@ -1,0 +1,85 @@
+"""A project and user of its own for each stack: whatever is in it, that stack has made."""
+
+import secrets
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+
+import cloud
+import seed
+from cloud import Json, Login, listing
+
+# Neutron makes these ports for its own use, and counts none of them against the quota.
+NEUTRON_OWNERS = ("network:dhcp", "network:floatingip", "network:router_gateway")
+
+
+@dataclass(frozen=True)
+class Inventory:
+    """Everything that a tenant owns, as the services themselves report it."""
+
+    servers: list[Json]
+    ports: list[Json]
+    floating_ips: list[Json]
+    networks: list[Json]
+    subnets: list[Json]
+    routers: list[Json]
+    volumes: list[Json]
+    key_pairs: list[Json]
+    names: dict[str, str]
+    """The name of each flavor and image, by its id."""
+
+    def counts(self) -> dict[str, int]:
+        return {kind: len(items) for kind, items in vars(self).items() if isinstance(items, list)}
+
+
+@dataclass(frozen=True)
+class Tenant:
+    admin: Login
+    user: Login
+
+    def inventory(self) -> Inventory:
+        def in_neutron(path: str) -> list[Json]:
+            return listing(self.user.neutron, path, project_id=self.user.project_id)
+
+        mine = {"all_tenants": 1, "tenant_id": self.user.project_id}
+        ports = in_neutron("/ports")
+        offered = listing(self.user.nova, "/flavors") + listing(self.user.glance, "/images")
+        return Inventory(
+            servers=listing(self.admin.nova, "/servers/detail", **mine),
+            ports=[port for port in ports if port["device_owner"] not in NEUTRON_OWNERS],
+            floating_ips=in_neutron("/floatingips"),
+            networks=in_neutron("/networks"),
+            subnets=in_neutron("/subnets"),
+            routers=in_neutron("/routers"),
+            volumes=listing(self.user.cinder, "/volumes/detail"),
+            key_pairs=listing(self.user.nova, "/os-keypairs"),
+            names={item["id"]: item["name"] for item in offered},
+        )
+
+    def environment(self) -> dict[str, str]:
+        """Returns the variables that log the `openstack` command in."""
+        return {
+            "OS_AUTH_URL": cloud.url("keystone") + "/v3",
+            "OS_IDENTITY_API_VERSION": "3",
+            "OS_USERNAME": self.user.name,
+            "OS_PASSWORD": cloud.PASSWORD,
+            "OS_PROJECT_NAME": self.user.name,
+            "OS_USER_DOMAIN_NAME": "Default",
+            "OS_PROJECT_DOMAIN_NAME": "Default",
+        }
+
+
+@contextmanager
+def new_tenant() -> Iterator[Tenant]:
+    """Yields an unprivileged tenant. It outlives the block only if it still has a stack."""
+    admin, name = Login("admin"), f"test-{secrets.token_hex(4)}"
+    user_id = seed.add_project(admin, name, ["member"])
+    user = Login(name)
+    try:
+        yield Tenant(admin, user)
+    finally:
+        if listing(user.heat, "/stacks"):
+            print(f'a stack is left; to look at it: eval "$(xtask/lab/lab env {name})"')
+        else:
+            admin.keystone.delete(f"/users/{user_id}")
+            admin.keystone.delete(f"/projects/{user.project_id}")
