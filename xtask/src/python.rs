@@ -29,10 +29,10 @@ impl Venv {
             return Ok(venv);
         }
         progress(format_args!("installing {wanted} in {}", venv.folder.display()));
-        let folder = &venv.folder;
-        Command::new("python3").args(["-m", "venv"]).arg(folder).run().context(
-            "this chore needs Python 3.11 or later, with `venv` (on Debian: python3-venv)",
-        )?;
+        if !venv.folder.join("bin/pip").exists() {
+            let made = Command::new("python3").args(["-m", "venv"]).arg(&venv.folder).run();
+            made.context("this chore needs Python 3.11 with `venv` (on Debian: python3-venv)")?;
+        }
         venv.python()
             .args(["-m", "pip", "install", "--quiet", "--disable-pip-version-check"])
             .args(requirements)
