@@ -1,1 +1,17 @@
 //! Checks and compares Heat templates offline. Internal to heatgen.
+//!
+//! A [`Library`] reads files once, and expands a [`Deployment`] into a tree of [`Stack`]s.
+
+#![allow(dead_code)]
+
+mod expand;
+mod limits;
+mod load;
+mod schema;
+mod stack;
+
+pub use expand::{Deployment, Expansion};
+pub use limits::Limits;
+pub use load::{Files, Library, TemplateFile};
+pub use schema::{Attribute, Property, PropertyType, ResourceType};
+pub use stack::{Dependency, Implementation, Resource, Stack};

@@ -1,1 +1,31 @@
 //! Heat templates and environments as typed trees. Internal to heatgen.
+//!
+//! A [`Template`] holds [`Expr`]essions, which an [`Evaluator`] turns into [`Value`]s. Nothing here
+//! knows a resource type or opens a file: those reach the evaluator as its [`Surroundings`].
+
+mod constraint;
+mod environment;
+mod evaluate;
+mod expr;
+mod fault;
+mod function;
+mod functions;
+mod parameter;
+mod structure;
+mod template;
+mod value;
+mod version;
+
+pub use constraint::{Bounds, Constraint, Pattern};
+pub use environment::Environment;
+pub use evaluate::{Conditions, Evaluator, Notes, Replacement, Surroundings};
+pub use expr::Expr;
+pub use fault::{Fault, quoted, suggestion};
+pub use function::Function;
+pub use functions::{Segment, segments};
+pub use parameter::{Parameter, ParameterType};
+pub use template::{Condition, Definition, Output, Template};
+pub use value::{
+    Kind, Map, Origin, Piece, ResourcePath, Shape, Symbol, TextBuilder, Unknown, Value,
+};
+pub use version::Version;

@@ -1,0 +1,185 @@
+//! Expands the members of groups and chains.
+
+use std::collections::BTreeSet;
+use std::sync::Arc;
+
+use heatgen_hot::{Conditions, Kind, Map, Origin, Shape, Symbol, Value};
+use heatgen_yaml::Span;
+use indexmap::IndexMap;
+
+use super::{Draft, Expander, Site, empty_map};
+use crate::{Resource, Stack};
+
+/// How a type makes its members.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Members {
+    /// `count` copies of one definition.
+    Counted,
+    /// Copies of one definition, whose number and names only the cloud knows.
+    Scaled,
+    /// One of each type, with the same properties.
+    Chained,
+}
+
+impl Members {
+    pub(super) fn of(resource: &Resource) -> Option<Self> {
+        match resource.builtin()?.name {
+            "OS::Heat::ResourceGroup" => Some(Self::Counted),
+            "OS::Heat::AutoScalingGroup" => Some(Self::Scaled),
+            "OS::Heat::ResourceChain" => Some(Self::Chained),
+            _ => None,
+        }
+    }
+}
+
+type Made = IndexMap<Arc<str>, Arc<Resource>>;
+
+impl Expander<'_, '_> {
+    /// `None` if the members cannot be told.
+    pub(super) fn group_stack(
+        &mut self,
+        group: &Resource,
+        members: Members,
+        site: &Site,
+    ) -> Option<Stack> {
+        let resources = match members {
+            Members::Counted => self.counted(group, site)?,
+            Members::Scaled => self.sample(&Pattern::of(group, "resource")?, None, site),
+            Members::Chained => self.chained(group, site)?,
+        };
+        let (parameters, outputs) = Default::default();
+        Some(Stack { template: None, parameters, resources, outputs, replacements: Vec::new() })
+    }
+
+    fn counted(&mut self, group: &Resource, site: &Site) -> Option<Made> {
+        let (pattern, size) = (Pattern::of(group, "resource_def")?, group.property("count")?);
+        let count = size.as_int().and_then(|count| usize::try_from(count).ok());
+        let Some(count) =
+            count.filter(|&count| count > 0 || site.conditions == Conditions::Evaluated)
+        else {
+            return Some(self.sample(&pattern, Some(size), site));
+        };
+        let removed = removed_names(group);
+        let names =
+            (0_usize..).map(|index| index.to_string()).filter(|name| !removed.contains(name));
+        let is_shared = self.plan.share_members && pattern.index.is_none();
+        let mut made = Made::new();
+        for name in names.take(count).map(Arc::<str>::from) {
+            let member = match made.first() {
+                Some((_, first)) if is_shared => Arc::clone(first),
+                _ => Arc::new(self.resource(pattern.draft(&name, certainly()), site)),
+            };
+            if made.is_empty() {
+                // Refuse a huge count before the members are made. Those made later take their own.
+                let others = member.count().saturating_mul(count - 1);
+                self.make_room(others, |fault| size.blame(fault, format!("{count} members")));
+                self.room = Some(self.room? + if is_shared { 0 } else { others });
+            }
+            made.insert(name, member);
+        }
+        Some(made)
+    }
+
+    /// One member that stands for any number.
+    fn sample(&mut self, pattern: &Pattern<'_>, size: Option<&Value>, site: &Site) -> Made {
+        let unknown =
+            || Kind::unknown(Symbol::Opaque("the size of the group".into()), Shape::Number);
+        let size = size.filter(|size| !size.is_known()).cloned();
+        let condition = size.unwrap_or_else(|| Value::new(unknown(), Origin::Heat));
+        let name = Arc::from("0");
+        let member = self.resource(pattern.draft(&name, condition), site);
+        Made::from([(name, Arc::new(member))])
+    }
+
+    fn chained(&mut self, chain: &Resource, site: &Site) -> Option<Made> {
+        let properties = chain.property("resource_properties").cloned();
+        let properties = properties.unwrap_or_else(|| empty_map(&chain.span));
+        let mut made = Made::new();
+        for (index, type_name) in chain.property("resources")?.as_list()?.iter().enumerate() {
+            let (span, properties) = (type_name.source()?, properties.clone());
+            let pattern = Pattern { span, type_name, properties, metadata: None, index: None };
+            let name = Arc::from(index.to_string());
+            let member = self.resource(pattern.draft(&name, certainly()), site);
+            made.insert(name, Arc::new(member));
+        }
+        Some(made)
+    }
+}
+
+fn certainly() -> Value {
+    Value::new(Kind::Bool(true), Origin::Heat)
+}
+
+/// The indexes that `removal_policies` skips.
+pub(super) fn removed_names(group: &Resource) -> BTreeSet<String> {
+    let policies = group.property("removal_policies").map(Value::items).unwrap_or_default();
+    let names =
+        policies.iter().filter_map(|policy| policy.get("resource_list")).flat_map(Value::items);
+    names.filter_map(|name| name.python_text().as_text().map(str::to_owned)).collect()
+}
+
+/// What the members of a group have in common.
+struct Pattern<'a> {
+    span: &'a Span,
+    type_name: &'a Value,
+    properties: Value,
+    metadata: Option<&'a Value>,
+    /// The placeholder for a member's name, if the properties hold it.
+    index: Option<&'a str>,
+}
+
+impl<'a> Pattern<'a> {
+    fn of(group: &'a Resource, key: &str) -> Option<Self> {
+        let (definition, span) = (group.property(key)?, group.properties.as_map()?.key_span(key)?);
+        let properties = match definition.get("properties") {
+            Some(properties) if key == "resource_def" => without_nulls(properties),
+            Some(properties) => properties.clone(),
+            // They may be under a misspelt key, which is a fault of its own.
+            None if has_unknown_key(group.written.get(key)?) => definition.failed(),
+            None => empty_map(span),
+        };
+        let index = group.property("index_var").and_then(Value::as_text);
+        let index = index.filter(|index| !index.is_empty() && properties.mentions(index));
+        Some(Self {
+            span,
+            type_name: definition.get("type")?,
+            properties,
+            metadata: definition.get("metadata"),
+            index,
+        })
+    }
+
+    fn draft(&self, name: &Arc<str>, condition: Value) -> Draft {
+        let properties = &self.properties;
+        Draft {
+            name: name.clone(),
+            span: self.span.clone(),
+            type_name: self.type_name.clone(),
+            condition,
+            written: self
+                .index
+                .map_or_else(|| properties.clone(), |i| properties.replace_text(i, name)),
+            metadata: self.metadata.cloned(),
+            update_policy: None,
+            deletion_policy: None,
+            external_id: None,
+            dependencies: Vec::new(),
+        }
+    }
+}
+
+fn has_unknown_key(definition: &Value) -> bool {
+    let mut keys = definition.as_map().into_iter().flat_map(Map::keys);
+    keys.any(|key| !matches!(key, "type" | "properties" | "metadata"))
+}
+
+/// A group does not pass a null on, so the member's default applies.
+fn without_nulls(properties: &Value) -> Value {
+    let has_null = |map: &&Map| map.iter().any(|(_, value)| value.is_null());
+    let Some(map) = properties.as_map().filter(has_null) else { return properties.clone() };
+    let mut kept = Map::default();
+    for (key, span, value) in map.entries().filter(|(.., value)| !value.is_null()) {
+        kept.insert_at(key.clone(), span.clone(), value.clone());
+    }
+    properties.with_kind(kept)
+}

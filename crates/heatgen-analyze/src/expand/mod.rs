@@ -1,0 +1,254 @@
+//! Turns templates and environments into the tree of resources that Heat would create.
+
+mod attributes;
+mod group;
+mod order;
+mod parameters;
+mod template;
+mod types;
+
+use std::cell::Cell;
+use std::collections::BTreeSet;
+use std::sync::Arc;
+
+use heatgen_hot::{Conditions, Fault, Map, ResourcePath, Value};
+use heatgen_yaml::{Diagnostic, Span};
+
+use crate::load::{MAX_CHAIN, Registry, Settings, tidy};
+use crate::{Dependency, Implementation, Library, Limits, Resource, Stack, TemplateFile};
+
+/// The most resources that are expanded, whatever the cloud allows.
+const MAX_RESOURCES: usize = 200_000;
+/// How much data functions may make, for each resource that may be expanded.
+const BYTES_PER_RESOURCE: usize = 64 << 10;
+
+/// What `openstack stack create` is given.
+#[derive(Clone, Debug, Default)]
+pub struct Deployment {
+    pub template: String,
+    /// Later ones win.
+    pub environments: Vec<String>,
+    /// The names and values of `--parameter`.
+    pub parameters: Vec<(String, String)>,
+}
+
+#[derive(Debug)]
+pub struct Expansion {
+    /// `None` if the template or an environment cannot be read.
+    pub root: Option<Stack>,
+    /// What went wrong on the way. A library tells the faults of a template only once.
+    pub faults: Vec<Diagnostic>,
+}
+
+impl Library<'_> {
+    /// Expands a deployment. A parameter without a value becomes a symbol.
+    pub fn expand(&mut self, deployment: &Deployment, limits: &Limits) -> Expansion {
+        let file = self.template(&tidy(&deployment.template), None);
+        let settings = Settings::load(deployment, file.as_deref().map(|file| &**file), self);
+        let Some((file, settings)) = file.zip(settings) else {
+            return Expansion { root: None, faults: self.take_faults() };
+        };
+        let plan = Plan {
+            settings: &settings,
+            limits,
+            values: Values::Given,
+            share_members: false,
+            custom_types: None,
+        };
+        let Expanded { root, faults, .. } = plan.expand(self, &file, &settings.registry);
+        Expansion { root: Some(root), faults }
+    }
+}
+
+/// How to expand.
+#[derive(Clone, Copy)]
+pub(crate) struct Plan<'a> {
+    pub(crate) settings: &'a Settings,
+    pub(crate) limits: &'a Limits,
+    pub(crate) values: Values,
+    /// Whether a group's equal members are all its first one, with that one's path.
+    pub(crate) share_members: bool,
+    /// Set if a custom type may be mapped by a file that was not given, to the types that may not.
+    pub(crate) custom_types: Option<&'a BTreeSet<String>>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Values {
+    /// Parameters have the values of the deployment.
+    Given,
+    /// The root's parameters are unknown, its conditions go both ways, and no group of it is empty.
+    Any,
+}
+
+pub(crate) struct Expanded {
+    pub(crate) root: Stack,
+    pub(crate) faults: Vec<Diagnostic>,
+    /// Each nested template, with the registry that it saw first.
+    pub(crate) reached: Vec<(Arc<TemplateFile>, Registry)>,
+    /// Whether expansion was cut short, which is among the faults.
+    pub(crate) exhausted: bool,
+}
+
+impl Plan<'_> {
+    pub(crate) fn expand(
+        self,
+        library: &mut Library<'_>,
+        file: &Arc<TemplateFile>,
+        registry: &Registry,
+    ) -> Expanded {
+        // Beyond the limit, so that the message can tell by how much it is passed.
+        let room = self.limits.resources.saturating_mul(2).clamp(5000, MAX_RESOURCES);
+        let allowance = Cell::new(room * BYTES_PER_RESOURCE);
+        let mut expander = Expander {
+            plan: self,
+            library,
+            allowance: &allowance,
+            room: Some(room),
+            faults: Vec::new(),
+            reached: Vec::new(),
+        };
+        let conditions = match self.values {
+            Values::Given => Conditions::Evaluated,
+            Values::Any => Conditions::BothWays,
+        };
+        let site = Site {
+            path: ResourcePath::default(),
+            registry: registry.clone(),
+            conditions,
+            speculative: false,
+        };
+        let parameters = expander.root_parameters(file, &site);
+        let root = expander.template_stack(file, parameters, &site, None);
+        let Expander { mut faults, reached, room, .. } = expander;
+        faults.splice(..0, library.take_faults());
+        Expanded { root, faults, reached, exhausted: room.is_none() }
+    }
+}
+
+struct Expander<'a, 'f> {
+    plan: Plan<'a>,
+    library: &'a mut Library<'f>,
+    allowance: &'a Cell<usize>,
+    /// How many more resources may be made. `None` once that was not enough.
+    room: Option<usize>,
+    faults: Vec<Diagnostic>,
+    reached: Vec<(Arc<TemplateFile>, Registry)>,
+}
+
+/// A stack that is being expanded.
+struct Site {
+    path: ResourcePath,
+    registry: Registry,
+    conditions: Conditions,
+    speculative: bool,
+}
+
+/// A resource with its own values resolved, before its type is looked up.
+struct Draft {
+    name: Arc<str>,
+    span: Span,
+    type_name: Value,
+    condition: Value,
+    written: Value,
+    metadata: Option<Value>,
+    update_policy: Option<Value>,
+    deletion_policy: Option<Value>,
+    external_id: Option<Value>,
+    dependencies: Vec<Dependency>,
+}
+
+impl Expander<'_, '_> {
+    fn report(&mut self, site: &Site, fault: Diagnostic) {
+        if !site.speculative {
+            self.faults.push(fault);
+        }
+    }
+
+    /// Takes room for `count` resources. `cause` points a fault at what asked for them.
+    fn make_room(&mut self, count: usize, cause: impl FnOnce(Diagnostic) -> Diagnostic) -> bool {
+        let Some(room) = self.room else { return false };
+        self.room = room.checked_sub(count);
+        if self.room.is_none() {
+            let limit = self.plan.limits.resources;
+            let fault = match limit < MAX_RESOURCES {
+                true => Fault::HeatLimit
+                    .titled(format!(
+                        "the stack has far more than the {limit} resources that Heat allows"
+                    ))
+                    .help("if this cloud allows more, pass `--max-resources`"),
+                false => Fault::HeatLimit
+                    .titled(format!("heatgen expands at most {MAX_RESOURCES} resources")),
+            };
+            self.faults.push(cause(fault));
+        }
+        self.room.is_some()
+    }
+
+    fn resource(&mut self, draft: Draft, site: &Site) -> Resource {
+        let is_doubtful = !draft.condition.is_known() && site.conditions == Conditions::Evaluated;
+        let (implementation, entry) = self.implementation(&draft, site);
+        let inside = Site {
+            path: site.path.child(&draft.name),
+            registry: site.registry.within(&draft.name, entry),
+            conditions: site.conditions,
+            speculative: site.speculative || is_doubtful,
+        };
+        let schema = implementation.schema();
+        let mut resource = Resource {
+            path: inside.path.clone(),
+            properties: schema
+                .map_or_else(|| draft.written.clone(), |s| s.normalise(&draft.written)),
+            restricted_actions: site.registry.restricted_actions(&draft.name),
+            span: draft.span,
+            type_name: draft.type_name,
+            implementation,
+            condition: draft.condition,
+            written: draft.written,
+            metadata: draft.metadata,
+            update_policy: draft.update_policy,
+            deletion_policy: draft.deletion_policy,
+            external_id: draft.external_id,
+            dependencies: draft.dependencies,
+            nested: None,
+            speculative: inside.speculative,
+        };
+        if self.make_room(1, |fault| fault.at(&resource.span, "")) && resource.external_id.is_none()
+        {
+            resource.nested = self.nested(&resource, inside);
+        }
+        resource
+    }
+
+    fn nested(&mut self, resource: &Resource, mut inside: Site) -> Option<Stack> {
+        let Implementation::Template(file) = &resource.implementation else {
+            let members = group::Members::of(resource)?;
+            return self
+                .may_nest(resource, &inside)
+                .then(|| self.group_stack(resource, members, &inside))?;
+        };
+        if !self.reached.iter().any(|(known, _)| Arc::ptr_eq(known, file)) {
+            self.reached.push((file.clone(), inside.registry.clone()));
+        }
+        inside.conditions = Conditions::Evaluated;
+        self.may_nest(resource, &inside).then(|| {
+            let parameters = self.nested_parameters(file, resource, &inside);
+            self.template_stack(file, parameters, &inside, Some(resource))
+        })
+    }
+
+    fn may_nest(&mut self, resource: &Resource, inside: &Site) -> bool {
+        let (depth, limit) = (inside.path.names().len(), self.plan.limits.depth.min(MAX_CHAIN));
+        if depth > limit {
+            let fault = Fault::HeatLimit
+                .titled(format!("stacks nest more than {limit} deep"))
+                .at(&resource.span, format!("{} is level {depth}", inside.path))
+                .help("a group of templates takes two levels; if this cloud allows more, pass `--max-depth`");
+            self.report(inside, fault);
+        }
+        depth <= limit
+    }
+}
+
+fn empty_map(span: &Span) -> Value {
+    Value::new(Map::default().into(), heatgen_hot::Origin::Written(span.clone()))
+}

@@ -1,0 +1,137 @@
+//! The tree of resources that a deployment makes.
+
+use std::sync::Arc;
+
+use heatgen_hot::{Map, Replacement, ResourcePath, Value};
+use heatgen_yaml::Span;
+use indexmap::IndexMap;
+
+use crate::{Property, ResourceType, TemplateFile};
+
+/// The root stack, a nested template, or the members of a group.
+#[derive(Debug)]
+pub struct Stack {
+    /// `None` for the members of a group.
+    pub template: Option<Arc<TemplateFile>>,
+    /// As `get_param` sees them.
+    pub parameters: Map,
+    /// In the order written, without those whose condition is false.
+    pub resources: IndexMap<Arc<str>, Arc<Resource>>,
+    pub outputs: Map,
+    pub(crate) replacements: Vec<Replacement>,
+}
+
+#[derive(Debug)]
+pub struct Resource {
+    pub path: ResourcePath,
+    /// The place of the name, or for a group's member that of its definition.
+    pub span: Span,
+    /// As written, before the registry.
+    pub type_name: Value,
+    pub implementation: Implementation,
+    /// True, or an unknown on which its existence depends. A group of unknown size has one such
+    /// member, which stands for all.
+    pub condition: Value,
+    /// The resolved properties, spelt and typed as in the template.
+    pub written: Value,
+    /// The same as Heat compares them: converted, under their current names, with defaults.
+    pub properties: Value,
+    pub metadata: Option<Value>,
+    pub update_policy: Option<Value>,
+    pub deletion_policy: Option<Value>,
+    pub external_id: Option<Value>,
+    /// The registry's `restricted_actions`: `update`, `replace`, or both.
+    pub restricted_actions: Vec<String>,
+    pub dependencies: Vec<Dependency>,
+    /// Its template's stack, or its members.
+    pub nested: Option<Stack>,
+    /// Whether it was made with values that may not be meant for it, so that its faults mean nothing.
+    pub(crate) speculative: bool,
+}
+
+/// What the registry makes of a type.
+#[derive(Clone, Debug)]
+pub enum Implementation {
+    Builtin(&'static ResourceType),
+    Template(Arc<TemplateFile>),
+    /// Not found, unreadable, or behind a URL.
+    Unknown,
+}
+
+/// A `depends_on`, `get_resource` or `get_attr`.
+#[derive(Clone, Debug)]
+pub struct Dependency {
+    /// A resource of the same stack.
+    pub name: Arc<str>,
+    pub span: Span,
+    /// False on one side of an `if` whose condition is unknown.
+    pub certain: bool,
+}
+
+impl Stack {
+    /// The resource at a path that starts in this stack.
+    pub fn find(&self, path: &ResourcePath) -> Option<&Resource> {
+        let (last, parents) = path.names().split_last()?;
+        let stack =
+            parents.iter().try_fold(self, |s, name| s.resources.get(name)?.nested.as_ref())?;
+        stack.resources.get(last).map(|resource| &**resource)
+    }
+
+    /// Every resource of the tree, each before those nested in it.
+    pub fn walk(&self) -> impl Iterator<Item = &Resource> {
+        let mut pending: Vec<&Resource> = self.resources.values().rev().map(|r| &**r).collect();
+        std::iter::from_fn(move || {
+            let resource = pending.pop()?;
+            let nested = resource.nested.iter().flat_map(|stack| stack.resources.values());
+            pending.extend(nested.rev().map(|r| &**r));
+            Some(resource)
+        })
+    }
+
+    /// How many resources are sure to exist, as Heat counts them for its limit.
+    pub fn resource_count(&self) -> usize {
+        self.resources.values().map(|resource| resource.count()).sum()
+    }
+}
+
+impl Resource {
+    pub fn name(&self) -> &str {
+        self.path.names().last().map_or("", |name| name)
+    }
+
+    pub fn builtin(&self) -> Option<&'static ResourceType> {
+        match self.implementation {
+            Implementation::Builtin(builtin) => Some(builtin),
+            _ => None,
+        }
+    }
+
+    /// Whether it is of this built-in type, by whatever name.
+    pub fn is(&self, builtin: &str) -> bool {
+        self.builtin().is_some_and(|found| found.name == builtin)
+    }
+
+    /// One of [`Self::properties`], unless it is absent or null.
+    pub fn property(&self, name: &str) -> Option<&Value> {
+        self.properties.get(name)
+    }
+
+    /// Itself and all below it, as far as they are sure to exist.
+    pub(crate) fn count(&self) -> usize {
+        match self.condition.is_known() {
+            true => 1 + self.nested.as_ref().map_or(0, Stack::resource_count),
+            false => 0,
+        }
+    }
+}
+
+impl Implementation {
+    /// The schema of all properties, as one map. A stub takes anything, and has none.
+    pub fn schema(&self) -> Option<&Property> {
+        match self {
+            Self::Builtin(builtin) => builtin.properties.as_ref(),
+            Self::Template(file) => Some(&file.schema),
+            Self::Unknown => None,
+        }
+    }
+}

@@ -1,0 +1,99 @@
+//! Conditions, in a logic of three values: true, false and unknown.
+
+use super::{Conditions, Evaluator, MAX_DEPTH, Surroundings, opaque};
+use crate::functions::{Call, Outcome};
+use crate::{Expr, Fault, Function, Kind, Origin, Shape, Symbol, Value, suggestion};
+
+/// An unknown condition that is larger than this is known by its name alone.
+const MAX_CONDITION_SIZE: usize = 4096;
+
+impl Evaluator<'_> {
+    /// A boolean or an unknown, from a condition's name or definition.
+    pub fn condition(&mut self, expr: &Expr, outside: &dyn Surroundings) -> Value {
+        let value = self.value(expr, outside);
+        let truth = self.truth(&value, outside);
+        match self.mode {
+            Conditions::BothWays if truth.is_known() => opaque(&truth, "a condition", Shape::Bool),
+            _ => truth,
+        }
+    }
+
+    /// Evaluates the conditions that nothing has asked for, to find their faults.
+    pub fn all_conditions(&mut self, outside: &dyn Surroundings) {
+        for (name, definition) in &self.template.conditions {
+            let name =
+                Value::new(Kind::Text(name.clone()), Origin::Written(definition.span.clone()));
+            self.truth(&name, outside);
+        }
+    }
+
+    pub(super) fn logic(&mut self, call: &Call<'_>, outside: &dyn Surroundings) -> Outcome {
+        let operands = match call.function {
+            Function::Not => std::slice::from_ref(call.arguments),
+            _ => match call.list(call.arguments)? {
+                [] | [_] => return Err(call.refuse(call.arguments, "needs two conditions or more")),
+                operands => operands,
+            },
+        };
+        let truths: Vec<_> = operands.iter().map(|operand| self.truth(operand, outside)).collect();
+        // One false operand decides `and`, and one true operand `or`.
+        let decisive = call.function != Function::And;
+        let holds = if truths.iter().any(|truth| truth.as_bool() == Some(decisive)) {
+            decisive
+        } else if truths.iter().all(Value::is_known) {
+            !decisive
+        } else {
+            let arguments = call.arguments.with_kind(truths);
+            let symbol = Symbol::Call { function: call.function, arguments };
+            return Ok(Kind::unknown(symbol, Shape::Bool));
+        };
+        Ok(Kind::Bool(holds != (call.function == Function::Not)))
+    }
+
+    /// Where a condition is wanted, text is the name of one.
+    fn truth(&mut self, value: &Value, outside: &dyn Surroundings) -> Value {
+        let Some(name) = value.as_text() else {
+            return self.boolean(value, &[Shape::Bool, Shape::Text]);
+        };
+        let refuse =
+            |title, help| value.blame(Fault::InvalidCondition.titled(title), "").help(help);
+        let template = self.template;
+        let Some((name, definition)) = template.conditions.get_key_value(name) else {
+            let help = suggestion(name, template.conditions.keys().map(|known| &**known));
+            return self.fail(value, refuse(format!("there is no condition {value}"), help));
+        };
+        match self.conditions.get(name) {
+            Some(Some(truth)) => return truth.clone(),
+            Some(None) => {
+                let title = format!("the condition `{name}` depends on itself");
+                return self.fail(value, refuse(title, "break the circle".to_owned()));
+            }
+            None if self.depth > MAX_DEPTH => return opaque(value, name, Shape::Bool),
+            None => {}
+        }
+        self.conditions.insert(name.clone(), None);
+        // Its faults are real wherever it is first asked for.
+        let doubts = std::mem::take(&mut self.doubts);
+        let defined = self.value(&definition.expr, outside);
+        let mut truth = self.boolean(&defined, &[Shape::Bool]);
+        self.doubts = doubts;
+        if !truth.is_known() && truth.size() > MAX_CONDITION_SIZE {
+            truth = opaque(&truth, name, Shape::Bool);
+        }
+        self.conditions.insert(name.clone(), Some(truth.clone()));
+        truth
+    }
+
+    fn boolean(&mut self, value: &Value, shapes: &[Shape]) -> Value {
+        if !value.is_null() && value.shape().may_be(shapes) {
+            return value.clone();
+        }
+        let fault = Fault::InvalidCondition.titled("a condition must be a boolean");
+        let found = if value.is_null() { "null".to_owned() } else { value.shape().to_string() };
+        let fault = value.blame(fault, format!("this is {found}"));
+        self.fail(
+            value,
+            fault.help("compare it with `equals`, or use a parameter of type `boolean`"),
+        )
+    }
+}

@@ -1,0 +1,98 @@
+//! The functions that read parameters and resources.
+
+use std::sync::Arc;
+
+use heatgen_yaml::Span;
+
+use super::{Evaluator, Surroundings};
+use crate::functions::{Call, Outcome, Stop};
+use crate::{
+    Fault, Function, Kind, Origin, ResourcePath, Shape, Symbol, Value, Version, suggestion,
+};
+
+const PSEUDO_PARAMETERS: [&str; 3] = ["OS::stack_id", "OS::stack_name", "OS::project_id"];
+
+impl Evaluator<'_> {
+    pub(super) fn parameter(&self, span: &Span, call: &Call<'_>) -> Outcome<Value> {
+        let (name, path) = match call.arguments.as_list() {
+            Some([name, path @ ..]) => (name, path),
+            _ => (call.arguments, &[][..]),
+        };
+        let text = call.text(name)?;
+        let name: Arc<str> =
+            if let Kind::Text(text) = name.kind() { text.clone() } else { text.into() };
+        let whole = match self.parameters.get(text) {
+            Some(value) => value.clone(),
+            None if PSEUDO_PARAMETERS.contains(&text) => {
+                let per_stack = text != "OS::project_id";
+                let stack = if per_stack { self.stack.clone() } else { ResourcePath::default() };
+                let symbol = Symbol::Parameter { stack, name: name.clone() };
+                Value::new(Kind::unknown(symbol, Shape::Text), Origin::Heat)
+            }
+            None => {
+                let title = format!("the parameter `{text}` is not declared");
+                let pseudo = PSEUDO_PARAMETERS.into_iter().filter(|_| text.starts_with("OS::"));
+                let help = suggestion(text, self.parameters.keys().chain(pseudo));
+                return Err(Stop::Fault(Fault::UndeclaredParameter.at(span, title).help(help)));
+            }
+        };
+        let given = parameter_part(&whole, path).unwrap_or_else(|| whole.with_kind(""));
+        Ok(given.with_origin(Origin::Parameter { at: span.clone(), name, given: given.clone() }))
+    }
+
+    pub(super) fn resource(
+        &self,
+        span: &Span,
+        call: &Call<'_>,
+        outside: &dyn Surroundings,
+    ) -> Outcome<Value> {
+        let (name, path) = match call.function {
+            Function::GetAttr => match call.list(call.arguments)? {
+                [name, path @ ..] if !path.is_empty() || call.version >= Version::Liberty => {
+                    (name, Some(path))
+                }
+                _ => return Err(call.refuse(call.arguments, "needs a resource and an attribute")),
+            },
+            _ => (call.arguments, None),
+        };
+        let text = call.text(name)?;
+        let Some((key, _)) = self.template.resources.get_key_value(text) else {
+            return Err(Stop::Fault(self.template.no_such_resource(name)));
+        };
+        if let Some([attribute, ..]) = path {
+            call.expect(attribute, &[Shape::Text])?;
+        }
+        let given = path.map_or_else(|| outside.id(name), |path| outside.attribute(name, path));
+        let given = given.map_err(Stop::Fault)?;
+        let (at, name) = (span.clone(), key.clone());
+        Ok(given.with_origin(Origin::Resource { at, name, given: given.clone() }))
+    }
+}
+
+/// The part of a parameter at `path`, or `None` if the path leads nowhere.
+fn parameter_part(value: &Value, path: &[Value]) -> Option<Value> {
+    let Some((step, rest)) = path.split_first() else { return Some(value.clone()) };
+    let part = match value.kind() {
+        Kind::Map(map) if step.is_known() => map.get(step.as_text()?)?.clone(),
+        Kind::List(_) | Kind::Text(_) if step.is_known() => {
+            value.python_item(step.python_int()?)?
+        }
+        Kind::Null | Kind::Bool(_) | Kind::Int(_) | Kind::Float(_) => return None,
+        _ => {
+            let parts = [value].into_iter().chain(path).cloned().collect();
+            return Some(value.with_kind(Kind::unknown(Symbol::Part(parts), Shape::Any)));
+        }
+    };
+    parameter_part(&part, rest)
+}
+
+pub(super) fn facade(call: &Call<'_>, outside: &dyn Surroundings) -> Outcome<Value> {
+    let part = match (call.function == Function::ResourceFacade, call.text(call.arguments)?) {
+        (true, part @ ("metadata" | "deletion_policy" | "update_policy")) => part,
+        (false, "Metadata") => "metadata",
+        (false, "DeletionPolicy") => "deletion_policy",
+        (false, "UpdatePolicy") => "update_policy",
+        _ => return Err(call.refuse(call.arguments, format!("has no {}", call.arguments))),
+    };
+    outside.facade(part).ok_or(Stop::Unknown)
+}

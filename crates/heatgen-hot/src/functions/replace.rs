@@ -1,0 +1,122 @@
+//! `str_replace` and its stricter kin.
+
+use std::cmp::Reverse;
+
+use memchr::memmem;
+
+use super::{Call, Outcome, Stop, within_size};
+use crate::{Fault, Function, Kind, Map, Piece, Shape, Symbol, TextBuilder, Value, Version};
+
+/// A stretch of a `str_replace` template.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Segment<'a> {
+    Kept(&'a str),
+    Key(&'a str),
+}
+
+/// Cuts a template as Heat does: at the longest key first, and ties in sorted order.
+pub fn segments<'a>(template: &'a str, params: &'a Map) -> Vec<Segment<'a>> {
+    let mut keys: Vec<_> = params.keys().filter(|key| !key.is_empty()).collect();
+    keys.sort_by_cached_key(|&key| (Reverse(key.chars().count()), key));
+    let mut segments = vec![Segment::Kept(template)];
+    for key in keys {
+        let finder = memmem::Finder::new(key);
+        for segment in std::mem::take(&mut segments) {
+            let Segment::Kept(text) = segment else {
+                segments.push(segment);
+                continue;
+            };
+            let mut start = 0;
+            for at in finder.find_iter(text.as_bytes()) {
+                segments.extend([Segment::Kept(&text[start..at]), Segment::Key(key)]);
+                start = at + key.len();
+            }
+            segments.push(Segment::Kept(&text[start..]));
+        }
+    }
+    segments
+}
+
+pub(super) fn replace(call: &Call<'_>) -> Outcome {
+    let [params, template] = match call.function {
+        Function::FnReplace => call.exactly()?.each_ref(),
+        _ => [call.required("params")?, call.required("template")?],
+    };
+    call.expect(template, &[Shape::Text])?;
+    let map = call.map(params)?;
+    check_params(call, params, map)?;
+    let (mut text, mut size, mut used) = (TextBuilder::default(), 0, Vec::new());
+    for piece in &template.pieces() {
+        let known = match piece {
+            Piece::Text(known) => known,
+            Piece::Unknown(unknown) => {
+                text.push_piece(&replaced_later(call, unknown, params));
+                continue;
+            }
+        };
+        for segment in segments(known, map) {
+            match segment {
+                Segment::Kept(kept) => text.push_str(kept),
+                Segment::Key(key) => {
+                    let value = map.get(key).unwrap_or(params);
+                    size += value.size();
+                    within_size(size)?;
+                    text.push_inserted(value);
+                    used.push(value);
+                }
+            }
+        }
+    }
+    let is_strict =
+        matches!(call.function, Function::StrReplaceStrict | Function::StrReplaceVstrict);
+    let is_used = |value| used.iter().any(|&each| std::ptr::eq(each, value));
+    if is_strict
+        && template.is_known()
+        && let Some((key, _)) = map.iter().find(|&(_, value)| !is_used(value))
+        && let Some(span) = map.key_span(key)
+    {
+        let title = format!("`{}` finds no `{key}` in its template", call.function);
+        let fault = Fault::FunctionArguments.at(span, title);
+        return Err(Stop::Fault(fault.help("remove the key, or spell it as the template does")));
+    }
+    Ok(text.finish())
+}
+
+fn check_params(call: &Call<'_>, params: &Value, map: &Map) -> Outcome<()> {
+    for (key, value) in map.iter() {
+        if key.is_empty() {
+            return Err(call.refuse(params, "cannot replace empty text"));
+        }
+        if call.version < Version::Liberty && !value.is_null() {
+            call.expect(value, &[Shape::Text, Shape::Number, Shape::Bool])?;
+        }
+        let is_empty = value.is_truthy() == Some(false) && value.as_number().is_none();
+        if is_empty && call.function == Function::StrReplaceVstrict {
+            let fault = call.complain(value, &format!("refuses the empty value of `{key}`"));
+            return Err(Stop::Fault(fault.help("give a value, or use `str_replace_strict`")));
+        }
+    }
+    Ok(())
+}
+
+/// What the cloud makes, such as an id, holds no placeholder. Any other unknown text may.
+fn replaced_later(call: &Call<'_>, unknown: &Value, params: &Value) -> Piece {
+    if unknown.as_symbol().is_some_and(|symbol| symbol.resource().is_some()) {
+        return Piece::Unknown(unknown.clone());
+    }
+    let arguments = [("template".into(), unknown.clone()), ("params".into(), params.clone())];
+    let arguments = call.made(Map::from_iter(arguments));
+    let symbol = Symbol::Call { function: Function::StrReplace, arguments };
+    Piece::Unknown(call.made(Kind::unknown(symbol, Shape::Text)))
+}
+
+impl TextBuilder {
+    /// Adds a value as `str_replace` and `list_join` spell it.
+    pub(super) fn push_inserted(&mut self, value: &Value) {
+        match value.kind() {
+            Kind::Null => {}
+            Kind::List(_) | Kind::Map(_) => self.push_json(value),
+            _ => self.push_python(value),
+        }
+    }
+}
