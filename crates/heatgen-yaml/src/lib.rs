@@ -8,6 +8,7 @@ mod read;
 mod scalar;
 mod source;
 mod suggest;
+mod write;
 
 pub use diagnostic::{Diagnostic, Label};
 pub use node::{Data, Entry, Node};
@@ -15,3 +16,4 @@ pub use read::{Document, Duplicate, MAX_BYTES, read};
 pub use scalar::{Resolved, Scalar, float_text, resolve_plain};
 pub use source::{Source, Span};
 pub use suggest::nearest;
+pub use write::{Tree, Writer};

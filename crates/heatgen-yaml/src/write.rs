@@ -1,0 +1,242 @@
+//! Writes YAML that a YAML 1.1 reader, as Heat's is, takes back unchanged.
+
+use serde::ser::{Serialize, Serializer};
+use serde_json::{Number, Value};
+use serde_saphyr::{DoubleQuoted, FlowMap, FlowSeq};
+
+use crate::{Resolved, resolve_plain};
+
+/// The widest collection that is still written on one line.
+const INLINE_WIDTH: usize = 88;
+
+/// A value to write.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Tree {
+    Null,
+    Bool(bool),
+    Number(Number),
+    Text(String),
+    List(Vec<Tree>),
+    Map(Vec<(String, Tree)>),
+    /// Written on one line, if it fits on one.
+    Inline(Box<Tree>),
+}
+
+impl Tree {
+    pub fn list<T: Into<Self>>(items: impl IntoIterator<Item = T>) -> Self {
+        Self::List(items.into_iter().map(Into::into).collect())
+    }
+
+    pub fn map<K: Into<String>, V: Into<Self>>(entries: impl IntoIterator<Item = (K, V)>) -> Self {
+        Self::Map(entries.into_iter().map(|(key, value)| (key.into(), value.into())).collect())
+    }
+
+    pub fn inline(self) -> Self {
+        Self::Inline(Box::new(self))
+    }
+
+    /// About how many columns this takes in flow style, or `None` if it needs several lines.
+    fn width(&self) -> Option<usize> {
+        match self {
+            Self::Null | Self::Bool(_) | Self::Number(_) => Some(5),
+            Self::Text(text) => (!text.contains('\n')).then_some(text.len()),
+            Self::List(items) => items.iter().map(|item| Some(item.width()? + 2)).sum(),
+            Self::Map(entries) => {
+                entries.iter().map(|(key, value)| Some(key.len() + value.width()? + 4)).sum()
+            }
+            Self::Inline(tree) => tree.width(),
+        }
+    }
+}
+
+impl From<&str> for Tree {
+    fn from(text: &str) -> Self {
+        Self::Text(text.to_owned())
+    }
+}
+
+impl From<String> for Tree {
+    fn from(text: String) -> Self {
+        Self::Text(text)
+    }
+}
+
+impl From<bool> for Tree {
+    fn from(flag: bool) -> Self {
+        Self::Bool(flag)
+    }
+}
+
+impl From<u32> for Tree {
+    fn from(number: u32) -> Self {
+        Self::Number(number.into())
+    }
+}
+
+impl From<Value> for Tree {
+    fn from(value: Value) -> Self {
+        match value {
+            Value::Null => Self::Null,
+            Value::Bool(flag) => Self::Bool(flag),
+            Value::Number(number) => Self::Number(number),
+            Value::String(text) => Self::Text(text),
+            Value::Array(items) => Self::list(items),
+            Value::Object(entries) => Self::map(entries),
+        }
+    }
+}
+
+/// Lays out a document of top-level keys and sections, with comments and empty lines between.
+#[derive(Debug, Default)]
+pub struct Writer {
+    text: String,
+    indent: &'static str,
+    ends_in_block_scalar: bool,
+}
+
+impl Writer {
+    /// Writes `key: value` at the top level.
+    pub fn top(&mut self, key: &str, value: &Tree) {
+        self.indent = "";
+        self.entry(key, value);
+    }
+
+    /// Opens a top-level map, which the entries and comments that follow belong to.
+    pub fn section(&mut self, key: &'static str) {
+        self.indent = "";
+        self.line(&format!("{key}:"));
+        self.indent = "  ";
+    }
+
+    pub fn entry(&mut self, key: &str, value: &Tree) {
+        let options = serde_saphyr::ser_options! {
+            compact_list_indent: false,
+            folded_wrap_chars: usize::MAX,
+        };
+        let text = serde_saphyr::to_string_with_options(&Entry(key, value), options)
+            .expect("every tree has a YAML form");
+        text.lines().for_each(|line| self.line(line));
+        self.ends_in_block_scalar = ends_in_block_scalar(value);
+    }
+
+    /// Writes a comment, in which no character can end the comment early.
+    pub fn comment(&mut self, text: &str) {
+        for line in text.lines() {
+            let line = line.replace(needs_escape, " ");
+            self.line(format!("# {line}").trim_end());
+        }
+    }
+
+    pub fn empty_line(&mut self) {
+        self.text.push('\n');
+    }
+
+    pub fn finish(mut self) -> String {
+        if self.ends_in_block_scalar {
+            self.indent = "";
+            self.comment("This line keeps Heat's client from trimming the text above.");
+        }
+        self.text
+    }
+
+    fn line(&mut self, line: &str) {
+        if !line.is_empty() {
+            self.text.push_str(self.indent);
+        }
+        self.text.push_str(line);
+        self.text.push('\n');
+    }
+}
+
+fn ends_in_block_scalar(tree: &Tree) -> bool {
+    match tree {
+        Tree::Text(text) => text.contains('\n') && suits_block_scalar(text),
+        Tree::List(items) => items.last().is_some_and(ends_in_block_scalar),
+        Tree::Map(entries) => entries.last().is_some_and(|(_, value)| ends_in_block_scalar(value)),
+        Tree::Inline(tree) => ends_in_block_scalar(tree),
+        Tree::Null | Tree::Bool(_) | Tree::Number(_) => false,
+    }
+}
+
+/// Characters that YAML 1.1 forbids, takes as a line break, or that its readers disagree on.
+fn needs_escape(character: char) -> bool {
+    character.is_control()
+        || matches!(character, '\u{2028}' | '\u{2029}' | '\u{feff}' | '\u{fffe}' | '\u{ffff}')
+}
+
+/// Leading space and trailing empty lines would make the text depend on what surrounds it.
+fn suits_block_scalar(text: &str) -> bool {
+    !text.starts_with(char::is_whitespace)
+        && !text.strip_suffix('\n').unwrap_or(text).ends_with(char::is_whitespace)
+        && !text.contains(|character| character != '\n' && needs_escape(character))
+}
+
+struct Entry<'a>(&'a str, &'a Tree);
+
+impl Serialize for Entry<'_> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_map([(self.0, Styled { tree: self.1, in_flow: false })])
+    }
+}
+
+struct Styled<'a> {
+    tree: &'a Tree,
+    in_flow: bool,
+}
+
+impl Serialize for Styled<'_> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let in_flow = self.in_flow;
+        let styled = |tree| Styled { tree, in_flow };
+        match self.tree {
+            Tree::Null => serializer.serialize_unit(),
+            Tree::Bool(flag) => serializer.serialize_bool(*flag),
+            Tree::Number(number) => number.serialize(serializer),
+            Tree::Text(text) if needs_quotes(text, in_flow) => {
+                DoubleQuoted(text.as_str()).serialize(serializer)
+            }
+            Tree::Text(text) => serializer.serialize_str(text),
+            Tree::List(items) => serializer.collect_seq(items.iter().map(styled)),
+            Tree::Map(entries) => {
+                serializer.collect_map(entries.iter().map(|(key, value)| (key, styled(value))))
+            }
+            Tree::Inline(tree) => {
+                let flow = Styled { tree, in_flow: true };
+                match **tree {
+                    Tree::List(_) if !in_flow && fits(tree) => FlowSeq(flow).serialize(serializer),
+                    Tree::Map(_) if !in_flow && fits(tree) => FlowMap(flow).serialize(serializer),
+                    _ => styled(tree).serialize(serializer),
+                }
+            }
+        }
+    }
+}
+
+fn fits(tree: &Tree) -> bool {
+    tree.width().is_some_and(|width| width <= INLINE_WIDTH) && has_flow_safe_keys(tree)
+}
+
+/// In flow style libyaml misreads a bare `?`, and its older releases refuse a bare `:`.
+const UNSAFE_IN_FLOW: [char; 2] = ['?', ':'];
+
+/// A key cannot be forced into quotes.
+fn has_flow_safe_keys(tree: &Tree) -> bool {
+    match tree {
+        Tree::List(items) => items.iter().all(has_flow_safe_keys),
+        Tree::Map(entries) => entries
+            .iter()
+            .all(|(key, value)| !key.contains(UNSAFE_IN_FLOW) && has_flow_safe_keys(value)),
+        Tree::Inline(tree) => has_flow_safe_keys(tree),
+        _ => true,
+    }
+}
+
+fn needs_quotes(text: &str, in_flow: bool) -> bool {
+    if text.contains('\n') {
+        return !suits_block_scalar(text);
+    }
+    text.contains(needs_escape)
+        || text.ends_with(char::is_whitespace)
+        || (in_flow && text.contains(UNSAFE_IN_FLOW))
+        || !matches!(resolve_plain(text), Resolved::Text)
+}
