@@ -29,3 +29,5 @@ pub use value::{
     Kind, Map, Origin, Piece, ResourcePath, Shape, Symbol, TextBuilder, Unknown, Value,
 };
 pub use version::Version;
+
+pub mod build;

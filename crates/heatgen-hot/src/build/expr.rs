@@ -1,0 +1,133 @@
+//! Values, calls of intrinsic functions, and the handles that calls refer to.
+
+use heatgen_yaml::Tree;
+
+/// A declared parameter.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Param(pub(super) String);
+
+/// A declared condition.
+#[derive(Clone, Debug)]
+pub struct Condition(pub(super) String);
+
+/// A declared resource.
+#[derive(Clone, Debug, PartialEq)]
+pub struct ResourceRef(pub(super) String);
+
+/// Literal data with function calls anywhere in it.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Expr(pub(super) Tree);
+
+impl Expr {
+    pub const NULL: Self = Self(Tree::Null);
+
+    pub fn list<T: Into<Self>>(items: impl IntoIterator<Item = T>) -> Self {
+        Self(Tree::list(items.into_iter().map(|item| item.into().0)))
+    }
+
+    pub fn map<K: Into<String>, V: Into<Self>>(entries: impl IntoIterator<Item = (K, V)>) -> Self {
+        Self(Tree::map(entries.into_iter().map(|(key, value)| (key, value.into().0))))
+    }
+
+    /// The same value, written on one line if it fits.
+    pub fn inline(self) -> Self {
+        Self(self.0.inline())
+    }
+
+    pub fn stack_name() -> Self {
+        Self::call("get_param", "OS::stack_name")
+    }
+
+    pub fn get_file(path: &str) -> Self {
+        Self::call("get_file", path)
+    }
+
+    pub fn list_join(separator: &str, list: Self) -> Self {
+        Self::call("list_join", Self::list([separator.into(), list]))
+    }
+
+    /// The piece at `index` of `text`, cut at each `separator`.
+    pub fn str_split(separator: &str, text: impl Into<Self>, index: u32) -> Self {
+        Self::call("str_split", Self::list([separator.into(), text.into(), index.into()]))
+    }
+
+    pub fn str_replace<'a>(
+        template: &str,
+        params: impl IntoIterator<Item = (&'a str, Self)>,
+    ) -> Self {
+        let arguments = Self::map([("template", template.into()), ("params", Self::map(params))]);
+        Self::call("str_replace", arguments)
+    }
+
+    pub fn equals(left: impl Into<Self>, right: impl Into<Self>) -> Self {
+        Self::call("equals", Self::list([left.into(), right.into()]))
+    }
+
+    pub fn differs(left: impl Into<Self>, right: impl Into<Self>) -> Self {
+        Self::negation(Self::equals(left, right))
+    }
+
+    pub fn negation(condition: impl Into<Self>) -> Self {
+        Self::call("not", condition)
+    }
+
+    pub fn all<T: Into<Self>>(conditions: impl IntoIterator<Item = T>) -> Self {
+        Self::call("and", Self::list(conditions))
+    }
+
+    pub fn any<T: Into<Self>>(conditions: impl IntoIterator<Item = T>) -> Self {
+        let mut conditions: Vec<Self> = conditions.into_iter().map(Into::into).collect();
+        // Heat refuses an `or` of one.
+        if conditions.len() == 1 {
+            conditions.remove(0)
+        } else {
+            Self::call("or", Self::list(conditions))
+        }
+    }
+
+    fn call(function: &str, arguments: impl Into<Self>) -> Self {
+        Self::map([(function, arguments)]).inline()
+    }
+}
+
+impl Condition {
+    pub fn choose(&self, then: impl Into<Expr>, otherwise: impl Into<Expr>) -> Expr {
+        Expr::call("if", Expr::list([self.into(), then.into(), otherwise.into()]))
+    }
+}
+
+impl ResourceRef {
+    pub fn attribute(&self, name: &str) -> Expr {
+        self.attribute_at([name])
+    }
+
+    /// A value inside an attribute: `path` is the attribute's name, then keys and indexes.
+    pub fn attribute_at<T: Into<Expr>>(&self, path: impl IntoIterator<Item = T>) -> Expr {
+        let path = path.into_iter().map(Into::into);
+        Expr::call("get_attr", Expr::list([Expr::from(self.0.as_str())].into_iter().chain(path)))
+    }
+}
+
+impl From<&Param> for Expr {
+    fn from(parameter: &Param) -> Self {
+        Self::call("get_param", parameter.0.as_str())
+    }
+}
+
+impl From<&ResourceRef> for Expr {
+    fn from(resource: &ResourceRef) -> Self {
+        Self::call("get_resource", resource.0.as_str())
+    }
+}
+
+impl From<&Condition> for Expr {
+    fn from(condition: &Condition) -> Self {
+        condition.0.as_str().into()
+    }
+}
+
+impl<T: Into<Tree>> From<T> for Expr {
+    fn from(literal: T) -> Self {
+        Self(literal.into())
+    }
+}

@@ -1,0 +1,159 @@
+//! A whole template, and its layout as text.
+
+use std::collections::BTreeSet;
+
+use heatgen_yaml::{Tree, Writer};
+
+use super::{Condition, Expr, Param, Parameter, Resource, ResourceRef};
+
+const VERSION: &str = "queens";
+
+#[derive(Debug)]
+struct Declaration {
+    heading: Option<String>,
+    comment: Option<String>,
+    name: String,
+    body: Tree,
+}
+
+#[derive(Debug, Default)]
+pub struct Template {
+    description: String,
+    parameters: Vec<Declaration>,
+    conditions: Vec<Declaration>,
+    resources: Vec<Declaration>,
+    outputs: Vec<Declaration>,
+    next_heading: Option<String>,
+    next_comment: Option<String>,
+}
+
+impl Template {
+    pub fn new(description: impl Into<String>) -> Self {
+        Self { description: description.into(), ..Self::default() }
+    }
+
+    /// Starts a group at the next declaration.
+    pub fn heading(&mut self, text: impl Into<String>) {
+        self.next_heading = Some(text.into());
+    }
+
+    /// Puts a comment right above the next declaration.
+    pub fn comment(&mut self, text: impl Into<String>) {
+        self.next_comment = Some(text.into());
+    }
+
+    pub fn parameter(&mut self, name: &str, parameter: Parameter) -> Param {
+        let declaration = self.declaration(name, parameter.into_tree());
+        self.parameters.push(declaration);
+        Param(name.to_owned())
+    }
+
+    pub fn condition(&mut self, name: &str, test: Expr) -> Condition {
+        let declaration = self.declaration(name, test.0);
+        self.conditions.push(declaration);
+        Condition(name.to_owned())
+    }
+
+    pub fn resource(&mut self, name: &str, resource: Resource) -> ResourceRef {
+        let declaration = self.declaration(name, resource.into_tree());
+        self.resources.push(declaration);
+        ResourceRef(name.to_owned())
+    }
+
+    pub fn output(&mut self, name: &str, description: &str, value: impl Into<Expr>) {
+        self.output_if(None, name, description, value);
+    }
+
+    /// An output that is null unless `condition` holds.
+    pub fn output_if(
+        &mut self,
+        condition: Option<&Condition>,
+        name: &str,
+        description: &str,
+        value: impl Into<Expr>,
+    ) {
+        let mut body = vec![("description", Expr::from(description))];
+        body.extend(condition.map(|condition| ("condition", condition.into())));
+        body.push(("value", value.into()));
+        let declaration = self.declaration(name, Expr::map(body).0);
+        self.outputs.push(declaration);
+    }
+
+    /// Puts `comment` above each parameter that nothing declared so far reads.
+    pub fn comment_unread_parameters(&mut self, comment: &str) {
+        let mut read = BTreeSet::new();
+        for declaration in self.conditions.iter().chain(&self.resources).chain(&self.outputs) {
+            collect_read_parameters(&declaration.body, &mut read);
+        }
+        for parameter in &mut self.parameters {
+            if !read.contains(parameter.name.as_str()) {
+                parameter.comment = Some(comment.to_owned());
+            }
+        }
+    }
+
+    /// Names declared twice. Heat keeps parameters and resources in one namespace.
+    pub fn clashes(&self) -> Vec<&str> {
+        let namespaces: [&[&Vec<Declaration>]; 3] =
+            [&[&self.parameters, &self.resources], &[&self.conditions], &[&self.outputs]];
+        let mut clashes = Vec::new();
+        for sections in namespaces {
+            let mut seen = BTreeSet::new();
+            let names = sections.iter().copied().flatten().map(|declared| declared.name.as_str());
+            clashes.extend(names.filter(|name| !seen.insert(*name)));
+        }
+        clashes
+    }
+
+    pub fn to_yaml(&self, header: &str) -> String {
+        let mut writer = Writer::default();
+        writer.comment(header);
+        writer.empty_line();
+        writer.top("heat_template_version", &VERSION.into());
+        writer.empty_line();
+        writer.top("description", &self.description.as_str().into());
+        write_section(&mut writer, "parameters", &self.parameters, true);
+        write_section(&mut writer, "conditions", &self.conditions, false);
+        write_section(&mut writer, "resources", &self.resources, true);
+        write_section(&mut writer, "outputs", &self.outputs, true);
+        writer.finish()
+    }
+
+    fn declaration(&mut self, name: &str, body: Tree) -> Declaration {
+        let (heading, comment) = (self.next_heading.take(), self.next_comment.take());
+        Declaration { heading, comment, name: name.to_owned(), body }
+    }
+}
+
+fn write_section(writer: &mut Writer, name: &'static str, entries: &[Declaration], spaced: bool) {
+    for (position, entry) in entries.iter().enumerate() {
+        if position == 0 {
+            writer.empty_line();
+            writer.section(name);
+        } else if spaced {
+            writer.empty_line();
+        }
+        if let Some(heading) = &entry.heading {
+            writer.comment(&format!("{:-<76}", format!("--- {heading} ")));
+            writer.empty_line();
+        }
+        if let Some(comment) = &entry.comment {
+            writer.comment(comment);
+        }
+        writer.entry(&entry.name, &entry.body);
+    }
+}
+
+fn collect_read_parameters<'a>(tree: &'a Tree, read: &mut BTreeSet<&'a str>) {
+    match tree {
+        Tree::Map(entries) => match entries.as_slice() {
+            [(function, Tree::Text(name))] if function == "get_param" => {
+                read.insert(name);
+            }
+            _ => entries.iter().for_each(|(_, value)| collect_read_parameters(value, read)),
+        },
+        Tree::List(items) => items.iter().for_each(|item| collect_read_parameters(item, read)),
+        Tree::Inline(tree) => collect_read_parameters(tree, read),
+        Tree::Null | Tree::Bool(_) | Tree::Number(_) | Tree::Text(_) => {}
+    }
+}
