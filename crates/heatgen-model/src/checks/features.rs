@@ -1,0 +1,193 @@
+//! Features and roles that need each other, or rule each other out.
+
+use heatgen_yaml::Diagnostic;
+
+use crate::ClusterSetting::*;
+use crate::cluster::VMX_ADDRESSES;
+use crate::profile::Change;
+use crate::{Cluster, NetworkSetting, NodeType, Problems, Purpose, Role, RoleSetting, SettingId};
+
+pub(super) fn check(cluster: &Cluster<'_>, problems: &mut Problems) {
+    problems.extend(external_router(cluster));
+    problems.extend(other_installers_settings(cluster));
+    problems.extend(mke_without_docker(cluster));
+    problems.extend(even_managers(cluster));
+    problems.extend(misleading_name(cluster));
+    for role in &cluster.topology.roles {
+        problems.extend(feature_without_its_role(cluster, role));
+        if cluster.count(role) > 0 {
+            problems.extend(role_without_its_feature(cluster, role));
+            problems.extend(beside_all_in_one(cluster, role));
+            problems.extend(without_peers(cluster, role));
+        }
+    }
+}
+
+fn count_of(role: &Role) -> SettingId {
+    (role.id, RoleSetting::Count).into()
+}
+
+fn external_router(cluster: &Cluster<'_>) -> Vec<Diagnostic> {
+    let mut errors = Vec::new();
+    let mut refuse = |title: &str, causes: [SettingId; 2], way_out: &str| {
+        errors.push(
+            cluster.blame(Diagnostic::error(title), &causes.map(|id| (id, ""))).help(way_out),
+        );
+    };
+    let (has_vmx, has_vsrx) = (cluster.is_on(Vmx), cluster.is_on(Vsrx));
+    let router = SettingId::from(if has_vsrx { Vsrx } else { Vmx });
+    if has_vmx && has_vsrx {
+        refuse(
+            "a cluster has a vMX or a vSRX, not both",
+            [Vmx.into(), router],
+            "choose one with `external_router.kind`",
+        );
+    }
+    if has_vmx && !cluster.is_on(TungstenFabric) {
+        refuse(
+            "a vMX needs Tungsten Fabric",
+            [TungstenFabric.into(), Vmx.into()],
+            "turn it on, or use a vSRX",
+        );
+    }
+    if (has_vmx || has_vsrx) && cluster.is_on(Baremetal) {
+        refuse(
+            "bare metal has no networks for an external router",
+            [router, Baremetal.into()],
+            "set `external_router.kind` to `none`",
+        );
+    }
+    let addresses =
+        [Purpose::RouterControl, Purpose::RouterData].map(|it| (it, NetworkSetting::RouterAddress));
+    let needed = addresses
+        .iter()
+        .filter(|_| has_vmx || has_vsrx)
+        .chain(VMX_ADDRESSES.iter().filter(|_| has_vmx));
+    for (purpose, setting) in needed {
+        if let Some(id) =
+            cluster.topology.network_for(*purpose).map(|it| SettingId::Network(it.id, *setting))
+            && let Some(setting) = cluster.topology.settings.get(id)
+            && cluster.address(id).is_none()
+        {
+            refuse(
+                &format!("the external router needs `{}`", setting.name()),
+                [id, router],
+                "give it an address",
+            );
+        }
+    }
+    errors
+}
+
+fn other_installers_settings(cluster: &Cluster<'_>) -> Vec<Diagnostic> {
+    let (installer, foreign): (_, &[_]) = if cluster.uses_k0s() {
+        ("k0s", &[SecureOverlay, AuditLogLevel])
+    } else {
+        ("MKE", &[K0sVersion])
+    };
+    let changed = foreign.iter().map(|it| SettingId::from(*it)).filter(|id| {
+        cluster.value(*id) != cluster.topology.settings.get(*id).and_then(|it| it.default.as_ref())
+    });
+    let complain = |id: SettingId| {
+        let title =
+            format!("`{}` has no effect with {installer}", cluster.topology.settings[id].name());
+        // Traffic that its owner takes to be encrypted is worse than a setting that is ignored.
+        let diagnostic = if id == SecureOverlay.into() {
+            Diagnostic::error(title)
+        } else {
+            Diagnostic::warning(title)
+        };
+        cluster
+            .blame(diagnostic, &[(id, ""), (Installer.into(), "the installer")])
+            .help("remove it, or change `kubernetes.installer`")
+    };
+    changed.map(complain).collect()
+}
+
+fn mke_without_docker(cluster: &Cluster<'_>) -> Option<Diagnostic> {
+    (!cluster.uses_k0s() && cluster.text(Runtime) == Some("containerd")).then(|| {
+        let causes = [(Runtime.into(), ""), (Installer.into(), "the installer")];
+        cluster
+            .blame(Diagnostic::error("MKE runs only on Docker"), &causes)
+            .help("remove `kubernetes.runtime`, or set `kubernetes.installer` to `k0s`")
+    })
+}
+
+fn even_managers(cluster: &Cluster<'_>) -> Option<Diagnostic> {
+    let managers = cluster.managers();
+    let role = cluster.topology.roles.iter().find(|role| role.node_type == NodeType::Manager)?;
+    (managers > 0 && managers.is_multiple_of(2)).then(|| {
+        let warning = Diagnostic::warning(format!(
+            "{managers} managers survive no more failures than {}",
+            managers - 1
+        ));
+        cluster
+            .blame(warning, &[(count_of(role), "")])
+            .help("a quorum is a majority: use an odd number, the first node included")
+    })
+}
+
+fn misleading_name(cluster: &Cluster<'_>) -> Option<Diagnostic> {
+    cluster.hinted.iter().find_map(|edit| {
+        let Change::Set(id, hinted) = &edit.change else { return None };
+        let count = cluster.value(*id).filter(|value| *value != hinted)?.number()?;
+        let key = cluster.topology.settings[*id].name();
+        let warning = Diagnostic::warning(format!("despite the name, `{key}` is {count}"))
+            .at(edit.origin.span()?, "a name sets counts only if it has nothing else in it");
+        Some(warning.help("put the tokens under `extends`"))
+    })
+}
+
+fn role_without_its_feature(cluster: &Cluster<'_>, role: &Role) -> Option<Diagnostic> {
+    let feature = role.turns_on?.setting();
+    let setting = cluster.topology.settings.get(feature).filter(|_| !cluster.is_on(feature))?;
+    let warning = Diagnostic::warning(format!(
+        "`{}` has servers, but `{}` is off",
+        role.name,
+        setting.name()
+    ));
+    let causes = [(feature.into(), "turned off here"), (count_of(role), "these are for it")];
+    Some(cluster.blame(warning, &causes).help("remove one of the two"))
+}
+
+fn feature_without_its_role(cluster: &Cluster<'_>, role: &Role) -> Option<Diagnostic> {
+    let feature = role.turns_on?.setting();
+    let has_servers = cluster.nodes_where(|other| other.turns_on == role.turns_on) > 0;
+    (cluster.is_on(feature) && !has_servers && !cluster.is_on(AllInOne)).then(|| {
+        let key = cluster.topology.settings[feature.into()].name();
+        let warning = Diagnostic::warning(format!(
+            "`{key}` is on, but `{}` has no server to run it",
+            role.name
+        ));
+        cluster
+            .blame(warning, &[(feature.into(), "")])
+            .help(format!("set `roles.{}.count`", role.name))
+    })
+}
+
+fn beside_all_in_one(cluster: &Cluster<'_>, role: &Role) -> Option<Diagnostic> {
+    let is_replaced = role.node_type == NodeType::Manager || role.all_in_one_stand_in.is_some();
+    (is_replaced && cluster.is_on(AllInOne)).then(|| {
+        let error = Diagnostic::error(format!("an all-in-one cluster has no `{}`", role.name));
+        let causes = [(count_of(role), "servers here"), (AllInOne.into(), "all in one here")];
+        cluster.blame(error, &causes).help("set the count to 0, or turn `all_in_one` off")
+    })
+}
+
+fn without_peers(cluster: &Cluster<'_>, role: &Role) -> Option<Diagnostic> {
+    let peers = role.peers.map(|peers| &cluster.topology[peers.role]);
+    let error = Diagnostic::error(format!("`{}` has no peers", role.name));
+    match peers {
+        Some(peers) if cluster.count(peers) == 0 => Some(
+            cluster
+                .blame(error, &[(count_of(role), ""), (count_of(peers), "its peers")])
+                .help(format!("give `{}` a server, or `{}` none", peers.name, role.name)),
+        ),
+        None if role.node_type == NodeType::BgpPeer => Some(
+            cluster
+                .blame(error, &[(count_of(role), "")])
+                .help(format!("set `roles.{}.peers` in heatgen.yaml", role.name)),
+        ),
+        _ => None,
+    }
+}

@@ -1,0 +1,102 @@
+//! Fills in what follows from the rest of a profile. What the profile wrote always stands.
+
+use super::layering::Merges;
+use super::{Choice, Cluster};
+use crate::topology::LabelRule;
+use crate::value::moved;
+use crate::{
+    ClusterSetting, Network, NetworkSetting, Origin, Pool, Purpose, Role, RoleSetting, SettingId,
+    Value,
+};
+
+pub(super) fn fill_in(cluster: &mut Cluster<'_>, merges: &Merges<'_>) {
+    let topology = cluster.topology;
+    for role in &topology.roles {
+        if cluster.is_on(ClusterSetting::AllInOne) {
+            cluster.derive((role.id, RoleSetting::Count), 0.into(), "the cluster is all in one");
+        }
+        if let Some(feature) = role.turns_on.filter(|_| cluster.count(role) > 0) {
+            cluster.derive(feature.setting(), true.into(), "a role with servers needs it");
+        }
+    }
+    for network in &topology.networks {
+        follow_cidr(cluster, network);
+    }
+    if cluster.uses_k0s() {
+        cluster.derive(ClusterSetting::KubectlVersion, "".into(), "the default is too old for k0s");
+    }
+    if cluster.is_on(ClusterSetting::Vmx) {
+        equip_vmx(cluster);
+    }
+    for role in &topology.roles {
+        label(cluster, role, merges);
+    }
+}
+
+impl Cluster<'_> {
+    fn derive(&mut self, id: impl Into<SettingId>, value: Value, reason: &'static str) {
+        if let Some(id) =
+            self.topology.settings.find(id).filter(|id| self.written_at(*id).is_none())
+        {
+            self.choices.insert(id, Choice { value, origin: Origin::Derived(reason) });
+        }
+    }
+}
+
+fn follow_cidr(cluster: &mut Cluster<'_>, network: &Network) -> Option<()> {
+    let settings = &cluster.topology.settings;
+    let default = |setting| settings.get((network.id, setting))?.default.as_ref();
+    let from = default(NetworkSetting::Cidr)?.cidr()?;
+    let to = cluster.cidr((network.id, NetworkSetting::Cidr)).filter(|to| *to != from)?;
+    for setting in NetworkSetting::ADDRESSES {
+        if let Some(address) = default(setting).and_then(Value::address) {
+            let address = Value::Address(moved(address, from, to));
+            cluster.derive((network.id, setting), address, "it moves with its network");
+        }
+    }
+    Some(())
+}
+
+/// The addresses that a vMX cannot do without.
+pub(crate) const VMX_ADDRESSES: [(Purpose, NetworkSetting); 2] =
+    [(Purpose::Floating, NetworkSetting::Gateway), (Purpose::Evpn, NetworkSetting::RouterAddress)];
+
+fn equip_vmx(cluster: &mut Cluster<'_>) {
+    const REASON: &str = "the vMX needs it";
+    cluster.derive(ClusterSetting::TungstenFabric, true.into(), REASON);
+    for (purpose, setting) in VMX_ADDRESSES {
+        if let Some(network) = cluster.topology.network_for(purpose)
+            && let Some(cidr) = cluster.cidr((network.id, NetworkSetting::Cidr))
+            && cluster.address((network.id, setting)).is_none()
+        {
+            cluster.derive((network.id, setting), Value::Address(Pool::usable(cidr).start), REASON);
+        }
+    }
+}
+
+/// A profile's labels merge over the derived ones. A whole metadata parameter replaces those.
+fn label(cluster: &mut Cluster<'_>, role: &Role, merges: &Merges<'_>) {
+    let id = SettingId::Role(role.id, RoleSetting::Metadata);
+    let merges = merges.get(&role.id).map_or(&[][..], Vec::as_slice);
+    if cluster.count(role) == 0 && merges.is_empty() {
+        return;
+    }
+    let before = cluster.metadata(role);
+    let mut metadata = before.clone();
+    if cluster.written_at(id).is_none() {
+        let rules = role.label_rules.iter().filter(|rule| holds(rule, cluster));
+        rules.for_each(|rule| rule.labels.apply(&mut metadata));
+    }
+    merges.iter().for_each(|(edits, _)| edits.apply(&mut metadata));
+    let origin = match merges.last() {
+        Some((_, origin)) => (*origin).clone(),
+        None if metadata == before => return,
+        None => Origin::Derived("the role's labels, given the rest of the profile"),
+    };
+    cluster.choices.insert(id, Choice { value: Value::Metadata(metadata), origin });
+}
+
+fn holds(rule: &LabelRule, cluster: &Cluster<'_>) -> bool {
+    rule.if_empty.iter().all(|role| cluster.count(&cluster.topology[*role]) == 0)
+        && rule.if_on.is_none_or(|feature| cluster.is_on(feature.setting()))
+}

@@ -1,0 +1,69 @@
+//! Collects what is wrong with the input, so that one run reports all of it.
+
+use heatgen_yaml::{Diagnostic, Span, nearest};
+
+/// A value, and the place where it was written.
+#[derive(Clone, Debug)]
+pub struct At<T> {
+    pub value: T,
+    pub span: Span,
+}
+
+#[derive(Debug, Default)]
+pub struct Problems {
+    found: Vec<Diagnostic>,
+    errors: usize,
+}
+
+impl Problems {
+    pub fn report(&mut self, diagnostic: Diagnostic) {
+        self.errors += usize::from(diagnostic.is_error());
+        if !self.found.contains(&diagnostic) {
+            self.found.push(diagnostic);
+        }
+    }
+
+    /// The value of `result`, or else `None` with its error reported.
+    pub fn take<T>(&mut self, result: Result<T, Diagnostic>) -> Option<T> {
+        result.map_err(|diagnostic| self.report(diagnostic)).ok()
+    }
+
+    /// How many errors were reported, repeats included.
+    pub fn errors(&self) -> usize {
+        self.errors
+    }
+
+    /// Each problem once, by file and then by position.
+    pub fn into_sorted(mut self) -> Vec<Diagnostic> {
+        self.found.sort_by_cached_key(|diagnostic| {
+            diagnostic.span().map(|span| (span.source().name().to_owned(), span.range().start))
+        });
+        self.found
+    }
+}
+
+impl Extend<Diagnostic> for Problems {
+    fn extend<I: IntoIterator<Item = Diagnostic>>(&mut self, diagnostics: I) {
+        diagnostics.into_iter().for_each(|diagnostic| self.report(diagnostic));
+    }
+}
+
+/// The error for a name that is not one of `known`: with the nearest, or else all of them.
+pub(crate) fn unknown<'a>(
+    what: &str,
+    name: &str,
+    span: &Span,
+    known: impl IntoIterator<Item = &'a str>,
+) -> Diagnostic {
+    const LONGEST_USEFUL_LIST: usize = 30;
+    let known: Vec<&str> = known.into_iter().collect();
+    let error = Diagnostic::error(format!("unknown {what} `{name}`")).at(span, "");
+    match nearest(name, known.iter().copied()) {
+        Some(near) => error.help(format!("did you mean `{near}`?")),
+        None if known.is_empty() => error.help("remove it"),
+        None if known.len() > LONGEST_USEFUL_LIST => {
+            error.help(format!("remove it, or look up the {what} in the generated top.yaml"))
+        }
+        None => error.help(format!("use one of: {}", known.join(", "))),
+    }
+}

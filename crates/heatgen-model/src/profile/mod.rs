@@ -1,0 +1,14 @@
+//! Profiles as they are written: names, files and `--set`, each a layer of edits.
+
+mod layer;
+mod library;
+mod misplaced;
+mod name;
+mod overrides;
+mod tokens;
+
+pub(crate) use layer::{Change, Edit, Key, Layer};
+pub(crate) use library::Stack;
+pub use library::{Library, ProfileSource, Request};
+pub use name::ProfileName;
+pub use overrides::Override;

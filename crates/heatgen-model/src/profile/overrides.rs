@@ -1,0 +1,105 @@
+//! `--set KEY=VALUE`, read as a profile of one line.
+
+use std::fmt;
+use std::str::FromStr;
+
+use heatgen_yaml::{Diagnostic, Source};
+use serde_json::Value as Json;
+
+use super::{Key, Layer};
+use crate::keys::read_document;
+use crate::{Problems, Topology};
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Override {
+    key: String,
+    value: String,
+}
+
+impl Override {
+    pub fn key(&self) -> &str {
+        &self.key
+    }
+
+    pub fn as_typed(&self) -> String {
+        format!("{}={}", self.key, self.value)
+    }
+
+    pub(super) fn to_layer(&self, topology: &Topology, problems: &mut Problems) -> Layer {
+        let source = Source::new("--set", self.to_yaml(topology));
+        let Some(node) = read_document(&source, problems) else { return Layer::default() };
+        let layer = Layer::read(&node, false, topology, problems);
+        problems.extend(layer.extends.first().map(|name| {
+            Diagnostic::error("`--set` cannot extend a profile")
+                .at(&name.span, "")
+                .help("write a profile file with `extends`")
+        }));
+        layer
+    }
+
+    fn to_yaml(&self, topology: &Topology) -> String {
+        let meaning = |key: &str| topology.keys.get(&key.to_lowercase()).copied();
+        let is_open = |key: &str| {
+            matches!(
+                meaning(key),
+                Some(Key::Parameters | Key::Registry | Key::Labels(_) | Key::Metadata(_))
+            )
+        };
+        // The name of a label may have dots of its own.
+        let mut cuts =
+            self.key.match_indices('.').map(|(at, _)| (&self.key[..at], &self.key[at + 1..]));
+        let open = cuts.find(|(section, _)| is_open(section));
+        let setting = match (open, meaning(&self.key)) {
+            (Some(("parameters", name)), _) => topology.settings.by_parameter(name),
+            (_, Some(Key::Setting(id))) => Some(id),
+            _ => None,
+        };
+        let is_text = setting.is_some_and(|id| !topology.settings[id].kind.is_collection())
+            || matches!(meaning(&self.key), Some(Key::Description));
+        let value = if !is_text && self.value.starts_with(['[', '{']) {
+            self.value.clone()
+        } else {
+            scalar(&self.value)
+        };
+        match open {
+            Some((section, name)) => format!("{section}: {{{}: {value}}}", scalar(name)),
+            None => format!("{}: {value}", scalar(&self.key)),
+        }
+    }
+}
+
+/// Plain where YAML takes it as it is, so that an excerpt looks like what was typed.
+fn scalar(text: &str) -> String {
+    let is_plain = text.starts_with(|it: char| it.is_ascii_alphanumeric())
+        && text.chars().all(|it| it.is_ascii_alphanumeric() || "-_./".contains(it));
+    if is_plain { text.to_owned() } else { quoted(text) }
+}
+
+/// JSON text in printable ASCII, but for characters beyond U+FFFF. YAML reads it alike.
+fn quoted(text: &str) -> String {
+    let escaped = |it: char| match it {
+        '\u{7f}'..='\u{ffff}' => format!("\\u{:04x}", u32::from(it)),
+        _ => it.to_string(),
+    };
+    Json::from(text).to_string().chars().map(escaped).collect()
+}
+
+impl FromStr for Override {
+    type Err = &'static str;
+
+    fn from_str(text: &str) -> Result<Self, Self::Err> {
+        match text.split_once('=') {
+            Some((key, value)) if !key.trim().is_empty() => {
+                Ok(Self { key: key.trim().to_owned(), value: value.to_owned() })
+            }
+            _ => Err("write KEY=VALUE, as in roles.cmps.count=4"),
+        }
+    }
+}
+
+/// `KEY=VALUE` in quotes and on one line, as a JSON reader takes it back.
+impl fmt::Display for Override {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.write_str(&quoted(&self.as_typed()))
+    }
+}

@@ -1,0 +1,106 @@
+//! What must hold of the roles, whatever the profile.
+
+use std::collections::BTreeMap;
+
+use heatgen_yaml::{Diagnostic, Span};
+
+use super::file::RoleEntry;
+use super::roles::Entries;
+use super::{NodeType, Role, RoleId};
+use crate::{Problems, RoleSetting};
+
+/// Also cuts each circle of waiting, so that later stages can follow `waits_for` to its end.
+pub(super) fn run(roles: &mut [Role], entries: &Entries<'_>, problems: &mut Problems) {
+    let entry = |role: &Role| &entries[role.id.0].value;
+    let mut by_token: BTreeMap<(&str, bool), &Role> = BTreeMap::new();
+    for role in roles.iter() {
+        problems.extend(lacks_flavor(role, entry(role)));
+        problems.extend(counted_single(role, entry(role)));
+        let (Some(token), Some(written)) = (&role.token, &entry(role).token) else { continue };
+        problems.extend(malformed_token(token, &written.span));
+        if let Some(other) = by_token.insert((token, role.single), role) {
+            problems.report(
+                Diagnostic::error(format!(
+                    "`{}` and `{}` have the same token",
+                    role.name, other.name
+                ))
+                .at(&written.span, "")
+                .also(
+                    entry(other).token.as_ref().map_or(&other.declared_at, |it| &it.span),
+                    "the other one",
+                )
+                .help("choose another; only a single role and a group can share one"),
+            );
+        }
+    }
+    problems.extend(first_nodes(roles));
+    for id in (0..roles.len()).map(RoleId) {
+        if let Some(peers) = &entries[id.0].value.peers
+            && roles[id.0].peers.is_some_and(|peers| leads_to(roles, peers.role, id))
+        {
+            let role = &mut roles[id.0];
+            problems.report(
+                Diagnostic::error(format!("`{}` would wait for itself", role.name))
+                    .at(&peers.span, "these peers wait for it in turn")
+                    .help("remove `peers` from one of the roles"),
+            );
+            (role.peers, role.waits_for) = (None, Vec::new());
+        }
+    }
+}
+
+fn lacks_flavor(role: &Role, entry: &RoleEntry) -> Option<Diagnostic> {
+    (entry.defaults.get(RoleSetting::Flavor).is_none() && !entry.defaults.flawed).then(|| {
+        Diagnostic::error(format!("the role `{}` has no flavor", role.name))
+            .at(&role.declared_at, "")
+            .help("give it a `flavor`, or take another role's with `like`")
+    })
+}
+
+fn counted_single(role: &Role, entry: &RoleEntry) -> Option<Diagnostic> {
+    let mut group_keys = [RoleSetting::Count, RoleSetting::Removed].into_iter();
+    let written =
+        group_keys.find_map(|key| entry.defaults.values.get(&key)).filter(|_| role.single)?;
+    Some(
+        Diagnostic::error(format!("`{}` is always one server", role.name))
+            .at(&written.span, "only a group has this key")
+            .help("remove it; for more managers, add a role with `node_type: manager`"),
+    )
+}
+
+fn malformed_token(token: &str, span: &Span) -> Option<Diagnostic> {
+    (token.is_empty() || !token.bytes().all(|it| it.is_ascii_lowercase())).then(|| {
+        Diagnostic::error(format!("`{token}` cannot be a token"))
+            .at(span, "")
+            .help("use letters only, since the count follows it in a profile's name")
+    })
+}
+
+fn first_nodes(roles: &[Role]) -> Option<Diagnostic> {
+    let mut firsts = roles.iter().filter(|role| role.node_type == NodeType::First);
+    match (firsts.next(), firsts.next()) {
+        (Some(first), Some(second)) => Some(
+            Diagnostic::error("two roles would each install a cluster")
+                .at(&second.declared_at, "a first node")
+                .also(&first.declared_at, "and another")
+                .help("give one of them `node_type: manager`"),
+        ),
+        (None, _) => roles.iter().find(|role| role.node_type.joins()).map(|role| {
+            Diagnostic::error(format!("`{}` has no cluster to join", role.name))
+                .at(&role.declared_at, "")
+                .help("add a role with `node_type: first`, or make this one `node_type: plain`")
+        }),
+        (Some(_), None) => None,
+    }
+}
+
+fn leads_to(roles: &[Role], from: RoleId, goal: RoleId) -> bool {
+    let mut seen = vec![false; roles.len()];
+    let mut open = vec![from];
+    while let Some(id) = open.pop() {
+        if !std::mem::replace(&mut seen[id.0], true) {
+            open.extend(&roles[id.0].waits_for);
+        }
+    }
+    seen[goal.0]
+}

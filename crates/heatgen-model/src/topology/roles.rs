@@ -1,0 +1,271 @@
+//! Turns the roles as written into the topology's own.
+
+use heatgen_yaml::{Diagnostic, Span};
+use indexmap::IndexMap;
+
+use super::decode::Reference;
+use super::file::{FragmentEntry, ProjectFile, RoleEntry, camel_case, declared, given};
+use super::{
+    AntiAffinity, LabelRule, Network, NetworkId, NodeType, Peers, Role, RoleId, ServerType,
+    is_standard,
+};
+use crate::keys::repeated;
+use crate::problems::unknown;
+use crate::{At, Kind, Problems, RoleSetting, Value};
+
+pub(super) fn resolve(
+    file: &ProjectFile,
+    networks: &[Network],
+    control: NetworkId,
+    problems: &mut Problems,
+) -> (Vec<Role>, Vec<ServerType>) {
+    let entries = with_likes(file, problems);
+    let has_first = entries.values().any(|it| given(&it.value.node_type) == Some(&NodeType::First));
+    let mut resolver = Resolver { entries: &entries, networks, control, has_first, problems };
+    let mut roles: Vec<_> = (0..entries.len()).map(|index| resolver.role(RoleId(index))).collect();
+    for index in 0..roles.len() {
+        resolver.link(RoleId(index), &mut roles);
+    }
+    let server_types = resolver.server_types(file, &mut roles);
+    super::role_checks::run(&mut roles, &entries, problems);
+    (roles, server_types)
+}
+
+pub(super) type Entries<'a> = IndexMap<&'a str, At<RoleEntry>>;
+
+/// The roles, each with what it takes from the one that it is `like`.
+pub(super) fn with_likes<'a>(file: &'a ProjectFile, problems: &mut Problems) -> Entries<'a> {
+    let written: IndexMap<_, _> = declared(&file.roles).map(|it| (it.0, (it.1, it.2))).collect();
+    let complete = |name: &'a str, problems: &mut Problems| {
+        let (span, mut current) = written[name];
+        let mut entry = current.clone();
+        let mut chain = vec![name];
+        while let Some(At { value: Reference(like), span }) = &current.like {
+            let Some((_, model)) = written.get(like.as_str()) else {
+                problems.report(unknown("role", like, span, written.keys().copied()));
+                entry.defaults.flawed = true;
+                break;
+            };
+            if chain.contains(&like.as_str()) {
+                problems.report(
+                    Diagnostic::error(format!(
+                        "`like` goes in a circle: {} -> {like}",
+                        chain.join(" -> ")
+                    ))
+                    .at(span, "")
+                    .help("give one of these roles its own networks and flavor instead"),
+                );
+                entry.defaults.flawed = true;
+                break;
+            }
+            entry.node_type = entry.node_type.or_else(|| model.node_type.clone());
+            entry.networks = entry.networks.or_else(|| model.networks.clone());
+            if let Some(flavor) = model.defaults.values.get(&RoleSetting::Flavor) {
+                entry.defaults.fill(RoleSetting::Flavor, flavor.value.clone(), &flavor.span);
+            }
+            chain.push(like);
+            current = model;
+        }
+        (name, At { value: entry, span: span.clone() })
+    };
+    written.keys().map(|name| complete(name, problems)).collect()
+}
+
+struct Resolver<'a> {
+    entries: &'a Entries<'a>,
+    networks: &'a [Network],
+    control: NetworkId,
+    has_first: bool,
+    problems: &'a mut Problems,
+}
+
+impl Resolver<'_> {
+    fn role(&mut self, id: RoleId) -> Role {
+        let (name, At { value: entry, span }) =
+            self.entries.get_index(id.0).expect("ids are positions");
+        let unsaid = if self.has_first { NodeType::Worker } else { NodeType::Plain };
+        let node_type = given(&entry.node_type).copied().unwrap_or(unsaid);
+        let count = entry.defaults.get(RoleSetting::Count).and_then(Value::number);
+        let count_if_unnamed = given(&entry.count_if_unnamed).copied().or(count).unwrap_or(0);
+        Role {
+            id,
+            name: (*name).to_owned(),
+            description: given(&entry.description).map(|line| line.0.clone()),
+            declared_at: span.clone(),
+            token: given(&entry.token).map(|token| token.0.clone()),
+            single: node_type == NodeType::First || given(&entry.single) == Some(&true),
+            node_type,
+            networks: self.nics(name, entry),
+            anti_affinity: given(&entry.anti_affinity)
+                .copied()
+                .filter(|it| *it != AntiAffinity::None),
+            peers: None,
+            waits_for: Vec::new(),
+            address_outputs: Vec::new(),
+            all_in_one_stand_in: None,
+            count_if_unnamed: count_if_unnamed.min(Kind::MOST_SERVERS),
+            label_rules: self.label_rules(entry),
+            turns_on: given(&entry.turns_on).copied(),
+            server_type: 0,
+        }
+    }
+
+    fn nics(&mut self, role: &str, entry: &RoleEntry) -> Vec<NetworkId> {
+        let Some(listed) = &entry.networks else { return vec![self.control] };
+        let before = self.problems.errors();
+        let nics = self.network_list(&listed.value);
+        let control = &self.networks[self.control.0].name;
+        let lacks_control = !listed.value.iter().any(|name| name.value.0 == *control);
+        if lacks_control && self.problems.errors() == before && !is_standard(&listed.span) {
+            self.problems.report(
+                Diagnostic::error(format!("`{role}` is not on the control network"))
+                    .at(&listed.span, "")
+                    .help(format!(
+                        "add `{control}`: a server reaches Heat and the cluster through it"
+                    )),
+            );
+        }
+        nics
+    }
+
+    /// The control network, then the others of `names`.
+    fn network_list(&mut self, names: &[At<Reference>]) -> Vec<NetworkId> {
+        let mut ids = vec![self.control];
+        for (position, name) in names.iter().enumerate() {
+            if let Some(first) = names[..position].iter().find(|other| other.value == name.value) {
+                self.problems.report(repeated(&name.value.0, &first.span, &name.span));
+                continue;
+            }
+            match self.network(&name.value.0, &name.span) {
+                Some(id) if self.networks[id.0].purpose.is_external() => self.problems.report(
+                    Diagnostic::error(format!("`{}` belongs to the external router", name.value.0))
+                        .at(&name.span, "")
+                        .help("no role can join it; declare a network of your own"),
+                ),
+                Some(id) if id != self.control => ids.push(id),
+                _ => {}
+            }
+        }
+        ids
+    }
+
+    fn label_rules(&mut self, entry: &RoleEntry) -> Vec<LabelRule> {
+        let always = |labels| LabelRule { if_empty: Vec::new(), if_on: None, labels };
+        // A project's own labels come last, to win over the standard role's conditional ones.
+        let (standard, own) = given(&entry.labels)
+            .into_iter()
+            .flat_map(|it| it.0.clone())
+            .partition(|(key, _)| is_standard(&key.span));
+        let conditional = given(&entry.conditional_labels).into_iter().flatten();
+        let mut rules = vec![
+            (0, always(crate::value::LabelEdits(standard))),
+            (2, always(crate::value::LabelEdits(own))),
+        ];
+        for At { value: rule, span } in conditional {
+            let if_empty = given(&rule.if_empty).into_iter().flatten();
+            let rule = LabelRule {
+                if_empty: if_empty.filter_map(|name| self.role_named(name)).collect(),
+                if_on: given(&rule.if_on).copied(),
+                labels: given(&rule.labels).cloned().unwrap_or_default(),
+            };
+            rules.push((if is_standard(span) { 1 } else { 3 }, rule));
+        }
+        rules.sort_by_key(|(rank, _)| *rank);
+        rules.into_iter().map(|(_, rule)| rule).collect()
+    }
+
+    /// Resolves what a role says of others.
+    fn link(&mut self, id: RoleId, roles: &mut [Role]) {
+        let entry = &self.entries[id.0].value;
+        let peers = entry.peers.as_ref().and_then(|peers| self.peers(peers, roles));
+        let first = roles.iter().find(|role| role.node_type == NodeType::First).map(|role| role.id);
+        let first = first.filter(|first| *first != id && roles[id.0].node_type != NodeType::Plain);
+
+        let mut address_outputs = Vec::new();
+        for (network, name) in given(&entry.address_outputs).into_iter().flat_map(|it| &it.0) {
+            let network = self.network(network, &name.span);
+            let network = network.filter(|it| self.is_on(&roles[id.0], *it, &name.span));
+            address_outputs.extend(network.map(|network| (network, name.value.0.clone())));
+        }
+        let stand_in = entry.all_in_one_stand_in.as_ref().and_then(|name| {
+            let stand_in = &roles[self.role_named(name)?.0];
+            let mut networks = address_outputs.iter().map(|(network, _)| *network);
+            networks.all(|network| self.is_on(stand_in, network, &name.span)).then_some(stand_in.id)
+        });
+
+        let role = &mut roles[id.0];
+        role.waits_for = first.into_iter().chain(peers.map(|peers| peers.role)).collect();
+        (role.peers, role.address_outputs, role.all_in_one_stand_in) =
+            (peers, address_outputs, stand_in);
+    }
+
+    fn peers(&mut self, entry: &At<super::file::PeersEntry>, roles: &[Role]) -> Option<Peers> {
+        let Some(name) = &entry.value.role else {
+            self.problems.report(
+                Diagnostic::error("`peers` names no role")
+                    .at(&entry.span, "")
+                    .help("write `peers: {role: workers}`"),
+            );
+            return None;
+        };
+        let role = self.role_named(name)?;
+        let Some(name) = &entry.value.network else {
+            return Some(Peers { role, network: self.control });
+        };
+        let network = self.network(&name.value.0, &name.span)?;
+        self.is_on(&roles[role.0], network, &name.span).then_some(Peers { role, network })
+    }
+
+    /// Gives each role the first named server type with its networks, or else one of its own.
+    fn server_types(&mut self, file: &ProjectFile, roles: &mut [Role]) -> Vec<ServerType> {
+        let mut named = Vec::new();
+        for entry in given(&file.server_types).into_iter().flatten() {
+            let networks =
+                self.network_list(given(&entry.value.networks).map_or(&[], Vec::as_slice));
+            named.push((networks, given(&entry.value.fragment)));
+        }
+        let mut types: Vec<ServerType> = Vec::new();
+        for role in roles {
+            let entry = named.iter().find(|(networks, _)| *networks == role.networks);
+            let own_kind = format!("Srv{}", camel_case(&role.name));
+            let fragment = FragmentEntry::names(entry.and_then(|it| it.1), &own_kind);
+            let same = |it: &ServerType| it.fragment == fragment && it.networks == role.networks;
+            role.server_type = types.iter().position(same).unwrap_or(types.len());
+            if role.server_type == types.len() {
+                types.push(ServerType { fragment, networks: role.networks.clone() });
+            }
+        }
+        types
+    }
+
+    fn is_on(&mut self, role: &Role, network: NetworkId, span: &Span) -> bool {
+        let (name, is_on) = (&self.networks[network.0].name, role.networks.contains(&network));
+        if !is_on && !is_standard(span) {
+            self.problems.report(
+                Diagnostic::error(format!("`{}` has no address on `{name}`", role.name))
+                    .at(span, "")
+                    .also(&role.declared_at, "declared here")
+                    .help(format!("add `{name}` to its `networks`, or name one that it is on")),
+            );
+        }
+        is_on
+    }
+
+    fn role_named(&mut self, name: &At<Reference>) -> Option<RoleId> {
+        let found = self.entries.get_index_of(name.value.0.as_str());
+        if found.is_none() && !is_standard(&name.span) {
+            let known = self.entries.keys().copied();
+            self.problems.report(unknown("role", &name.value.0, &name.span, known));
+        }
+        found.map(RoleId)
+    }
+
+    fn network(&mut self, name: &str, span: &Span) -> Option<NetworkId> {
+        let found = self.networks.iter().find(|network| network.name == name);
+        if found.is_none() && !is_standard(span) {
+            let known = self.networks.iter().map(|network| network.name.as_str());
+            self.problems.report(unknown("network", name, span, known));
+        }
+        found.map(|network| network.id)
+    }
+}

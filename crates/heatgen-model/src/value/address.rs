@@ -1,0 +1,134 @@
+//! Addresses, ranges and routes.
+
+use std::fmt;
+use std::net::Ipv4Addr;
+
+use heatgen_yaml::{Data, Diagnostic, Node};
+use ipnet::Ipv4Net;
+use serde::Serialize;
+use serde_json::{Value as Json, json};
+
+use super::scalar;
+
+/// Neutron's limits for one subnet.
+const MOST_DNS_SERVERS: usize = 5;
+const MOST_HOST_ROUTES: usize = 20;
+
+/// A run of addresses, both ends included.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+pub struct Pool {
+    pub start: Ipv4Addr,
+    pub end: Ipv4Addr,
+}
+
+impl Pool {
+    /// All of `cidr` but its network and broadcast addresses.
+    pub(crate) fn usable(cidr: Ipv4Net) -> Self {
+        let start = cidr.network().to_bits().saturating_add(1);
+        let end = cidr.broadcast().to_bits().saturating_sub(1);
+        Self { start: start.into(), end: end.into() }
+    }
+
+    pub(crate) fn size(self) -> u64 {
+        (u64::from(self.end.to_bits()) + 1).saturating_sub(self.start.to_bits().into())
+    }
+
+    pub(crate) fn contains(self, address: Ipv4Addr) -> bool {
+        (self.start..=self.end).contains(&address)
+    }
+
+    pub(crate) fn overlaps(self, other: Self) -> bool {
+        self.start <= other.end && other.start <= self.end
+    }
+}
+
+impl fmt::Display for Pool {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if self.start == self.end {
+            write!(formatter, "{}", self.start)
+        } else {
+            write!(formatter, "{}-{}", self.start, self.end)
+        }
+    }
+}
+
+/// Where `address` goes when its network moves. It keeps its distance from the start, which
+/// shrinks with the network; the last address stays the last.
+pub(crate) fn moved(address: Ipv4Addr, from: Ipv4Net, to: Ipv4Net) -> Ipv4Addr {
+    /// Gateways and routers sit this close to the start, and would collide if squeezed.
+    const FIXED_OFFSETS: u32 = 10;
+    let last = Pool::usable(to).end;
+    if address == Pool::usable(from).end {
+        return last;
+    }
+    let offset = address.to_bits() & from.hostmask().to_bits();
+    let shrink = to.prefix_len().saturating_sub(from.prefix_len());
+    let offset = offset.unbounded_shr(shrink.into()).max(offset.min(FIXED_OFFSETS));
+    Ipv4Addr::from(to.network().to_bits().saturating_add(offset)).min(last)
+}
+
+pub(super) fn address(node: &Node) -> Result<Ipv4Addr, Diagnostic> {
+    address_in(scalar::word(node).unwrap_or_default(), node)
+}
+
+fn address_in(typed: &str, node: &Node) -> Result<Ipv4Addr, Diagnostic> {
+    typed.parse().map_err(|_| {
+        scalar::expected("an IPv4 address", node).help(match typed.parse::<Ipv4Net>() {
+            Ok(cidr) => format!("leave out the prefix length: `{}`", cidr.addr()),
+            Err(_) => "write four numbers from 0 to 255, as in `10.30.0.1`".to_owned(),
+        })
+    })
+}
+
+pub(super) fn cidr(node: &Node) -> Result<Ipv4Net, Diagnostic> {
+    let cidr: Ipv4Net = scalar::word(node).unwrap_or_default().parse().map_err(|_| {
+        scalar::expected("an IPv4 range", node)
+            .help("write an address and a prefix length, as in `10.30.0.0/24`")
+    })?;
+    if cidr != cidr.trunc() {
+        return Err(Diagnostic::error(format!("{cidr} has host bits set"))
+            .at(&node.span, format!("this range really starts at {}", cidr.network()))
+            .help(format!("write `{}`, or a longer prefix", cidr.trunc())));
+    }
+    Ok(cidr)
+}
+
+pub(super) fn dns_servers(node: &Node) -> Result<Json, Diagnostic> {
+    let words = scalar::words(node)?;
+    at_most(MOST_DNS_SERVERS, "DNS servers", words.len(), node)?;
+    words.into_iter().map(|(word, item)| Ok(address_in(word, item)?.to_string())).collect()
+}
+
+pub(super) fn host_routes(node: &Node) -> Result<Json, Diagnostic> {
+    let routes = scalar::items(node);
+    at_most(MOST_HOST_ROUTES, "host routes", routes.len(), node)?;
+    routes.iter().map(host_route).collect()
+}
+
+fn host_route(node: &Node) -> Result<Json, Diagnostic> {
+    let entries = if let Data::Map(entries) = &node.data { entries.as_slice() } else { &[] };
+    let field = |name: &str| {
+        let named = |key| scalar::word(key).is_some_and(|key| key.eq_ignore_ascii_case(name));
+        entries.iter().find(|entry| named(&entry.key)).map(|entry| &entry.value)
+    };
+    match (field("destination"), field("nexthop"), entries.len()) {
+        (Some(destination), Some(nexthop), 2) => Ok(json!({
+            "destination": cidr(destination)?.to_string(),
+            "nexthop": address(nexthop)?.to_string(),
+        })),
+        _ => {
+            Err(Diagnostic::error("a route has the keys `destination` and `nexthop`, and no other")
+                .at(&node.span, "")
+                .help("write `{destination: 10.40.0.0/16, nexthop: 10.10.0.5}`"))
+        }
+    }
+}
+
+fn at_most(most: usize, what: &str, count: usize, node: &Node) -> Result<(), Diagnostic> {
+    if count > most {
+        return Err(Diagnostic::error(format!("Neutron allows a subnet {most} {what}"))
+            .at(&node.span, format!("here are {count}"))
+            .help(format!("remove {}", count - most)));
+    }
+    Ok(())
+}

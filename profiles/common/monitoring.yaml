@@ -1,0 +1,3 @@
+extends: common/quick-start
+roles:
+  lmas: {flavor: system.compact.stacklight.server}

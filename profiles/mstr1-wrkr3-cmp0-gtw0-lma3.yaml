@@ -1,0 +1,2 @@
+description: One manager, converged workers and monitoring
+extends: common/monitoring

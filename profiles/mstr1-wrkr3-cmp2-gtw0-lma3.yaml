@@ -1,0 +1,2 @@
+description: One manager, computes and monitoring
+extends: common/monitoring

@@ -1,0 +1,2 @@
+description: Converged workers and monitoring
+extends: common/monitoring

@@ -1,0 +1,2 @@
+description: Computes, monitoring and dedicated storage
+extends: common/large-flavors

@@ -1,0 +1,2 @@
+description: Computes and monitoring
+extends: common/monitoring

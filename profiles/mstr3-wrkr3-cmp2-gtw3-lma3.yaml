@@ -1,0 +1,2 @@
+description: Computes, gateways and monitoring
+extends: common/monitoring

@@ -1,0 +1,1 @@
+description: Three managers, three workers and two computes

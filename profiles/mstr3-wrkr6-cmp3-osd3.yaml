@@ -1,0 +1,2 @@
+description: Six workers, computes and dedicated storage
+extends: common/large-flavors
