@@ -1,1 +1,19 @@
-//! Turns a cluster model into Heat templates and a boot script. Internal to heatgen.
+//! Turns a cluster model into Heat templates and a boot script. Internal to heatgen: no stable
+//! interface.
+//!
+//! A topology compiles to the [`Templates`], and each cluster of it to one environment file.
+
+mod boot;
+mod environment;
+mod fragments;
+mod header;
+mod limits;
+mod parameters;
+mod quota;
+mod templates;
+mod top;
+
+pub use environment::{environment, environment_path, required_inputs};
+pub use header::{is_generated, recorded_request};
+pub use quota::{Quota, timeout_minutes};
+pub use templates::{File, ProjectFragments, TOP, Templates};

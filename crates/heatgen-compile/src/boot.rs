@@ -1,0 +1,158 @@
+//! Joins the steps in `fragments/boot/` into the one script that every server runs.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use handlebars::{Handlebars, RenderError};
+use heatgen_model::Problems;
+use heatgen_yaml::{Diagnostic, Source, Span};
+use include_dir::{Dir, include_dir};
+use serde_json::json;
+
+use crate::header;
+
+static BUILT_IN: Dir<'_> = include_dir!("$CARGO_MANIFEST_DIR/fragments/boot");
+
+pub(crate) const SCRIPT: &str = "scripts/instance_boot.sh";
+/// The places in the user data where Heat puts the script and its values.
+pub(crate) const SCRIPT_MARK: &str = "@SCRIPT@";
+pub(crate) const VALUES_MARK: &str = "@VALUES@";
+
+const USER_DATA_FILE: &str = "user_data.mime";
+const VALUES_FILE: &str = "/etc/heatgen/values.json";
+
+pub(crate) struct Boot {
+    pub(crate) script: String,
+    /// The wrapper that carries the script and its values to cloud-init.
+    pub(crate) user_data: String,
+    /// The largest of the project's own steps.
+    pub(crate) largest_own_step: Option<Span>,
+}
+
+/// A file named `NN-name.sh.hbs`, or `NN-name.sh` if it is no template.
+struct Step {
+    order: u8,
+    is_template: bool,
+    source: Arc<Source>,
+}
+
+impl Boot {
+    /// `own` holds the project's files, by name.
+    pub(crate) fn build(own: &BTreeMap<String, Arc<Source>>, problems: &mut Problems) -> Self {
+        let built_in: BTreeMap<_, _> = BUILT_IN
+            .files()
+            .filter_map(|file| {
+                let name = file.path().to_str()?;
+                Some((
+                    name.to_owned(),
+                    Source::new(format!("(built-in) fragments/boot/{name}"), file.contents_utf8()?),
+                ))
+            })
+            .collect();
+        let mut steps = steps(&built_in, problems);
+        let last = steps.values().map(|step| step.order).max().unwrap_or(u8::MAX);
+        for (name, step) in self::steps(own, problems) {
+            if step.order >= last && !steps.contains_key(&name) {
+                problems.report(
+                    about(&step.source, "would come after the steps have run")
+                        .help(format!("give it a number below {last}")),
+                );
+            }
+            steps.insert(name, step);
+        }
+        let mut steps: Vec<_> = steps.into_iter().collect();
+        steps.sort_by_key(|(_, step)| step.order);
+
+        let mut handlebars = Handlebars::new();
+        handlebars.set_strict_mode(true);
+        handlebars.register_escape_fn(handlebars::no_escape);
+        let mut script = format!("#!/bin/bash\n# {}\n", header::of_script());
+        for (name, step) in &steps {
+            let text = problems.take(step.render(name, &handlebars)).unwrap_or_default();
+            if !text.trim().is_empty() {
+                script.extend(["\n", text.trim(), "\n"]);
+            }
+        }
+        let user_data = own.get(USER_DATA_FILE).or(built_in.get(USER_DATA_FILE));
+        let user_data =
+            user_data.and_then(|source| problems.take(wrapper(source))).unwrap_or_default();
+        Self {
+            script,
+            user_data,
+            largest_own_step: own.values().max_by_key(|it| it.text().len()).map(start_of),
+        }
+    }
+}
+
+/// The steps by name. A project's step takes the place of the built-in one of its name.
+fn steps(files: &BTreeMap<String, Arc<Source>>, problems: &mut Problems) -> BTreeMap<String, Step> {
+    let mut steps = BTreeMap::new();
+    for (file, source) in files.iter().filter(|(file, _)| *file != USER_DATA_FILE) {
+        let Some((name, step)) = Step::named(file, source) else {
+            problems.report(about(source, "is not named as a boot step is").help(
+                "name it like `65-backup.sh`: two digits for its place, a name, and `.sh` or `.sh.hbs`",
+            ));
+            continue;
+        };
+        if let Some(other) = steps.insert(name.clone(), step) {
+            let error = about(source, &format!("is a second step named `{name}`"));
+            problems.report(
+                error.also(&start_of(&other.source), "the other one").help("rename or remove one"),
+            );
+        }
+    }
+    steps
+}
+
+impl Step {
+    fn named(file: &str, source: &Arc<Source>) -> Option<(String, Self)> {
+        let script = file.strip_suffix(".hbs").unwrap_or(file);
+        let (order, name) = script.strip_suffix(".sh")?.split_once('-')?;
+        let is_word = !name.is_empty()
+            && name.chars().all(|it| it.is_ascii_alphanumeric() || "-_".contains(it));
+        let order = order.parse().ok().filter(|_| is_word && order.len() == 2)?;
+        let step = Self { order, is_template: script != file, source: source.clone() };
+        Some((name.to_lowercase().replace('-', "_"), step))
+    }
+
+    fn render(&self, name: &str, handlebars: &Handlebars<'_>) -> Result<String, Diagnostic> {
+        let text = self.source.text().replace("\r\n", "\n");
+        if !self.is_template {
+            return Ok(text);
+        }
+        let context = json!({"step": name, "values_file": VALUES_FILE});
+        handlebars.render_template(&text, &context).map_err(|error| self.explain(&error))
+    }
+
+    fn explain(&self, error: &RenderError) -> Diagnostic {
+        let (line, reason) = match error.reason() {
+            handlebars::RenderErrorReason::TemplateError(error) => {
+                (error.pos().map(|it| it.0), error.reason().to_string())
+            }
+            reason => (error.line_no, reason.to_string()),
+        };
+        let lines = self.source.text().split_inclusive('\n');
+        let start: usize = lines.take(line.unwrap_or(1).saturating_sub(1)).map(str::len).sum();
+        let length = self.source.text()[start..].lines().next().map_or(0, str::len);
+        Diagnostic::error("this boot step is not a valid template")
+            .at(&Span::new(&self.source, start..start + length), reason.lines().next().unwrap_or_default())
+            .help("a template knows `{{step}}` and `{{values_file}}`; parameters reach a step as values")
+            .help("write a literal `{{` as `\\{{`, or drop `.hbs` from the file's name")
+    }
+}
+
+fn wrapper(source: &Arc<Source>) -> Result<String, Diagnostic> {
+    match [SCRIPT_MARK, VALUES_MARK].into_iter().find(|mark| !source.text().contains(mark)) {
+        Some(mark) => Err(about(source, &format!("has no place for `{mark}`"))
+            .help("put that mark on a line of its own")),
+        None => Ok(source.text().replace("\r\n", "\n")),
+    }
+}
+
+fn about(source: &Arc<Source>, problem: &str) -> Diagnostic {
+    Diagnostic::error(format!("this file {problem}")).at(&start_of(source), "")
+}
+
+fn start_of(source: &Arc<Source>) -> Span {
+    Span::new(source, 0..0)
+}

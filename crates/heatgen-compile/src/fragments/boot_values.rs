@@ -1,0 +1,120 @@
+//! The values that a server's boot script is handed. They travel as JSON, never as shell text.
+
+use heatgen_hot::build::{Expr, Parameter, ParameterType};
+use heatgen_model::{Network, Reach, RoleSetting};
+
+use super::{Fragment, RoleWire, Wire};
+use crate::parameters::{self, optional};
+
+pub(super) struct BootValues {
+    entries: Vec<(String, Expr)>,
+    pub(super) timeout: Expr,
+    pub(super) volumes: Expr,
+    pub(super) volume_size: Expr,
+}
+
+impl BootValues {
+    pub(super) fn take(fragment: &mut Fragment<'_>, networks: &[&Network]) -> Self {
+        let mut values = Self::of_role(fragment);
+        for (id, setting) in fragment.topology.settings.iter() {
+            let Some(name) = &setting.parameter else { continue };
+            let value = match setting.reach {
+                Reach::EveryNode => fragment.setting(id),
+                Reach::NodesOn(purpose) if networks.iter().any(|it| it.purpose == purpose) => {
+                    fragment.setting(id)
+                }
+                Reach::FirstNode => {
+                    let property =
+                        if setting.secret { secret_property(name) } else { name.clone() };
+                    let parameter = optional(parameters::of_fragment(setting));
+                    Some(fragment.input(
+                        &property,
+                        parameter,
+                        Wire::Role(RoleWire::FirstNodeOnly(id)),
+                    ))
+                }
+                Reach::Ignored => {
+                    fragment.accept(None, id);
+                    None
+                }
+                Reach::NoNode | Reach::NodesOn(_) => None,
+            };
+            values.entries.extend(value.map(|value| (name.clone(), value)));
+        }
+        values
+    }
+
+    fn of_role(fragment: &mut Fragment<'_>) -> Self {
+        use RoleSetting::{CinderLvmSize, HugePages, NovaLvmSize, VolumeSize, Volumes};
+        use RoleWire::*;
+        let text = Parameter::string;
+        let number = |description| Parameter::new(ParameterType::Number, description);
+        let secret = |description| optional(text(description)).hidden();
+        let mut entries = Vec::new();
+        let mut take = |key: &str, parameter: Parameter, wire| {
+            let property = match wire {
+                Peers => "frr_bgp_neighbors".to_owned(),
+                _ if parameter.hidden => secret_property(key),
+                _ => key.to_owned(),
+            };
+            let value = fragment.input(&property, parameter, Wire::Role(wire));
+            entries.push((key.to_owned(), value.clone()));
+            value
+        };
+        take("role", text("Name of the role."), RoleName);
+        take(
+            "node_type",
+            text("One of ucp (the first node), master, worker, frr and plain."),
+            NodeType,
+        );
+        let timeout =
+            take("boot_timeout", number("Seconds that the boot script may take."), Timeout);
+        take(
+            "ucp_master_host",
+            optional(text("Control address of the first node.")),
+            FirstNodeAddress,
+        );
+        take("worker_secret", secret("Lets a node join as a worker."), WorkerSecret);
+        take("manager_secret", secret("Lets a node join as a manager."), ManagerSecret);
+        take("admin_password", secret("Password of MKE's user admin."), AdminPassword);
+        take("peers", optional(text("Addresses of the role's peers, with commas between.")), Peers);
+        take(
+            "huge_pages",
+            text("GB in 1 GB pages, and MB in 2 MB pages.").default("0,0"),
+            Setting(HugePages),
+        );
+        take(
+            "lvm_loop_device_size",
+            optional(number("Size in GB of nova-vol.")),
+            Setting(NovaLvmSize),
+        );
+        take(
+            "cinder_lvm_loop_device_size",
+            optional(number("Size in GB of cinder-vol.")),
+            Setting(CinderLvmSize),
+        );
+        let volumes =
+            take("num_volumes", optional(number("Number of extra volumes.")), Setting(Volumes));
+        let volume_size =
+            take("volume_size", number("Size in GB of each.").default(1), Setting(VolumeSize));
+        Self { entries, timeout, volumes, volume_size }
+    }
+
+    pub(super) fn add(&mut self, key: &str, value: Expr) {
+        self.entries.push((key.to_owned(), value));
+    }
+
+    pub(super) fn clashes(&self) -> Vec<String> {
+        let mut seen = std::collections::BTreeSet::new();
+        self.entries.iter().map(|(key, _)| key).filter(|key| !seen.insert(*key)).cloned().collect()
+    }
+
+    pub(super) fn to_expr(&self) -> Expr {
+        Expr::map(self.entries.iter().cloned())
+    }
+}
+
+/// Under the top template's name, a secret given in `parameter_defaults` would reach every node.
+fn secret_property(name: &str) -> String {
+    format!("boot_{name}")
+}

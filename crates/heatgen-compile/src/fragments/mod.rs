@@ -1,0 +1,151 @@
+//! The templates that the top one nests.
+//!
+//! A fragment says of each parameter where its value comes from, and the top template passes
+//! exactly those. So the two cannot disagree.
+
+mod boot_values;
+mod control;
+mod network;
+mod router;
+mod server;
+mod volume;
+
+use heatgen_hot::build::{Expr, Param, Parameter, Template};
+use heatgen_model::{FragmentNames, NetworkId, RoleSetting, SettingId, Topology};
+use indexmap::IndexMap;
+
+pub(crate) use self::control::ROUTER_OUTPUT;
+pub(crate) use self::network::subnet_output;
+pub(crate) use self::router::{VMX_ADDRESS_OUTPUT, VMX_SIZE, VSRX_SIZE};
+pub(crate) use self::server::{PUBLIC_ADDRESS_OUTPUT, SIGNAL_OUTPUT};
+use crate::parameters;
+
+/// Tells `heatgen check` that a parameter is unread on purpose.
+const COMPATIBILITY: &str = "Accepted for compatibility.\nheatgen: allow(unused-parameter)";
+
+/// Where the top template gets the value of a fragment's parameter.
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Wire {
+    Setting(SettingId),
+    NetworkId(NetworkId),
+    SubnetId(NetworkId),
+    Role(RoleWire),
+}
+
+/// A value that depends on the role of a server. Some roles have none.
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum RoleWire {
+    ServerName,
+    RoleName,
+    NodeType,
+    KeyName,
+    Setting(RoleSetting),
+    Image,
+    AvailabilityZone,
+    Timeout,
+    ServerGroup,
+    Peers,
+    FirstNodeAddress,
+    FirstNodeOnly(SettingId),
+    WorkerSecret,
+    ManagerSecret,
+    AdminPassword,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Platform {
+    Virtual,
+    Baremetal,
+}
+
+pub(crate) struct Fragment<'t> {
+    topology: &'t Topology,
+    pub(crate) template: Template,
+    /// The properties to pass, in order.
+    pub(crate) wires: Vec<(String, Wire)>,
+    /// Names that two of the boot script's values have.
+    pub(crate) value_clashes: Vec<String>,
+    declared: IndexMap<SettingId, Param>,
+}
+
+impl<'t> Fragment<'t> {
+    fn new(topology: &'t Topology, description: impl Into<String>) -> Self {
+        Self {
+            topology,
+            template: Template::new(description),
+            wires: Vec::new(),
+            value_clashes: Vec::new(),
+            declared: IndexMap::new(),
+        }
+    }
+
+    fn input(&mut self, name: &str, parameter: Parameter, wire: Wire) -> Expr {
+        self.wires.push((name.to_owned(), wire));
+        (&self.template.parameter(name, parameter)).into()
+    }
+
+    /// A setting under its own name, if the topology has it.
+    fn setting(&mut self, id: impl Into<SettingId>) -> Option<Expr> {
+        let id = id.into();
+        self.setting_as(self.topology.settings.get(id)?.parameter.as_ref()?, id)
+    }
+
+    fn setting_as(&mut self, name: &str, id: impl Into<SettingId>) -> Option<Expr> {
+        let id = id.into();
+        if !self.declared.contains_key(&id) {
+            let parameter = parameters::of_fragment(self.topology.settings.get(id)?);
+            self.wires.push((name.to_owned(), Wire::Setting(id)));
+            self.declared.insert(id, self.template.parameter(name, parameter));
+        }
+        self.declared.get(&id).map(Expr::from)
+    }
+
+    /// Takes a setting that the hand-written templates passed, and that has no effect here.
+    fn accept(&mut self, name: Option<&str>, id: impl Into<SettingId>) {
+        let id = id.into();
+        if let Some(own_name) =
+            self.topology.settings.get(id).and_then(|it| it.parameter.as_deref())
+        {
+            self.template.comment(COMPATIBILITY);
+            self.setting_as(name.unwrap_or(own_name), id);
+        }
+    }
+}
+
+/// Every fragment of a topology, by file name.
+pub(crate) struct Fragments<'t>(pub(crate) Vec<(String, Fragment<'t>)>);
+
+impl<'t> Fragments<'t> {
+    pub(crate) fn build(topology: &'t Topology, user_data: &str) -> Self {
+        let mut fragments = Self(Vec::new());
+        fragments.add(&topology.control().fragment, |platform| control::build(topology, platform));
+        for networks in network::by_resource(topology).values() {
+            fragments.add(&networks[0].fragment, |_| network::build(topology, networks));
+        }
+        for kind in &topology.server_types {
+            fragments
+                .add(&kind.fragment, |platform| server::build(topology, kind, platform, user_data));
+        }
+        fragments.0.push((volume::FILE.to_owned(), volume::build(topology)));
+        fragments.0.extend(router::vmx(topology).map(|it| (FragmentNames::vmx().file, it)));
+        fragments.0.extend(router::vsrx(topology).map(|it| (FragmentNames::vsrx().file, it)));
+        fragments
+    }
+
+    pub(crate) fn wires(&self, names: &FragmentNames) -> &[(String, Wire)] {
+        let found = self.0.iter().find(|(file, _)| *file == names.file);
+        found.map_or(&[], |(_, fragment)| &fragment.wires)
+    }
+
+    fn add(&mut self, names: &FragmentNames, build: impl Fn(Platform) -> Fragment<'t>) {
+        self.0.push((names.file.clone(), build(Platform::Virtual)));
+        if let Some(file) = &names.baremetal_file {
+            // It takes the same properties, so that only the registry tells the two apart.
+            let mut fragment = build(Platform::Baremetal);
+            fragment.template.comment_unread_parameters(COMPATIBILITY);
+            self.0.push((file.clone(), fragment));
+        }
+    }
+}
+
+pub(crate) use network::by_resource as networks_by_resource;

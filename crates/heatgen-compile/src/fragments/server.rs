@@ -1,0 +1,239 @@
+//! One server: its ports, its floating IP, and the wait for its boot script.
+//!
+//! The fragment depends on the server's networks alone. So no new role changes another's servers.
+
+use heatgen_hot::build::{Expr, Parameter, ParameterType, Resource, ResourceRef, Template};
+use heatgen_model::{
+    ClusterSetting, Network, NetworkSetting, Purpose, RoleSetting, ServerType, Topology,
+};
+
+use super::boot_values::BootValues;
+use super::network::{floating_ip, nics, open_port, subnet_output};
+use super::{Fragment, Platform, RoleWire, Wire, volume};
+use crate::boot;
+use crate::parameters::optional;
+
+pub(crate) const PUBLIC_ADDRESS_OUTPUT: &str = "server_public_ip";
+pub(crate) const SIGNAL_OUTPUT: &str = "wc_data";
+
+pub(super) fn build<'t>(
+    topology: &'t Topology,
+    kind: &ServerType,
+    platform: Platform,
+    user_data: &str,
+) -> Fragment<'t> {
+    let networks: Vec<_> = kind.networks.iter().map(|id| &topology[*id]).collect();
+    let names: Vec<_> = networks.iter().map(|network| network.name.as_str()).collect();
+    let description = match platform {
+        Platform::Virtual => format!("A server on {}.", names.join(", ")),
+        Platform::Baremetal => {
+            format!("A bare-metal server, with addresses for {}.", names.join(", "))
+        }
+    };
+    let mut fragment = Fragment::new(topology, description);
+
+    fragment.template.heading("Server");
+    let machine = Machine::take(&mut fragment);
+    fragment.template.heading("Networks");
+    let public_network = fragment.setting(ClusterSetting::PublicNetwork);
+    let ports: Vec<_> =
+        networks.iter().map(|network| Nic::build(&mut fragment, network, platform)).collect();
+    fragment.template.heading("Boot");
+    let mut values = BootValues::take(&mut fragment, &networks);
+
+    let template = &mut fragment.template;
+    let public_address = match platform {
+        Platform::Virtual => {
+            let floating =
+                template.resource("floating_ip", floating_ip(public_network, &ports[0].port));
+            values.add("public_address", floating.attribute("floating_ip_address"));
+            floating.attribute("floating_ip_address")
+        }
+        Platform::Baremetal => {
+            values.add("baremetal", true.into());
+            address_of(&ports[0].port)
+        }
+    };
+    let handle = template.resource("wait_handle", Resource::new("OS::Heat::WaitConditionHandle"));
+    values.add("signal", handle.attribute("curl_cli"));
+    values.add("metadata", machine.metadata.clone());
+    values.add("nics", Expr::list(ports.iter().map(|nic| nic.values.clone())));
+
+    fragment.value_clashes = values.clashes();
+
+    // On bare metal, the ports after the first only reserve addresses.
+    let plugged = if platform == Platform::Virtual { &ports[..] } else { &ports[..1] };
+    let script = Expr::get_file(&format!("../{}", boot::SCRIPT));
+    let server = machine
+        .server(template)
+        .with("networks", nics(plugged.iter().map(|nic| &nic.port)))
+        .with_some("config_drive", (platform == Platform::Baremetal).then_some(true))
+        .with("user_data_format", "RAW")
+        .with(
+            "user_data",
+            Expr::str_replace(
+                user_data,
+                [(boot::SCRIPT_MARK, script), (boot::VALUES_MARK, values.to_expr())],
+            ),
+        );
+    let server = template.resource("server", server);
+
+    let has_volumes = template.condition("has_volumes", Expr::differs(values.volumes.clone(), 0));
+    let volumes = Resource::group(values.volumes, volume::instance(&server, values.volume_size));
+    template.resource("volumes", volumes.only_if(&has_volumes));
+    // Its clock starts when it is created, so it waits for the server to exist.
+    let wait = Resource::new("OS::Heat::WaitCondition")
+        .after([&server])
+        .with("handle", &handle)
+        .with("timeout", values.timeout);
+    let wait = template.resource("wait_condition", wait);
+
+    template.output(
+        PUBLIC_ADDRESS_OUTPUT,
+        "Address at which the server is reached from outside.",
+        public_address,
+    );
+    for (network, nic) in networks.iter().zip(&ports) {
+        template.output(
+            &network.address_output,
+            &format!("Address on {}.", network.name),
+            address_of(&nic.port),
+        );
+    }
+    template.output(
+        SIGNAL_OUTPUT,
+        "What the boot script reported, as JSON text.",
+        wait.attribute("data"),
+    );
+    fragment
+}
+
+fn address_of(port: &ResourceRef) -> Expr {
+    port.attribute_at([Expr::from("fixed_ips"), 0.into(), "ip_address".into()])
+}
+
+/// What Nova needs to know of the server.
+struct Machine {
+    name: Expr,
+    image: Expr,
+    flavor: Expr,
+    zone: Expr,
+    key_name: Expr,
+    metadata: Expr,
+    root_volume_size: Expr,
+    server_group: Expr,
+    update_policy: Option<Expr>,
+}
+
+impl Machine {
+    fn take(fragment: &mut Fragment<'_>) -> Self {
+        use RoleWire::*;
+        let text = Parameter::string;
+        let mut take = |name, parameter, wire| fragment.input(name, parameter, Wire::Role(wire));
+        let metadata =
+            Parameter::new(ParameterType::Json, "Nova metadata, with the labels under `labels`.");
+        let root_size =
+            Parameter::new(ParameterType::Number, "Size in GB of the root volume, or 0 for none.");
+        Self {
+            name: take("server_name", text("Name, and so host name."), ServerName),
+            image: take("image", text("Glance image."), Image),
+            flavor: take("flavor", text("Nova flavor."), Setting(RoleSetting::Flavor)),
+            zone: take("availability_zone", text("Nova availability zone."), AvailabilityZone),
+            key_name: take("key_name", text("Name of the key pair."), KeyName),
+            metadata: take("metadata", metadata, Setting(RoleSetting::Metadata)),
+            root_volume_size: take(
+                "root_volume_size",
+                optional(root_size),
+                Setting(RoleSetting::RootVolumeSize),
+            ),
+            server_group: take(
+                "server_group",
+                optional(text("ID of the server group, if any.")),
+                ServerGroup,
+            ),
+            update_policy: fragment.setting(ClusterSetting::OnScriptChange),
+        }
+    }
+
+    fn server(self, template: &mut Template) -> Resource {
+        let on_volume =
+            template.condition("has_root_volume", Expr::differs(self.root_volume_size.clone(), 0));
+        let in_group =
+            template.condition("has_server_group", Expr::differs(self.server_group.clone(), ""));
+        let root_volume = Expr::map([
+            ("image", self.image.clone()),
+            ("volume_size", self.root_volume_size),
+            ("boot_index", 0.into()),
+            ("delete_on_termination", true.into()),
+        ]);
+        Resource::new("OS::Nova::Server")
+            .with("name", self.name)
+            .with("image", on_volume.choose(Expr::NULL, self.image))
+            .with(
+                "block_device_mapping_v2",
+                on_volume.choose(Expr::list([root_volume]), Expr::NULL),
+            )
+            .with("flavor", self.flavor)
+            .with("availability_zone", self.zone)
+            .with(
+                "scheduler_hints",
+                in_group.choose(Expr::map([("group", self.server_group)]), Expr::NULL),
+            )
+            .with("key_name", self.key_name)
+            .with("metadata", self.metadata)
+            .with_some("user_data_update_policy", self.update_policy)
+    }
+}
+
+/// A port, and what the boot script is told of it.
+struct Nic {
+    port: ResourceRef,
+    values: Expr,
+}
+
+impl Nic {
+    fn build(fragment: &mut Fragment<'_>, network: &Network, platform: Platform) -> Self {
+        let Network { id, name, stem, .. } = network;
+        let text = Parameter::string;
+        let net = fragment.input(
+            &format!("{stem}_network"),
+            text(format!("ID of the network {name}.")),
+            Wire::NetworkId(*id),
+        );
+        let subnet = fragment.input(
+            &subnet_output(network),
+            text(format!("ID of the subnet of {name}.")),
+            Wire::SubnetId(*id),
+        );
+        let is_control = network.purpose == Purpose::Control;
+        // The provisioning network is the cloud's: its subnet and its port security are not ours.
+        let is_foreign = is_control && platform == Platform::Baremetal;
+        let port = if is_foreign {
+            Resource::new("OS::Neutron::Port").with("network", net)
+        } else {
+            open_port(net, vec![vec![("subnet", subnet)]])
+        };
+        let port = fragment.template.resource(&format!("{name}_port"), port);
+
+        let cidr = fragment.setting((*id, NetworkSetting::Cidr));
+        let foreign_cidr = || port.attribute_at([Expr::from("subnets"), 0.into(), "cidr".into()]);
+        // DHCP or the config drive sets up the control network.
+        let mut take = |setting| if is_control { None } else { fragment.setting((*id, setting)) };
+        let values = [
+            ("network", Some(name.as_str().into())),
+            ("purpose", Some(network.purpose.word().into())),
+            // Ironic gives a port the MAC address of a real NIC only once it is bound.
+            ("mac", (platform == Platform::Virtual).then(|| port.attribute("mac_address"))),
+            ("address", Some(address_of(&port))),
+            ("cidr", if is_foreign { Some(foreign_cidr()) } else { cidr }),
+            ("interface", take(NetworkSetting::Interface)),
+            ("host_routes", take(NetworkSetting::HostRoutes)),
+            ("dns", take(NetworkSetting::Dns)),
+            ("mtu", network.mtu.map(Expr::from)),
+        ];
+        Self {
+            values: Expr::map(values.into_iter().filter_map(|(key, value)| Some((key, value?)))),
+            port,
+        }
+    }
+}

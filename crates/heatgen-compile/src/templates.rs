@@ -1,0 +1,110 @@
+//! Everything that a topology compiles to: the same files for each of its profiles.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
+
+use heatgen_model::{Problems, SettingId, Topology};
+use heatgen_yaml::{Diagnostic, Source, Span};
+
+use crate::boot::{self, Boot};
+use crate::fragments::Fragments;
+use crate::{header, top};
+
+pub const TOP: &str = "top.yaml";
+
+/// The files in a project's `fragments/`, by name.
+#[derive(Debug, Default)]
+pub struct ProjectFragments {
+    /// Those directly in it, which are carried into the tree.
+    pub carried: BTreeMap<String, Arc<Source>>,
+    /// Those in `boot/`.
+    pub boot: BTreeMap<String, Arc<Source>>,
+}
+
+#[derive(Debug)]
+pub struct File {
+    pub text: String,
+    /// The project's file that this is a copy of. A fault in it is best shown there.
+    pub carried: Option<Arc<Source>>,
+}
+
+#[derive(Debug)]
+pub struct Templates {
+    /// By path in the tree.
+    pub files: BTreeMap<String, File>,
+    /// The bytes of each server's user data, before its values.
+    pub(crate) user_data_bytes: usize,
+    pub(crate) largest_own_step: Option<Span>,
+}
+
+impl Templates {
+    pub fn compile(
+        topology: &Topology,
+        project: &ProjectFragments,
+        problems: &mut Problems,
+    ) -> Self {
+        let Boot { script, user_data, largest_own_step } = Boot::build(&project.boot, problems);
+        let fragments = Fragments::build(topology, &user_data);
+        let top = top::build(topology, &fragments);
+        let nested =
+            fragments.0.iter().map(|(file, it)| (format!("fragments/{file}"), &it.template));
+
+        let user_data_bytes = script.len() + user_data.len();
+        let mut files =
+            BTreeMap::from([(boot::SCRIPT.to_owned(), File { text: script, carried: None })]);
+        let mut clashes: BTreeSet<_> =
+            fragments.0.iter().flat_map(|(_, it)| it.value_clashes.clone()).collect();
+        let mut paths = BTreeSet::new();
+        for (path, template) in nested.chain([(TOP.to_owned(), &top)]) {
+            clashes.extend(template.clashes().into_iter().map(str::to_owned));
+            // Some file systems ignore letter case.
+            if !paths.insert(path.to_lowercase()) {
+                clashes.insert(path.clone());
+            }
+            files.insert(
+                path,
+                File { text: template.to_yaml(&header::of_template()), carried: None },
+            );
+        }
+        problems.extend(clashes.iter().map(|name| clash(name, topology)));
+        files.extend(
+            project
+                .carried
+                .iter()
+                .map(|(name, source)| (format!("fragments/{name}"), carry(source))),
+        );
+        Self { files, user_data_bytes, largest_own_step }
+    }
+}
+
+fn carry(source: &Arc<Source>) -> File {
+    let text = source.text().replace("\r\n", "\n");
+    let (shebang, rest) = match text.split_once('\n') {
+        Some((first, rest)) if first.starts_with("#!") => (format!("{first}\n"), rest),
+        _ => (String::new(), text.as_str()),
+    };
+    File {
+        text: format!("{shebang}# {}\n{rest}", header::of_carried_file()),
+        carried: Some(source.clone()),
+    }
+}
+
+/// The error for a generated name that two things have. The project's own declaration with the
+/// longest name in it is the likely cause.
+fn clash(name: &str, topology: &Topology) -> Diagnostic {
+    let roles = topology.roles.iter().map(|role| (&role.name, &role.declared_at));
+    let networks = topology.networks.iter().map(|network| (&network.name, &network.declared_at));
+    let parameters =
+        topology.settings.iter().filter(|(id, _)| !matches!(id, SettingId::Cluster(_)));
+    let parameters =
+        parameters.filter_map(|(_, it)| it.parameter.as_ref().zip(it.declared_at.as_ref()));
+    let folded = |name: &str| name.to_lowercase().replace('_', "");
+    let suspects = roles.chain(networks).chain(parameters).filter(|(own, span)| {
+        !heatgen_model::is_standard(span) && folded(name).contains(&folded(own))
+    });
+    let error = Diagnostic::error(format!("the templates would have two things named `{name}`"));
+    match suspects.max_by_key(|(own, _)| own.len()) {
+        Some((_, span)) => error.at(span, "one is named after this").help("choose another name"),
+        None => error.help("choose another name for it in heatgen.yaml"),
+    }
+}

@@ -1,0 +1,118 @@
+//! `top.yaml`: the parameters, and one resource for each fragment.
+
+mod roles;
+mod routers;
+
+use heatgen_hot::build::{Expr, Param, Resource, ResourceRef, Template};
+use heatgen_model::{FragmentNames, Network, NetworkId, SettingId, Topology};
+use indexmap::IndexMap;
+
+use crate::fragments::{self, Fragments, ROUTER_OUTPUT, RoleWire, Wire, subnet_output};
+use crate::parameters;
+
+pub(crate) fn build(topology: &Topology, fragments: &Fragments<'_>) -> Template {
+    let template = Template::new(
+        "A cluster of roles on networks. An env file from env/ says how many servers, and how big.",
+    );
+    let mut top = Top {
+        topology,
+        fragments,
+        template,
+        parameters: IndexMap::new(),
+        networks: IndexMap::new(),
+    };
+    top.declare_parameters();
+    top.declare_networks();
+    routers::declare(&mut top);
+    roles::declare(&mut top);
+    top.repeat_parameters();
+    top.template
+}
+
+struct Top<'a> {
+    topology: &'a Topology,
+    fragments: &'a Fragments<'a>,
+    template: Template,
+    parameters: IndexMap<SettingId, Param>,
+    /// The resource whose outputs give each network's IDs.
+    networks: IndexMap<NetworkId, ResourceRef>,
+}
+
+impl Top<'_> {
+    fn declare_parameters(&mut self) {
+        let mut topic = "";
+        for (id, setting) in self.topology.settings.iter() {
+            let Some(name) = &setting.parameter else { continue };
+            if std::mem::replace(&mut topic, &setting.topic) != setting.topic {
+                self.template.heading(topic);
+            }
+            self.parameters.insert(id, self.template.parameter(name, parameters::of_top(setting)));
+        }
+    }
+
+    fn declare_networks(&mut self) {
+        self.template.heading("Networks");
+        for networks in fragments::networks_by_resource(self.topology).values() {
+            self.declare_network(networks, &[]);
+        }
+        let topology = self.topology;
+        let routed = topology.networks.iter().filter(|network| network.routed);
+        let routed: Vec<_> = routed.map(|network| self.networks[&network.id].clone()).collect();
+        let external = topology.networks.iter().filter(|network| network.purpose.is_external());
+        let hub = self.declare_network(
+            &Vec::from_iter([topology.control()].into_iter().chain(external)),
+            &routed,
+        );
+        self.template.output(
+            ROUTER_OUTPUT,
+            "ID of the cluster's router.",
+            hub.attribute(ROUTER_OUTPUT),
+        );
+    }
+
+    /// Declares the resource of the first of `networks`, which serves them all.
+    fn declare_network(&mut self, networks: &[&Network], after: &[ResourceRef]) -> ResourceRef {
+        let resource = self.instance(&networks[0].fragment, |_| None).after(after);
+        let resource = self.template.resource(&networks[0].resource, resource);
+        self.networks.extend(networks.iter().map(|network| (network.id, resource.clone())));
+        resource
+    }
+
+    fn repeat_parameters(&mut self) {
+        self.template.heading("Settings of the inner cloud");
+        for (id, setting) in self.topology.settings.iter() {
+            if let (Some(output), Some(value)) = (&setting.output, self.setting(id)) {
+                self.template.output(output, &setting.description, value);
+            }
+        }
+    }
+
+    fn setting(&self, id: impl Into<SettingId>) -> Option<Expr> {
+        self.parameters.get(&self.topology.settings.find(id)?).map(Expr::from)
+    }
+
+    /// The resource of the control network, which is complete once the router is.
+    fn hub(&self) -> &ResourceRef {
+        &self.networks[&self.topology.control().id]
+    }
+
+    /// A resource of a fragment's type, with each of its wires connected.
+    fn instance(
+        &self,
+        fragment: &FragmentNames,
+        of_role: impl Fn(RoleWire) -> Option<Expr>,
+    ) -> Resource {
+        let value = |wire| match wire {
+            Wire::Setting(id) => self.setting(id),
+            Wire::NetworkId(id) => Some(self.networks[&id].attribute(&self.topology[id].id_output)),
+            Wire::SubnetId(id) => {
+                Some(self.networks[&id].attribute(&subnet_output(&self.topology[id])))
+            }
+            Wire::Role(wire) => of_role(wire),
+        };
+        let wires = self.fragments.wires(fragment).iter();
+        wires.fold(Resource::new(&fragment.kind), |resource, (name, wire)| {
+            resource.with_some(name, value(*wire))
+        })
+    }
+}
