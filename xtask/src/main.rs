@@ -9,6 +9,8 @@ use clap::Parser;
 #[derive(Parser)]
 #[command(bin_name = "cargo xtask")]
 enum Chore {
+    /// Render every built-in profile into golden/
+    Golden,
     /// Run rustfmt, clippy, shellcheck, ruff and mypy
     Lint(chores::lint::Args),
     /// Have Heat validate every golden profile and fragment, with no cloud
@@ -23,6 +25,7 @@ enum Chore {
 
 fn main() -> Result<()> {
     match Chore::parse() {
+        Chore::Golden => chores::golden::run(),
         Chore::Lint(args) => chores::lint::run(args),
         Chore::Validate(args) => chores::validate::run(args),
         Chore::Deploy(args) => chores::deploy::run(args),

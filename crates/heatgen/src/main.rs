@@ -1,3 +1,62 @@
 //! The command line, and all file access.
 
-fn main() {}
+mod commands;
+mod console;
+mod failure;
+mod files;
+mod output_folder;
+mod project;
+mod rendering;
+
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use clap::{Parser, Subcommand};
+
+use crate::failure::{Answer, Failure};
+use crate::project::Folder;
+
+/// Compiles a typed model of roles and networks into OpenStack Heat templates.
+#[derive(Parser)]
+#[command(name = "heatgen", version, after_help = EXAMPLES)]
+struct Cli {
+    /// The project's folder, with its heatgen.yaml, profiles/ and fragments/ if it has any
+    #[arg(short = 'C', value_name = "DIR", global = true)]
+    folder: Option<PathBuf>,
+    #[command(subcommand)]
+    command: Command,
+}
+
+const EXAMPLES: &str = "\
+Examples:
+  heatgen render --profile mstr3-wrkr3-cmp2
+  heatgen list
+
+Exit status: 0 done; 1 the answer is no; 2 a wrong call or unusable input.";
+
+#[derive(Subcommand)]
+enum Command {
+    Render(commands::render::Args),
+    List(commands::list::Args),
+    Show(commands::show::Args),
+}
+
+fn main() -> ExitCode {
+    match run(Cli::parse()) {
+        Ok(Answer::Yes) => ExitCode::SUCCESS,
+        Ok(Answer::No) => ExitCode::from(1),
+        Err(failure) => {
+            console::report(&failure.0);
+            ExitCode::from(2)
+        }
+    }
+}
+
+fn run(Cli { folder, command }: Cli) -> Result<Answer, Failure> {
+    let folder = Folder::new(folder)?;
+    match command {
+        Command::Render(args) => args.run(&folder),
+        Command::List(args) => args.run(&folder),
+        Command::Show(args) => args.run(&folder),
+    }
+}

@@ -1,0 +1,5 @@
+//! One module for each command: its arguments, and what it does with them.
+
+pub(crate) mod list;
+pub(crate) mod render;
+pub(crate) mod show;

@@ -1,0 +1,40 @@
+//! The `openstack stack create` command for a rendered cluster.
+
+use std::path::Path;
+
+use heatgen_compile::{TOP, environment_path, required_inputs, timeout_minutes};
+use heatgen_model::{Cluster, ClusterSetting};
+
+use crate::console::{self, shell_word};
+use crate::failure::Failure;
+
+pub(super) fn print(clusters: &[Cluster<'_>], tree: &Path) -> Result<(), Failure> {
+    if !clusters.is_empty() {
+        console::note("\nDeploy with:");
+    }
+    clusters.iter().try_for_each(|cluster| console::print(command(cluster, tree)))
+}
+
+fn command(cluster: &Cluster<'_>, tree: &Path) -> String {
+    let path = |file: &str| shell_word(&tree.join(file).to_string_lossy());
+    let mut lines = vec![
+        format!("openstack stack create --wait --timeout {}", timeout_minutes(cluster)),
+        format!("-t {} -e {}", path(TOP), path(&environment_path(&cluster.name))),
+    ];
+    for (id, setting) in required_inputs(cluster) {
+        let name = setting.parameter.as_deref().unwrap_or_default();
+        lines.push(if id == ClusterSetting::SshPublicKey.into() {
+            format!("--parameter \"{name}=$(cat ~/.ssh/id_ed25519.pub)\"")
+        } else {
+            // The shell stops with the variable's name if it is not set.
+            format!("--parameter \"{name}=${{{}:?}}\"", name.to_uppercase())
+        });
+    }
+    // Heat wants a letter first.
+    let name = cluster.name.as_str();
+    lines.push(format!(
+        "{}{name}",
+        if name.starts_with(|it: char| it.is_ascii_digit()) { "lab-" } else { "" }
+    ));
+    lines.join(" \\\n  ") + "\n"
+}

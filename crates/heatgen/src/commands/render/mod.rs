@@ -1,0 +1,174 @@
+//! `heatgen render`.
+
+mod deploy_command;
+mod drift;
+
+use std::path::PathBuf;
+
+use heatgen_compile::{environment_path, recorded_request};
+use heatgen_model::{Cluster, Override, Problems, ProfileSource};
+use heatgen_yaml::Diagnostic;
+
+use crate::console::{self, counted};
+use crate::failure::{Answer, Failure};
+use crate::output_folder::{Change, Existing, OutputFolder};
+use crate::project::{Folder, Project};
+use crate::rendering::{Rendering, Selection};
+
+/// Write the templates and env files, then print the command that deploys them
+#[derive(clap::Args)]
+#[command(after_help = EXAMPLES, group = clap::ArgGroup::new("which").required(true))]
+pub(crate) struct Args {
+    /// A profile's name, such as mstr3-wrkr3-cmp2; `heatgen list` shows those with a file
+    #[arg(long, short, value_name = "NAME", num_args = 1.., group = "which")]
+    profile: Vec<String>,
+    /// Every profile in profiles/ and every env file in the output, or else every built-in profile
+    #[arg(long, group = "which")]
+    all: bool,
+    /// Where to write [default: heat-templates, or `out` in heatgen.yaml]
+    #[arg(long, short, value_name = "DIR")]
+    out: Option<PathBuf>,
+    /// Set a profile key over everything else; the env file records it
+    #[arg(long, value_name = "KEY=VALUE")]
+    set: Vec<Override>,
+    /// Write nothing; show how the files differ, and exit with 1 if they do
+    #[arg(long)]
+    check: bool,
+    /// Also overwrite files that heatgen did not write
+    #[arg(long)]
+    force: bool,
+}
+
+const EXAMPLES: &str = "\
+Examples:
+  heatgen render --profile mstr3-wrkr3-cmp2
+  heatgen render --profile k0s --set roles.workers.count=4 --set image=ubuntu-22.04
+  heatgen render --all --check";
+
+impl Args {
+    pub(crate) fn run(self, folder: &Folder) -> Result<Answer, Failure> {
+        let mut problems = Problems::default();
+        let project = Project::load(folder, &mut problems)?;
+        let selection = self.selection(&project)?;
+        let mut output = OutputFolder::open(project.out(folder, self.out.as_deref()))?;
+        refuse_own_sources(&output, folder)?;
+        let rendering = Rendering::new(&project, &selection, &output.existing, &mut problems);
+        let mut rendering = Failure::unless(problems, Some(rendering))?;
+        if self.check {
+            return drift::report(
+                &rendering.changes(&output.existing),
+                &output.path,
+                &self,
+                folder,
+            );
+        }
+
+        // A folder can only be locked once it exists, and another run may have filled it by then.
+        if output.create()? {
+            output = OutputFolder::open(output.path)?;
+            if !output.existing.is_empty() {
+                let mut problems = Problems::default();
+                rendering = Rendering::new(&project, &selection, &output.existing, &mut problems);
+                rendering = Failure::unless(problems, Some(rendering))?;
+            }
+        }
+        let changes = rendering.changes(&output.existing);
+        if !self.force {
+            refuse_foreign_files(&changes, &output)?;
+        }
+        output.apply(&changes)?;
+
+        for cluster in &rendering.clusters {
+            console::note(introduction(cluster));
+            if !self.all {
+                self.point_out_surprises(cluster, &project, &output);
+            }
+        }
+        console::note(summary(&changes, &output));
+        deploy_command::print(&rendering.clusters, &output.path)?;
+        Ok(Answer::Yes)
+    }
+
+    fn selection(&self, project: &Project) -> Result<Selection, Failure> {
+        if self.all {
+            return Ok(Selection::All(self.set.clone()));
+        }
+        let requests = self.profile.iter().map(|name| project.request(name, &self.set));
+        requests.collect::<Result<_, _>>().map(Selection::Profiles)
+    }
+
+    fn point_out_surprises(&self, cluster: &Cluster<'_>, project: &Project, output: &OutputFolder) {
+        if cluster.source == ProfileSource::Name {
+            for near in project.library.near_misses(&cluster.name) {
+                console::note(format_args!(
+                    "note: the profile {near} is nearly this, but its file is not used here"
+                ));
+            }
+        }
+        let old = output.existing.get(&environment_path(&cluster.name));
+        let earlier = old
+            .and_then(|file| recorded_request(file.text()))
+            .into_iter()
+            .flat_map(|it| it.overrides);
+        for dropped in earlier.filter(|old| self.set.iter().all(|new| new.key() != old.key())) {
+            console::note(format_args!("note: the earlier --set {dropped} no longer applies"));
+        }
+    }
+}
+
+/// The tree's `fragments/` would otherwise be read back as the project's own.
+fn refuse_own_sources(output: &OutputFolder, folder: &Folder) -> Result<(), Failure> {
+    let (Ok(out), Ok(project)) =
+        (std::path::absolute(&output.path), folder.join(".").canonicalize())
+    else {
+        return Ok(());
+    };
+    let out = out.canonicalize().unwrap_or(out);
+    if out == project
+        || ["profiles", "fragments"].iter().any(|it| out.starts_with(project.join(it)))
+    {
+        let error =
+            Diagnostic::error(format!("{} holds the project's own files", output.path.display()));
+        return Err(error.help("write to another folder with `--out`").into());
+    }
+    Ok(())
+}
+
+fn refuse_foreign_files(changes: &[Change<'_>], output: &OutputFolder) -> Result<(), Failure> {
+    let foreign = changes.iter().filter(|change| matches!(change.old, Some(Existing::Foreign(_))));
+    let refusal = |change: &Change<'_>| {
+        Diagnostic::error(format!(
+            "{} was not written by heatgen",
+            output.path.join(change.path).display()
+        ))
+        .help("move it away, write elsewhere with `--out`, or overwrite it with `--force`")
+    };
+    let errors: Vec<_> = foreign.map(refusal).collect();
+    if errors.is_empty() { Ok(()) } else { Err(Failure(errors)) }
+}
+
+fn introduction(cluster: &Cluster<'_>) -> String {
+    let source = match cluster.source {
+        ProfileSource::Project => "the project's profile",
+        ProfileSource::BuiltIn => "the built-in profile",
+        ProfileSource::Name => "its name alone, with the standard flavors",
+    };
+    let servers = heatgen_compile::Quota::of(cluster).servers;
+    format!("{}: {}, from {source}", cluster.name, counted(servers, "server"))
+}
+
+fn summary(changes: &[Change<'_>], output: &OutputFolder) -> String {
+    let folder = output.path.display();
+    let (written, removed): (Vec<_>, Vec<_>) =
+        changes.iter().partition(|change| change.new.is_some());
+    let mut summary = match written.len() {
+        0 => format!("{folder} is up to date"),
+        count => format!("wrote {} in {folder}", counted(count, "file")),
+    };
+    summary.extend(
+        removed
+            .iter()
+            .map(|change| format!("\nremoved {}, which has no source any more", change.path)),
+    );
+    summary
+}

@@ -1,0 +1,50 @@
+//! Results go to stdout, and everything else to stderr. Colour shows only on a terminal.
+
+use std::fmt::Display;
+use std::io::{ErrorKind, Write};
+use std::path::Path;
+
+use anstream::ColorChoice;
+use heatgen_yaml::Diagnostic;
+
+use crate::failure::Failure;
+
+/// Writes a result as it is. A reader that has had enough is no error.
+pub(crate) fn print(result: impl Display) -> Result<(), Failure> {
+    let mut stdout = std::io::stdout().lock();
+    match stdout.write_all(result.to_string().as_bytes()).and_then(|()| stdout.flush()) {
+        Err(error) if error.kind() != ErrorKind::BrokenPipe => {
+            Err(Failure::io("write to", Path::new("stdout"), &error))
+        }
+        _ => Ok(()),
+    }
+}
+
+/// Writes a line of progress.
+pub(crate) fn note(line: impl Display) {
+    // If stderr is gone, there is nowhere left to say so.
+    let _ = writeln!(anstream::stderr(), "{line}");
+}
+
+pub(crate) fn report(diagnostics: &[Diagnostic]) {
+    let colour = anstream::AutoStream::choice(&std::io::stderr()) != ColorChoice::Never;
+    for diagnostic in diagnostics {
+        note(format_args!("{}\n", diagnostic.render(colour)));
+    }
+}
+
+/// `1 file`, `2 files`.
+pub(crate) fn counted(count: impl Display, noun: &str) -> String {
+    let count = count.to_string();
+    format!("{count} {noun}{}", if count == "1" { "" } else { "s" })
+}
+
+/// `word` as a shell takes it back.
+pub(crate) fn shell_word(word: &str) -> String {
+    let is_plain = |it: char| it.is_ascii_alphanumeric() || "-_./=:,+@%".contains(it);
+    if !word.is_empty() && word.chars().all(is_plain) {
+        word.to_owned()
+    } else {
+        format!("'{}'", word.replace('\'', r"'\''"))
+    }
+}

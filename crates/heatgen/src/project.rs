@@ -1,0 +1,142 @@
+//! Loads a project: its `heatgen.yaml`, `profiles/` and `fragments/`, each of which may be missing.
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use heatgen_compile::{ProjectFragments, Templates};
+use heatgen_model::{Cluster, Library, Override, Problems, ProfileName, Request, Topology};
+use heatgen_yaml::{Diagnostic, Source};
+
+use crate::failure::Failure;
+use crate::files;
+
+const DEFAULT_OUT: &str = "heat-templates";
+/// This also ends the walk through a folder that links to itself.
+const DEEPEST_PROFILE_FOLDER: usize = 8;
+
+/// The project's folder, as `-C` names it. Paths on the command line start from it, as with git.
+pub(crate) struct Folder(PathBuf);
+
+impl Folder {
+    pub(crate) fn new(path: Option<PathBuf>) -> Result<Self, Failure> {
+        if let Some(path) = &path {
+            path.read_dir()
+                .map_err(|error| Failure::io("open the project folder", path, &error))?;
+        }
+        Ok(Self(path.unwrap_or_default()))
+    }
+
+    pub(crate) fn join(&self, path: impl AsRef<Path>) -> PathBuf {
+        self.0.join(path)
+    }
+
+    /// The folder as it was given, unless it is the current one.
+    pub(crate) fn given(&self) -> Option<&Path> {
+        Some(self.0.as_path()).filter(|path| !path.as_os_str().is_empty())
+    }
+}
+
+pub(crate) struct Project {
+    pub(crate) topology: Topology,
+    pub(crate) library: Library,
+    pub(crate) templates: Templates,
+}
+
+impl Project {
+    /// A project may come back with errors in `problems`, so that one run finds the profiles' too.
+    pub(crate) fn load(folder: &Folder, problems: &mut Problems) -> Result<Self, Failure> {
+        let Some(topology) = Topology::load(project_file(folder)?.as_ref(), problems) else {
+            return Err(Failure(std::mem::take(problems).into_sorted()));
+        };
+        let mut profiles = BTreeMap::new();
+        read_profiles(&folder.join("profiles"), "", &mut profiles)?;
+        let fragments = ProjectFragments {
+            carried: read_matching(
+                &folder.join("fragments"),
+                &[".yaml", ".yml", ".template", ".sh"],
+            )?,
+            boot: read_matching(&folder.join("fragments/boot"), &[".sh", ".hbs", ".mime"])?,
+        };
+        let templates = Templates::compile(&topology, &fragments, problems);
+        Ok(Self { topology, library: Library::new(profiles), templates })
+    }
+
+    /// The output folder: the one asked for, or else the project's.
+    pub(crate) fn out(&self, folder: &Folder, asked: Option<&Path>) -> PathBuf {
+        folder.join(asked.unwrap_or(Path::new(self.topology.out.as_deref().unwrap_or(DEFAULT_OUT))))
+    }
+
+    pub(crate) fn request(&self, typed: &str, overrides: &[Override]) -> Result<Request, Failure> {
+        let name = ProfileName::new(&self.library.spelling(typed.trim())).ok_or_else(|| {
+            Diagnostic::error(format!("{typed:?} cannot be the name of a profile"))
+                .help(ProfileName::RULE)
+                .help(
+                    "give the name alone; a file in a subfolder of profiles/ serves only `extends`",
+                )
+        })?;
+        Ok(Request { name, overrides: overrides.to_vec() })
+    }
+
+    pub(crate) fn resolve(
+        &self,
+        request: &Request,
+        problems: &mut Problems,
+    ) -> Option<Cluster<'_>> {
+        self.library.resolve(
+            request,
+            &self.topology,
+            |cluster| self.templates.admit(cluster),
+            problems,
+        )
+    }
+}
+
+fn project_file(folder: &Folder) -> Result<Option<Arc<Source>>, Failure> {
+    let paths = ["heatgen.yaml", "heatgen.yml"].map(|name| folder.join(name));
+    // A link that leads nowhere is an error, not a project without the file.
+    match paths.iter().filter(|path| path.symlink_metadata().is_ok()).collect::<Vec<_>>()[..] {
+        [] => Ok(None),
+        [path] => files::read(path).map(Some),
+        _ => Err(two_files(&paths[0].display().to_string(), &paths[1])),
+    }
+}
+
+fn read_profiles(
+    folder: &Path,
+    prefix: &str,
+    profiles: &mut BTreeMap<String, Arc<Source>>,
+) -> Result<(), Failure> {
+    for (name, path) in files::list(folder)? {
+        if path.is_dir() {
+            if prefix.matches('/').count() < DEEPEST_PROFILE_FOLDER {
+                read_profiles(&path, &format!("{prefix}{name}/"), profiles)?;
+            }
+        } else if let Some(stem) = files::yaml_stem(&name) {
+            if prefix.is_empty() && ProfileName::new(stem).is_none() {
+                let error = Diagnostic::error(format!("{} cannot be a profile", path.display()));
+                return Err(error.help(format!("rename it: {}", ProfileName::RULE)).into());
+            }
+            if let Some(other) = profiles.insert(format!("{prefix}{stem}"), files::read(&path)?) {
+                return Err(two_files(other.name(), &path));
+            }
+        }
+    }
+    Ok(())
+}
+
+fn read_matching(
+    folder: &Path,
+    endings: &[&str],
+) -> Result<BTreeMap<String, Arc<Source>>, Failure> {
+    let entries = files::list(folder)?.into_iter();
+    let wanted =
+        entries.filter(|(name, _)| endings.iter().any(|it| name.to_lowercase().ends_with(it)));
+    wanted.map(|(name, path)| Ok((name, files::read(&path)?))).collect()
+}
+
+fn two_files(one: &str, other: &Path) -> Failure {
+    Diagnostic::error(format!("{one} and {} differ only in their ending", other.display()))
+        .help("keep one of the two")
+        .into()
+}

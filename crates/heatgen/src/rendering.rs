@@ -1,0 +1,179 @@
+//! Decides a whole tree in memory: which env files it has, and what each file holds.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use heatgen_compile::{environment, environment_path, recorded_request};
+use heatgen_model::{Cluster, Override, Problems, ProfileName, ProfileSource, Request};
+use heatgen_yaml::Diagnostic;
+
+use crate::output_folder::{Change, Existing};
+use crate::project::Project;
+
+/// The files that are there now, by path in the tree.
+pub(crate) type ExistingFiles = BTreeMap<String, Existing>;
+
+pub(crate) enum Selection {
+    Profiles(Vec<Request>),
+    /// Every profile that has a source, with these set over each.
+    All(Vec<Override>),
+}
+
+pub(crate) struct Rendering<'p> {
+    project: &'p Project,
+    /// The clusters that were asked for.
+    pub(crate) clusters: Vec<Cluster<'p>>,
+    /// The env files, by path in the tree.
+    pub(crate) environments: BTreeMap<String, String>,
+    /// Generated env files that stay as they are.
+    kept: BTreeSet<String>,
+}
+
+impl<'p> Rendering<'p> {
+    pub(crate) fn new(
+        project: &'p Project,
+        selection: &Selection,
+        existing: &ExistingFiles,
+        problems: &mut Problems,
+    ) -> Self {
+        let mut rendering = Self {
+            project,
+            clusters: Vec::new(),
+            environments: BTreeMap::new(),
+            kept: BTreeSet::new(),
+        };
+        let recorded = recorded(existing);
+        let requests = match selection {
+            Selection::Profiles(requests) => requests.clone(),
+            Selection::All(overrides) => all(project, &recorded, overrides),
+        };
+        for request in &requests {
+            if !rendering.environments.contains_key(&environment_path(&request.name)) {
+                let cluster = rendering.add(request, problems);
+                rendering.clusters.extend(cluster);
+            }
+        }
+        if matches!(selection, Selection::Profiles(_)) && problems.errors() == 0 {
+            rendering.keep_in_step(&recorded, existing, problems);
+        }
+        if problems.errors() == 0 {
+            rendering.verify(problems);
+        }
+        rendering
+    }
+
+    /// Every file of the tree but the kept ones. Env files come first: should a run be cut short,
+    /// the templates are then still old, which makes the next run refresh all that it must.
+    pub(crate) fn files(&self) -> impl Iterator<Item = (&str, &str)> {
+        let environments =
+            self.environments.iter().map(|(path, text)| (path.as_str(), text.as_str()));
+        environments.chain(self.templates())
+    }
+
+    /// What turns `existing` into this tree.
+    pub(crate) fn changes<'a>(&'a self, existing: &'a ExistingFiles) -> Vec<Change<'a>> {
+        let written = self.files().map(|(path, text)| Change {
+            path,
+            old: existing.get(path),
+            new: Some(text),
+        });
+        let is_wanted = |path: &String| {
+            self.environments.contains_key(path)
+                || self.project.templates.files.contains_key(path)
+                || self.kept.contains(path)
+        };
+        let stale = existing
+            .iter()
+            .filter(|(path, old)| matches!(old, Existing::Generated(_)) && !is_wanted(path));
+        let removed = stale.map(|(path, old)| Change { path, old: Some(old), new: None });
+        written
+            .filter(|change| change.old.map(Existing::text) != change.new)
+            .chain(removed)
+            .collect()
+    }
+
+    fn templates(&self) -> impl Iterator<Item = (&str, &str)> {
+        self.project.templates.files.iter().map(|(path, file)| (path.as_str(), file.text.as_str()))
+    }
+
+    fn add(&mut self, request: &Request, problems: &mut Problems) -> Option<Cluster<'p>> {
+        let cluster = self.project.resolve(request, problems)?;
+        self.environments.insert(environment_path(&request.name), environment(&cluster, request));
+        Some(cluster)
+    }
+
+    /// Deals with the env files that were not asked for. An edit to one's own profile waits until
+    /// that profile is rendered, unless the templates change under it.
+    fn keep_in_step(
+        &mut self,
+        recorded: &Recorded<'_>,
+        existing: &ExistingFiles,
+        problems: &mut Problems,
+    ) {
+        let templates_change = self
+            .templates()
+            .any(|(path, text)| existing.get(path).map(Existing::text) != Some(text));
+        for (&path, request) in recorded {
+            if self.environments.contains_key(path) {
+                continue;
+            }
+            let has_own_file = |it: &&Request| {
+                self.project.library.source_of(it.name.as_str()) == ProfileSource::Project
+            };
+            let mut own_problems = Problems::default();
+            let request = request.as_ref().filter(|it| templates_change || !has_own_file(it));
+            if request.and_then(|request| self.add(request, &mut own_problems)).is_some() {
+                continue;
+            }
+            self.kept.insert(path.to_owned());
+            if templates_change {
+                problems
+                    .extend(own_problems.into_sorted().into_iter().filter(Diagnostic::is_error));
+                problems.report(
+                    Diagnostic::error(format!("the templates change, and {path} cannot be rendered again"))
+                        .help("mend its profile or delete the file; `render --all` removes one whose profile is gone"),
+                );
+            }
+        }
+    }
+
+    /// Checks the tree as `heatgen check` would.
+    fn verify(&self, _problems: &mut Problems) {}
+}
+
+/// The generated env files by path, each with what it was rendered from.
+type Recorded<'a> = BTreeMap<&'a str, Option<Request>>;
+
+fn recorded(existing: &ExistingFiles) -> Recorded<'_> {
+    let request =
+        |path: &str, text| recorded_request(text).filter(|it| environment_path(&it.name) == path);
+    let generated = existing.iter().filter_map(|(path, file)| match file {
+        Existing::Generated(text) if path.starts_with("env/") => {
+            Some((path.as_str(), request(path, text)))
+        }
+        _ => None,
+    });
+    generated.collect()
+}
+
+/// The project's profiles and those that are rendered already, or else the built-in ones.
+fn all(project: &Project, recorded: &Recorded<'_>, overrides: &[Override]) -> Vec<Request> {
+    let plain = |name: ProfileName| (name.clone(), Request { name, overrides: Vec::new() });
+    let mut requests: BTreeMap<_, _> =
+        project.library.names(ProfileSource::Project).into_iter().map(plain).collect();
+    let with_source =
+        recorded.values().flatten().filter(|it| project.library.has(&it.name, &project.topology));
+    requests.extend(with_source.map(|request| (request.name.clone(), request.clone())));
+    if requests.is_empty() && recorded.is_empty() {
+        let built_in = project.library.names(ProfileSource::BuiltIn).into_iter().map(plain);
+        requests.extend(
+            built_in.filter(|(_, request)| {
+                project.resolve(request, &mut Problems::default()).is_some()
+            }),
+        );
+    }
+    for request in requests.values_mut() {
+        request.overrides.retain(|old| overrides.iter().all(|new| new.key() != old.key()));
+        request.overrides.extend_from_slice(overrides);
+    }
+    requests.into_values().collect()
+}

@@ -1,0 +1,1 @@
+description: One manager, three workers and two database nodes

@@ -1,0 +1,2 @@
+description: A proxy, two application servers and a database
+extends: app2-store1
