@@ -6,7 +6,7 @@ start() {
   set -o errexit -o errtrace -o nounset -o pipefail
   shopt -s inherit_errexit nullglob
   umask 022
-  export HOME=/root LC_ALL=C.UTF-8 DEBIAN_FRONTEND=noninteractive
+  export HOME=/root LC_ALL=C.UTF-8
   WORK=$(mktemp -d)
   trap 'rm -rf "$WORK"' EXIT
   python3 -c '
@@ -79,7 +79,7 @@ attempt() {
   shift
   until "$@"; do
     ((--left > 0)) || return 1
-    log "$1 has not succeeded; again in ${pause}s"
+    log "trying $1 again in ${pause}s"
     sleep "$pause"
     pause=$((pause < 32 ? pause * 2 : pause))
   done
@@ -119,7 +119,10 @@ trap 'blame "status $? from ${FUNCNAME[0]:-the script}: ${BASH_COMMAND%%[[:cntrl
 write_file() { install -D -m "${2:-644}" /dev/stdin "$1"; }
 lines() { printf '%s\n' "$@"; }
 
-apt_install() { apt-get -q update && apt-get -qy --no-install-recommends install -- "$@"; }
+apt_install() {
+  apt-get -q update && NEEDRESTART_SUSPEND=1 DEBIAN_FRONTEND=noninteractive \
+    apt-get -qy -o DPkg::Lock::Timeout=300 --no-install-recommends install -- "$@"
+}
 
 # download URL FILE
 download() { curl -fsSL --connect-timeout 20 --speed-time 60 -o "$2" --url "$1"; }
@@ -134,7 +137,7 @@ download_release() {
 
 # add_service NAME CALL SETTING...: makes a unit that calls one of these functions at boot.
 add_service() {
-  lines '#!/bin/bash' "$(declare -f)" start '"$@"' | write_file /usr/local/sbin/heatgen-boot 755
+  lines '#!/bin/bash' "$(declare -f)" start '"$@"' | write_file /usr/local/sbin/heatgen-boot 700
   lines '[Unit]' "Description=heatgen: $2" \
     Wants=network-online.target After=network-online.target \
     'Before=docker.service k0scontroller.service k0sworker.service' \
@@ -281,7 +284,7 @@ prepare_metadata_files() {
   local file=/usr/share/metadata/lab-metadata.yaml problem
   value hardware_metadata | write_file "$file" 600
   problem=$(python3 -c '
-import glob, json, os, socket, sys, jinja2.sandbox, yaml
+import glob, json, os, re, socket, sys, jinja2.sandbox, yaml
 values = json.load(open("/etc/heatgen/values.json"))
 for secret in "signal", "worker_secret", "manager_secret", "admin_password", "ucp_license":
     values.pop(secret, None)
@@ -292,6 +295,9 @@ try:
         undefined=jinja2.StrictUndefined, keep_trailing_newline=True)
     text = jinja.from_string(open(sys.argv[1]).read()).render(values)
     machines = {mac.lower(): m for mac, m in (yaml.load(text, yaml.BaseLoader) or {}).items()}
+    for mac in machines:
+        if not re.fullmatch("[0-9a-f]{2}(:[0-9a-f]{2})+", mac):
+            raise ValueError(mac + " is not a MAC address")
     matches = sorted(macs & set(machines), reverse=True)
     for file in machines[matches[0]]["write_files"] if matches else []:
         os.makedirs(os.path.dirname(file["path"]), exist_ok=True)
@@ -303,7 +309,7 @@ except Exception as error:
     detail = "%s in line %d" % (error.problem, where.line + 1) if where else error
     print("%s: %s" % (type(error).__name__, detail))
 ' "$file")
-  [[ -z $problem ]] || fail "hardware_metadata: $problem"
+  [[ -z $problem ]] || fail "$problem"
 }
 if is_set hardware_metadata; then step hardware_metadata prepare_metadata_files; fi
 
@@ -574,19 +580,29 @@ swarm_init() {
 }
 
 create_ucp_config() {
-  jq -r '"[scheduling_configuration]",
+  local nic
+  nic=$(find_nic control)
+  jq -r --argjson mtu "$(<"/sys/class/net/$nic/mtu")" '
+    "[scheduling_configuration]",
     "enable_admin_ucp_scheduling = true",
     (select(.single_node) | "enable_user_ucp_scheduling = true"),
     "default_node_orchestrator = \"kubernetes\"",
     "[audit_log_configuration]",
     "level = \(.ucp_audit_log_level // "" | tojson)",
-    (select(.secure_overlay_enabled) | "[cluster_config]", "secure_overlay = true")
+    "[cluster_config]",
+    (select(.secure_overlay_enabled) | "secure_overlay = true"),
+    "ipip_mtu = \"\(if .secure_overlay_enabled then (($mtu - 46) / 4 | floor) * 4
+      else $mtu - 20 end)\"",
+    (select(.docker_ucp_image | contains(":3.2.") | not)
+      | "calico_vxlan = \(.secure_overlay_enabled | not)", "calico_vxlan_mtu = \"\($mtu - 50)\"")
   ' /etc/heatgen/values.json | docker config create com.docker.ucp.config -
 }
 
 run_mke() {
   docker container run --rm --name ucp --volume /var/run/docker.sock:/var/run/docker.sock "$@"
 }
+
+pull_mke_images() { run_mke "$1" images --list | xargs -L 1 docker image pull; }
 
 install_ucp() {
   local image licence=() options=()
@@ -600,7 +616,7 @@ install_ucp() {
   option --san public_address
   option --pod-cidr kubernetes_pod_cidr
   option --service-cluster-ip-range kubernetes_service_cidr
-  retry docker image pull "$image"
+  retry pull_mke_images "$image"
   UCP_ADMIN_USER=admin UCP_ADMIN_PASSWORD=$(value admin_password) run_mke "${licence[@]}" \
     --env UCP_ADMIN_USER --env UCP_ADMIN_PASSWORD "$image" install --existing-config "${options[@]}"
 }
@@ -617,8 +633,11 @@ join_node() {
 }
 
 join_swarm() {
-  [[ $(docker info --format '{{.Swarm.LocalNodeState}}') == active ]] && return
-  docker swarm leave --force &>/dev/null
+  case $(docker info --format '{{.Swarm.LocalNodeState}}') in
+    active) return 0 ;;
+    pending) return 1 ;;
+    error) docker swarm leave ;;
+  esac
   docker swarm join --advertise-addr "$(value nic.control.address)" --token "$1" \
     "$(first_node):2377"
 }
@@ -844,6 +863,7 @@ main() {
   fi
   STEP=functions_override
   value functions_override | sed 's/\r$//' >"$WORK/functions_override"
+  bash -n "$WORK/functions_override" || fail "it is not valid bash"
   # shellcheck source=/dev/null
   source "$WORK/functions_override"
   for entry in "${STEPS[@]}"; do

@@ -15,6 +15,8 @@ enum Chore {
     Lint(chores::lint::Args),
     /// Have Heat validate every golden profile and fragment, with no cloud
     Validate(chores::validate::Args),
+    /// Run the boot script of golden/ in sandboxed nodes
+    Boot(chores::boot::Args),
     /// Create, check and delete the stacks of profiles on the lab
     Deploy(chores::deploy::Args),
     /// Scale and edit a running stack on the lab, and see that no server is replaced
@@ -28,6 +30,7 @@ fn main() -> Result<()> {
         Chore::Golden => chores::golden::run(),
         Chore::Lint(args) => chores::lint::run(args),
         Chore::Validate(args) => chores::validate::run(args),
+        Chore::Boot(args) => chores::boot::run(args),
         Chore::Deploy(args) => chores::deploy::run(args),
         Chore::DayTwo(args) => chores::day_two::run(args),
         Chore::Lab(args) => chores::lab::run(args),

@@ -1,3 +1,4 @@
+pub(crate) mod boot;
 pub(crate) mod day_two;
 pub(crate) mod deploy;
 pub(crate) mod golden;
