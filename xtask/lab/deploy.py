@@ -47,7 +47,7 @@ class Trial:
 
 def fragment_use(rendering: Rendering, snapshot: Snapshot) -> dict[str, bool]:
     registry = yaml.safe_load(rendering.env.read_text())["resource_registry"]
-    used = {Path(registry.get(resource.type, "")).name for resource in snapshot.values()}
+    used = {Path(registry.get(it.type, it.type)).name for it in snapshot.values()}
     return {file.name: file.name in used for file in (rendering.tree / "fragments").iterdir()}
 
 

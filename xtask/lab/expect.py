@@ -16,7 +16,7 @@ VALUES_FILE = "/etc/heatgen/values.json"
 SECRETS = {"worker_secret", "manager_secret", "admin_password"}
 SECRETS_NEEDED = {
     "first": SECRETS,
-    "manager": {"manager_secret"},
+    "manager": {"manager_secret", "worker_secret"},
     "worker": {"worker_secret"},
 }
 ROUTER_SERVERS = {"none": 0, "vsrx": 1, "vmx": 2}
@@ -136,7 +136,10 @@ class Deployment:
         )
 
     def quota_faults(self) -> Faults:
-        made = self.owned.counts() | {"heat_resources": len(self.snapshot)}
+        made = self.owned.counts() | {
+            "heat_resources": len(self.snapshot),
+            "volume_gigabytes": sum(volume["size"] for volume in self.owned.volumes),
+        }
         for kind, promised in self.plan["quota"].items():
             yield from same(f"quota of {kind}", made.get(kind), promised)
 

@@ -25,6 +25,7 @@ class Inventory:
     routers: list[Json]
     volumes: list[Json]
     key_pairs: list[Json]
+    server_groups: list[Json]
     names: dict[str, str]
     """The name of each flavor and image, by its id."""
 
@@ -53,6 +54,7 @@ class Tenant:
             routers=in_neutron("/routers"),
             volumes=listing(self.user.cinder, "/volumes/detail"),
             key_pairs=listing(self.user.nova, "/os-keypairs"),
+            server_groups=self.user.nova.get("/os-server-groups").json()["server_groups"],
             names={item["id"]: item["name"] for item in offered},
         )
 

@@ -7,11 +7,12 @@ from pathlib import Path
 from typing import Any
 from unittest import mock
 
+from heat.engine import function
+from heat.engine.resources.template_resource import TemplateResource
+
 import offline_heat
 from offline_heat import Request
 from project import new_public_key
-
-from heat.engine.resources.template_resource import TemplateResource  # isort: skip
 
 SAMPLE_BY_CONSTRAINT = {"net_cidr": "192.0.2.0/24", "ip_addr": "192.0.2.1"}
 SAMPLE_BY_TYPE = {"string": "sample", "number": 1, "boolean": False, "json": {}}
@@ -52,7 +53,9 @@ def verdicts(tree: Path) -> Verdicts:
 
     def record(resource: Any) -> Values:
         values = child_params(resource)
-        known = {name: value for name, value in values.items() if value not in ("", None)}
+        # An attribute of a resource that does not exist yet is null here.
+        passed = function.resolve(dict(resource.properties.data))
+        known = {name: value for name, value in values.items() if passed[name] is not None}
         shape = frozenset(name for name, value in known.items() if value)
         calls.setdefault(resource.template_url, {}).setdefault(shape, known)
         return values
