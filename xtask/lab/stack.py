@@ -155,11 +155,14 @@ class Stack:
             )
         deadline = time.monotonic() + 60 * (TIMEOUT_MINUTES + 1)
         while time.monotonic() < deadline:
-            time.sleep(1)
+            time.sleep(2)
             # A listing is far cheaper for Heat than showing the stack.
             found = listing(heat, "/stacks", name=self.name)
-            status = found[0]["stack_status"] if found else "DELETE_COMPLETE"
-            if status == f"{action}_COMPLETE":
+            if not found:
+                return None if action == "DELETE" else "the stack is gone"
+            status = found[0]["stack_status"]
+            # A deleted stack is listed for a moment longer, and is not done until it is not.
+            if status == f"{action}_COMPLETE" and action != "DELETE":
                 return None
             if status == f"{action}_FAILED":
                 return f"{status}: {found[0]['stack_status_reason']}"
