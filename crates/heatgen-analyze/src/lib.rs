@@ -2,8 +2,7 @@
 //!
 //! A [`Library`] reads files once, and expands a [`Deployment`] into a tree of [`Stack`]s.
 
-#![allow(dead_code)]
-
+pub mod check;
 mod expand;
 mod limits;
 mod load;

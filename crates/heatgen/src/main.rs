@@ -4,9 +4,11 @@ mod commands;
 mod console;
 mod failure;
 mod files;
+mod limits;
 mod output_folder;
 mod project;
 mod rendering;
+mod verifier;
 
 use std::path::PathBuf;
 use std::process::ExitCode;
@@ -39,6 +41,7 @@ enum Command {
     Render(commands::render::Args),
     List(commands::list::Args),
     Show(commands::show::Args),
+    Check(commands::check::Args),
 }
 
 fn main() -> ExitCode {
@@ -58,5 +61,6 @@ fn run(Cli { folder, command }: Cli) -> Result<Answer, Failure> {
         Command::Render(args) => args.run(&folder),
         Command::List(args) => args.run(&folder),
         Command::Show(args) => args.run(&folder),
+        Command::Check(args) => args.run(&folder),
     }
 }

@@ -8,6 +8,7 @@ use heatgen_yaml::Diagnostic;
 
 use crate::output_folder::{Change, Existing};
 use crate::project::Project;
+use crate::verifier::verify;
 
 /// The files that are there now, by path in the tree.
 pub(crate) type ExistingFiles = BTreeMap<String, Existing>;
@@ -56,7 +57,7 @@ impl<'p> Rendering<'p> {
             rendering.keep_in_step(&recorded, existing, problems);
         }
         if problems.errors() == 0 {
-            rendering.verify(problems);
+            problems.extend(verify(project, &rendering.environments));
         }
         rendering
     }
@@ -135,9 +136,6 @@ impl<'p> Rendering<'p> {
             }
         }
     }
-
-    /// Checks the tree as `heatgen check` would.
-    fn verify(&self, _problems: &mut Problems) {}
 }
 
 /// The generated env files by path, each with what it was rendered from.

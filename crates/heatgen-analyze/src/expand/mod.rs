@@ -14,7 +14,8 @@ use std::sync::Arc;
 use heatgen_hot::{Conditions, Fault, Map, ResourcePath, Value};
 use heatgen_yaml::{Diagnostic, Span};
 
-use crate::load::{MAX_CHAIN, Registry, Settings, tidy};
+pub(crate) use self::order::dependencies_first;
+use crate::load::{MAX_CHAIN, Registry, Settings};
 use crate::{Dependency, Implementation, Library, Limits, Resource, Stack, TemplateFile};
 
 /// The most resources that are expanded, whatever the cloud allows.
@@ -32,6 +33,17 @@ pub struct Deployment {
     pub parameters: Vec<(String, String)>,
 }
 
+impl Deployment {
+    /// A template with one environment.
+    pub fn of(template: &str, environment: &str) -> Self {
+        Self {
+            template: template.to_owned(),
+            environments: vec![environment.to_owned()],
+            parameters: Vec::new(),
+        }
+    }
+}
+
 #[derive(Debug)]
 pub struct Expansion {
     /// `None` if the template or an environment cannot be read.
@@ -43,9 +55,7 @@ pub struct Expansion {
 impl Library<'_> {
     /// Expands a deployment. A parameter without a value becomes a symbol.
     pub fn expand(&mut self, deployment: &Deployment, limits: &Limits) -> Expansion {
-        let file = self.template(&tidy(&deployment.template), None);
-        let settings = Settings::load(deployment, file.as_deref().map(|file| &**file), self);
-        let Some((file, settings)) = file.zip(settings) else {
+        let Some((file, settings)) = self.load(deployment) else {
             return Expansion { root: None, faults: self.take_faults() };
         };
         let plan = Plan {

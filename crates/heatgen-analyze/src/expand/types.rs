@@ -28,6 +28,7 @@ impl Expander<'_, '_> {
             Target::Builtin(builtin) => (Implementation::Builtin(builtin), None),
             Target::Template(path, entry) => {
                 let file = self.library.template(&path, Some(span));
+                let file = file.filter(|_| !self.library.is_recursive(&path));
                 (file.map_or(Implementation::Unknown, Implementation::Template), entry)
             }
             Target::Nothing(dead_end) => {

@@ -19,7 +19,7 @@ pub(crate) use files::{beside, is_template_name, is_url, tidy};
 pub(crate) use registry::{Registry, Target};
 pub(crate) use settings::Settings;
 
-use crate::Property;
+use crate::{Deployment, Property};
 
 /// How many templates may name one another in a row.
 pub(crate) const MAX_CHAIN: usize = 32;
@@ -54,18 +54,44 @@ pub struct Library<'a> {
     texts: BTreeMap<String, Option<Arc<str>>>,
     /// The templates being loaded, outermost first.
     loading: Vec<String>,
+    /// Those at which a circle closes. Expanding one would only find the same fault again.
+    recursive: BTreeSet<String>,
     /// What has gone wrong since [`Self::take_faults`].
     faults: Vec<Diagnostic>,
 }
 
 impl<'a> Library<'a> {
     pub fn new(files: &'a dyn Files) -> Self {
-        let (templates, texts) = Default::default();
-        Self { files, templates, texts, loading: Vec::new(), faults: Vec::new() }
+        let (templates, texts, loading, recursive, faults) = Default::default();
+        Self { files, templates, texts, loading, recursive, faults }
     }
 
     pub(crate) fn take_faults(&mut self) -> Vec<Diagnostic> {
         std::mem::take(&mut self.faults)
+    }
+
+    pub(crate) fn load(
+        &mut self,
+        deployment: &Deployment,
+    ) -> Option<(Arc<TemplateFile>, Settings)> {
+        let file = self.template(&tidy(&deployment.template), None);
+        let settings = Settings::load(deployment, file.as_deref().map(Deref::deref), self);
+        file.zip(settings)
+    }
+
+    /// The text of a file, if it has one. Nothing is kept or reported.
+    pub(crate) fn peek(&self, path: &str) -> Option<String> {
+        Some(String::from_utf8_lossy(&self.files.read(path).ok()?).into_owned())
+    }
+
+    /// The templates read so far.
+    pub(crate) fn templates(&self) -> impl Iterator<Item = &TemplateFile> {
+        self.templates.values().filter_map(Option::as_deref)
+    }
+
+    /// The names that any of them declares.
+    pub(crate) fn parameter_names(&self) -> impl Iterator<Item = &str> {
+        self.templates().flat_map(|file| file.parameters.keys()).map(|name| &**name)
     }
 
     /// The template at `path`, which is named at `named_at` unless the user named it.
@@ -79,6 +105,7 @@ impl<'a> Library<'a> {
         }
         if let Some(fault) = self.recursion(path) {
             self.report(fault, named_at);
+            self.recursive.insert(path.to_owned());
             return None;
         }
         self.loading.push(path.to_owned());
@@ -86,6 +113,10 @@ impl<'a> Library<'a> {
         self.loading.pop();
         self.templates.insert(path.to_owned(), file.clone());
         file
+    }
+
+    pub(crate) fn is_recursive(&self, path: &str) -> bool {
+        self.recursive.contains(path)
     }
 
     /// Whether a template has been asked for.

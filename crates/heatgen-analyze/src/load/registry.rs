@@ -20,7 +20,7 @@ const HOOKS: [&str; 6] =
 const MAX_ALIASES: usize = 16;
 
 /// The registry as one stack sees it. Its paths start where the user's paths do.
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default)]
 pub(crate) struct Registry {
     types: Arc<Map>,
     /// The entries for single resources, by name.
@@ -60,6 +60,11 @@ impl Registry {
 
     pub(crate) fn template_paths(&self) -> impl Iterator<Item = &str> {
         self.types.iter().filter_map(|(_, value)| value.as_text()).filter(|t| is_template_name(t))
+    }
+
+    /// Whether both map the same types in the same way, whichever way led to them.
+    pub(crate) fn has_types_of(&self, other: &Self) -> bool {
+        self.types == other.types && self.resources == other.resources
     }
 
     pub(crate) fn hides(&self, type_name: &str) -> bool {

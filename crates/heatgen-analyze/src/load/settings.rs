@@ -1,6 +1,7 @@
 //! Environment files and `--parameter`s, merged as Heat's API merges them.
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
 use heatgen_hot::{Environment, Fault, Kind, Map, Origin, ParameterType, Template, Value};
 use heatgen_yaml::{Diagnostic, Source, Span};
@@ -20,6 +21,14 @@ pub(crate) struct Settings {
 }
 
 impl Settings {
+    /// Each entry that is meant for the root template, even one that a later one beats.
+    pub(crate) fn all_parameters(
+        &self,
+    ) -> impl Iterator<Item = (&Arc<str>, &Option<Span>, &Value)> {
+        let files = self.environments.iter().map(|environment| &environment.parameters);
+        files.chain([&self.command_line]).flat_map(Map::entries)
+    }
+
     /// `None` if an environment cannot be read, since all that follows would be wrong.
     pub(crate) fn load(
         deployment: &Deployment,

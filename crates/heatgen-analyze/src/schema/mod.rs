@@ -1,5 +1,6 @@
 //! The built-in resource types. `cargo xtask schemas` dumps them from Heat.
 
+mod demands;
 mod property;
 mod shapes;
 
@@ -9,6 +10,7 @@ use std::sync::{LazyLock, OnceLock};
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 
+pub(crate) use demands::{DEMANDS, Demand};
 pub use property::{Property, PropertyType};
 
 /// Lines of `[name, body]`. The first is about Heat itself.

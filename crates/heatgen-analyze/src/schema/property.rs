@@ -32,9 +32,13 @@ pub struct Property {
     /// Heat does not read it under this name.
     pub ignored: bool,
     /// The items of a list.
+    #[serde(deserialize_with = "item")]
     pub item: Option<Box<Property>>,
     /// The keys of a map, if they are fixed.
     pub fields: Option<IndexMap<String, Property>>,
+    /// It is the `item` of another.
+    #[serde(skip)]
+    pub(crate) is_item: bool,
     /// It is a parameter of a nested template, so text may stand for a list or a map.
     #[serde(skip)]
     is_parameter: bool,
@@ -183,6 +187,10 @@ fn through_commas(value: &Value) -> Option<Value> {
     let texts: Vec<_> = items.iter().map(|item| item.as_text().unwrap_or_default()).collect();
     let again = split(&value.with_kind(texts.join(",").as_str()).hidden_if(value.is_hidden()))?;
     Some(if again == *value { value.clone() } else { again })
+}
+
+fn item<'de, D: Deserializer<'de>>(from: D) -> Result<Option<Box<Property>>, D::Error> {
+    Ok(Some(Box::new(Property { is_item: true, ..Property::deserialize(from)? })))
 }
 
 fn default_value<'de, D: Deserializer<'de>>(from: D) -> Result<Option<Value>, D::Error> {

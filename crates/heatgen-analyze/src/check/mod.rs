@@ -1,0 +1,168 @@
+//! `heatgen check`: runs the rules over templates and deployments.
+//!
+//! Each template is expanded once with its parameters unknown and every condition going both ways,
+//! which reaches what a deployment switches off. Each deployment is then expanded with its values.
+
+mod discover;
+mod findings;
+mod formats;
+mod ordering;
+mod rule;
+mod rules;
+mod subject;
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
+
+use heatgen_yaml::Diagnostic;
+
+use self::findings::Findings;
+pub use self::formats::Format;
+pub use self::rule::{Example, Rule, Severity};
+pub use self::rules::RULES;
+use self::subject::Subject;
+use crate::expand::{Plan, Values};
+use crate::load::{Registry, Settings, tidy};
+use crate::{Deployment, Files, Library, Limits, TemplateFile};
+
+/// Collects the findings of any number of checks. What they have in common is checked once.
+pub struct Checker<'a> {
+    library: Library<'a>,
+    limits: Limits,
+    findings: Findings,
+    /// For each template, the registries and `parameter_defaults` that it has been checked under.
+    checked: BTreeMap<String, Vec<(Registry, BTreeSet<String>)>>,
+}
+
+/// How much of a deployment the user has named.
+#[derive(Clone, Copy, Default)]
+struct Expectations<'a> {
+    /// Whether a parameter may get its value only when the stack is created.
+    values_later: bool,
+    /// Set if a custom type may be mapped elsewhere, to those that may not.
+    custom_types: Option<&'a BTreeSet<String>>,
+    /// The `parameter_defaults` of environments that were found, but belong to no template.
+    stray_defaults: Option<&'a BTreeSet<String>>,
+}
+
+impl<'a> Checker<'a> {
+    /// The rules in `allowed` report nothing.
+    pub fn new(files: &'a dyn Files, limits: Limits, allowed: &[&'static Rule]) -> Self {
+        let (library, findings) = (Library::new(files), Findings::new(allowed));
+        Self { library, limits, findings, checked: BTreeMap::new() }
+    }
+
+    /// Judges all that `openstack stack create` would be given.
+    pub fn deployment(&mut self, deployment: &Deployment) {
+        if let Some((file, settings)) = self.load(deployment) {
+            self.with_values(&file, &settings, Expectations::default());
+        }
+    }
+
+    /// Judges a template with one environment, and values to come at deploy time.
+    pub fn profile(&mut self, template: &str, environment: &str) {
+        if let Some((file, settings)) = self.load(&Deployment::of(template, environment)) {
+            self.with_values(
+                &file,
+                &settings,
+                Expectations { values_later: true, ..Expectations::default() },
+            );
+        }
+    }
+
+    /// Judges a template with its parameters unknown, unless another check has reached it.
+    pub fn template(&mut self, path: &str) {
+        self.lone_template(path, &BTreeSet::new());
+    }
+
+    /// The findings by file and line, one for each cause.
+    pub fn finish(self) -> Vec<Diagnostic> {
+        self.findings.into_sorted()
+    }
+
+    fn load(&mut self, deployment: &Deployment) -> Option<(Arc<TemplateFile>, Settings)> {
+        let loaded = self.library.load(deployment);
+        self.findings.extend(self.library.take_faults());
+        loaded
+    }
+
+    fn lone_template(&mut self, path: &str, stray_defaults: &BTreeSet<String>) {
+        let deployment = Deployment { template: tidy(path), ..Deployment::default() };
+        let is_new = !self.checked.contains_key(&deployment.template);
+        let Some((file, settings)) = self.load(&deployment).filter(|_| is_new) else { return };
+        let expected = Expectations {
+            values_later: true,
+            custom_types: Some(&BTreeSet::new()),
+            stray_defaults: Some(stray_defaults),
+        };
+        self.with_any_values(&file, &settings.registry, &settings, expected);
+        // With no environment in sight, the defaults are what the parameters will get.
+        for parameter in file.parameters.values() {
+            let given = parameter.default.iter().map(|default| parameter.convert(default));
+            self.findings.extend(given.filter_map(Result::err));
+        }
+    }
+
+    fn with_values(
+        &mut self,
+        file: &Arc<TemplateFile>,
+        settings: &Settings,
+        expected: Expectations<'_>,
+    ) {
+        self.with_any_values(file, &settings.registry, settings, expected);
+        let plan = plan(settings, &self.limits, Values::Given, expected);
+        let expanded = plan.expand(&mut self.library, file, &settings.registry);
+        self.findings.name_environments(&settings.environments);
+        rules::run(
+            &Subject::new(file, &expanded, plan, expected, &self.library),
+            &mut self.findings,
+        );
+        self.findings.name_environments(&[]);
+        // Such as those whose type comes from a parameter.
+        for (nested, registry) in &expanded.reached {
+            self.with_any_values(nested, registry, settings, expected);
+        }
+    }
+
+    fn with_any_values(
+        &mut self,
+        file: &Arc<TemplateFile>,
+        registry: &Registry,
+        settings: &Settings,
+        expected: Expectations<'_>,
+    ) {
+        let mut pending = vec![(file.clone(), registry.clone())];
+        let mut expansions = Vec::new();
+        let limits = self.limits;
+        let plan = plan(settings, &limits, Values::Any, expected);
+        while let Some((file, registry)) = pending.pop() {
+            let context = (registry, settings.defaults.keys().map(str::to_owned).collect());
+            let contexts = self.checked.entry(file.path().to_owned()).or_default();
+            if contexts
+                .iter()
+                .all(|(known, names)| !known.has_types_of(&context.0) || *names != context.1)
+            {
+                let expanded = plan.expand(&mut self.library, &file, &context.0);
+                contexts.push(context);
+                pending.extend(expanded.reached.iter().cloned());
+                expansions.push((file, expanded));
+            }
+        }
+        // Inner templates first, so that a fault of theirs is not blamed on what they are passed.
+        for (file, expanded) in expansions.iter().rev() {
+            rules::run(
+                &Subject::new(file, expanded, plan, expected, &self.library),
+                &mut self.findings,
+            );
+        }
+    }
+}
+
+fn plan<'a>(
+    settings: &'a Settings,
+    limits: &'a Limits,
+    values: Values,
+    expected: Expectations<'a>,
+) -> Plan<'a> {
+    Plan { settings, limits, values, share_members: true, custom_types: expected.custom_types }
+}

@@ -1,0 +1,91 @@
+use heatgen_hot::{ParameterType, Template};
+use heatgen_yaml::{Node, Resolved, Span};
+
+use super::{Check, Report, Rule, Severity, Subject};
+use crate::PropertyType;
+use crate::expand::Values;
+
+pub(super) const RULE: Rule = Rule {
+    name: "retyped-scalar",
+    severity: Severity::Warning,
+    summary: "YAML 1.1 reads a scalar as something other than what was typed.",
+    why: "Without quotes, `0644` is 420, `22:22` is 1342, `1.10` is 1.1, and `no`, `on` and \
+        their kin are booleans, also as keys. A spelling that keeps its meaning is accepted \
+        where a boolean or a number is declared.",
+    wrong: "
+parameters:
+  version: {type: string, default: 1.10}
+outputs:
+  version: {value: {get_param: version}}
+",
+    mend: ("1.10", "'1.10'"),
+    check: Check::Tree(check),
+};
+
+fn check(subject: &Subject<'_>, report: &mut Report<'_>) {
+    let mut suspects = Vec::new();
+    match subject.values {
+        Values::Any => gather(&subject.template.root, &mut suspects),
+        Values::Given => {
+            subject.settings.environments.iter().for_each(|e| gather(&e.root, &mut suspects))
+        }
+    }
+    if suspects.is_empty() {
+        return;
+    }
+    let typed = typed_places(subject);
+    for (node, reading, keeps_meaning) in suspects {
+        if !(keeps_meaning && typed.contains(&&node.span)) {
+            let title = format!("YAML reads `{}` as {reading}", node.span.text());
+            report.at(&node.span, title, format!("put it in quotes, or write `{reading}`"));
+        }
+    }
+}
+
+/// Adds each scalar that changes, what it becomes, and whether that is the same number or truth.
+fn gather<'a>(node: &'a Node, suspects: &mut Vec<(&'a Node, String, bool)>) {
+    if let Some(scalar) =
+        node.as_scalar().filter(|s| !matches!(s.resolve(), Resolved::Text | Resolved::Null))
+    {
+        let (typed, reading) = (scalar.text(), scalar.key());
+        let is_octal = matches!(scalar.resolve(), Resolved::Int(8.. | ..=-8))
+            && matches!(typed.trim_start_matches(['+', '-']).as_bytes(), [b'0', b'0'..=b'9', ..]);
+        if !typed.eq_ignore_ascii_case(&reading) {
+            suspects.push((node, reading.to_string(), !is_octal && !typed.contains(':')));
+        }
+    }
+    let entries =
+        node.as_map().unwrap_or_default().iter().filter(|entry| !is_flag_or_prose(entry.name()));
+    let parts = entries.flat_map(|entry| [&entry.key, &entry.value]);
+    parts.chain(node.as_list().unwrap_or_default()).for_each(|part| gather(part, suspects));
+}
+
+fn is_flag_or_prose(key: &str) -> bool {
+    matches!(key, "hidden" | "immutable" | "permutations" | "range" | "description")
+}
+
+/// Where a value is written for a property or parameter that is a boolean or a number.
+fn typed_places<'a>(subject: &Subject<'a>) -> Vec<&'a Span> {
+    use PropertyType::{Boolean, Integer, Number};
+    let properties = subject
+        .properties
+        .iter()
+        .filter(|given| matches!(given.schema.data_type, Boolean | Integer | Number));
+    let mut places: Vec<_> = properties.filter_map(|given| given.written.source()).collect();
+    let is_typed = |template: &Template, name: &str| {
+        let data_type = template.parameters.get(name).and_then(|parameter| parameter.data_type);
+        matches!(data_type, Some(ParameterType::Boolean | ParameterType::Number))
+    };
+    let defaults =
+        subject.template.parameters.values().filter(|p| is_typed(subject.template, &p.name));
+    places.extend(defaults.filter_map(|parameter| parameter.default.as_ref()?.span()));
+    let given = subject
+        .settings
+        .environments
+        .iter()
+        .flat_map(|e| e.parameters.iter().chain(e.parameter_defaults.iter()));
+    let given =
+        given.filter(|(name, _)| subject.library.templates().any(|file| is_typed(file, name)));
+    places.extend(given.filter_map(|(_, value)| value.span()));
+    places
+}

@@ -1,0 +1,165 @@
+//! `heatgen check`.
+
+use std::path::Path;
+
+use anstream::ColorChoice;
+use heatgen_analyze::Deployment;
+use heatgen_analyze::check::{Checker, Format, RULES, Rule};
+use heatgen_hot::suggestion;
+use heatgen_yaml::Diagnostic;
+
+use crate::console::{self, counted};
+use crate::failure::{Answer, Failure};
+use crate::files;
+use crate::limits::LimitArgs;
+use crate::project::Folder;
+
+/// Find the mistakes in any Heat templates, without a cloud
+#[derive(clap::Args)]
+#[command(after_help = EXAMPLES, group = clap::ArgGroup::new("what").required(true))]
+pub(crate) struct Args {
+    /// Templates, env files or folders. A top.yaml is checked with each file in its env/
+    #[arg(value_name = "PATH", group = "what")]
+    paths: Vec<String>,
+    /// The top template of one deployment, all of whose parameters must have a value
+    #[arg(long, short, value_name = "TOP", group = "what")]
+    template: Option<String>,
+    /// An env file of that deployment; later ones win
+    #[arg(long, short, value_name = "ENV", conflicts_with = "paths")]
+    environment: Vec<String>,
+    /// A parameter of that deployment
+    #[arg(long, value_name = "KEY=VALUE", value_parser = key_and_value, conflicts_with = "paths")]
+    parameter: Vec<(String, String)>,
+    /// How to print the findings
+    #[arg(long, short, value_enum, default_value_t = Output::Text)]
+    format: Output,
+    /// Silence a rule; `# heatgen: allow(RULE)` in a file does so for one line
+    #[arg(long, value_name = "RULE", value_parser = rule, value_delimiter = ',')]
+    allow: Vec<&'static Rule>,
+    /// Exit with 1 on warnings too
+    #[arg(long)]
+    deny_warnings: bool,
+    #[command(flatten)]
+    limits: LimitArgs,
+}
+
+const EXAMPLES: &str = "\
+Examples:
+  heatgen check heat-templates
+  heatgen check -t top.yaml -e env/lab.yaml --parameter key_name=me
+  heatgen check . --format github --deny-warnings --allow deprecated";
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum Output {
+    /// Messages with excerpts
+    Text,
+    /// One object, with a list of findings
+    Json,
+    /// Annotations for GitHub Actions
+    Github,
+    /// SARIF 2.1.0, for code scanning
+    Sarif,
+}
+
+impl Args {
+    pub(crate) fn run(self, folder: &Folder) -> Result<Answer, Failure> {
+        let mut checker = Checker::new(folder, self.limits.into(), &self.allow);
+        let checked = match self.template {
+            Some(template) => {
+                for path in self.environment.iter().chain([&template]) {
+                    if is_folder(folder, path)? {
+                        let error = Diagnostic::error(format!("{path} is a folder"));
+                        return Err(error
+                            .help("name a file, or run `heatgen check FOLDER`")
+                            .into());
+                    }
+                }
+                let (environments, parameters) = (self.environment, self.parameter);
+                checker.deployment(&Deployment {
+                    template: template.clone(),
+                    environments,
+                    parameters,
+                });
+                template
+            }
+            None => counted(check_paths(&mut checker, folder, &self.paths)?, "file"),
+        };
+        let findings = checker.finish();
+        console::print(self.format.write(&findings))?;
+        let errors = findings.iter().filter(|finding| finding.is_error()).count();
+        let warnings = findings.len() - errors;
+        console::note(format_args!(
+            "checked {checked}: {}, {}",
+            counted(errors, "error"),
+            counted(warnings, "warning")
+        ));
+        Ok(if errors > 0 || (self.deny_warnings && warnings > 0) {
+            Answer::No
+        } else {
+            Answer::Yes
+        })
+    }
+}
+
+impl Output {
+    fn write(self, findings: &[Diagnostic]) -> String {
+        match self {
+            Self::Text => {
+                let colour = anstream::AutoStream::choice(&std::io::stdout()) != ColorChoice::Never;
+                findings.iter().map(|finding| finding.render(colour) + "\n\n").collect()
+            }
+            Self::Json => Format::Json.write(findings),
+            Self::Github => Format::Github.write(findings),
+            Self::Sarif => Format::Sarif.write(findings),
+        }
+    }
+}
+
+/// Tells how many files were checked.
+fn check_paths(
+    checker: &mut Checker<'_>,
+    folder: &Folder,
+    paths: &[String],
+) -> Result<usize, Failure> {
+    let (mut named, mut found) = (Vec::new(), Vec::new());
+    for path in paths {
+        if is_folder(folder, path)? {
+            gather(folder, path, &mut found)?;
+        } else {
+            named.push(path.clone());
+        }
+    }
+    match checker.files(&named, &found) {
+        0 => Err(Diagnostic::error(format!("there is no Heat template in {}", paths.join(" or ")))
+            .help("a template has a `heat_template_version`, and ends in .yaml, .yml, .json, .hot or .template")
+            .into()),
+        count => Ok(count),
+    }
+}
+
+fn is_folder(folder: &Folder, path: &str) -> Result<bool, Failure> {
+    let metadata = folder.join(path).metadata();
+    Ok(metadata.map_err(|error| Failure::io("read", Path::new(path), &error))?.is_dir())
+}
+
+/// Adds the files below `path`. A link to a folder is not followed, as it may lead in a circle.
+fn gather(folder: &Folder, path: &str, found: &mut Vec<String>) -> Result<(), Failure> {
+    for (name, entry) in files::list(&folder.join(path))? {
+        let path = format!("{path}/{name}");
+        if !entry.is_dir() {
+            found.push(path);
+        } else if !entry.is_symlink() {
+            gather(folder, &path, found)?;
+        }
+    }
+    Ok(())
+}
+
+fn key_and_value(text: &str) -> Result<(String, String), &'static str> {
+    let (key, value) = text.split_once('=').ok_or("write it as KEY=VALUE")?;
+    Ok((key.to_owned(), value.to_owned()))
+}
+
+fn rule(name: &str) -> Result<&'static Rule, String> {
+    Rule::named(name.trim()).ok_or_else(|| suggestion(name, RULES.iter().map(|rule| rule.name)))
+}

@@ -1,0 +1,39 @@
+//! The options for a cloud that has raised the limits of Heat or Nova.
+
+use heatgen_analyze::Limits;
+
+#[derive(Clone, Copy, clap::Args)]
+#[command(next_help_heading = "Limits of the cloud")]
+pub(crate) struct LimitArgs {
+    /// Heat's max_resources_per_stack
+    #[arg(long, value_name = "N", default_value_t = Limits::default().resources)]
+    max_resources: usize,
+    /// Heat's max_nested_stack_depth
+    #[arg(long, value_name = "N", default_value_t = Limits::default().depth)]
+    max_depth: usize,
+    /// Heat's max_template_size
+    #[arg(long, value_name = "BYTES", default_value_t = Limits::default().template_size)]
+    max_template_size: usize,
+    /// Heat's max_json_body_size
+    #[arg(long, value_name = "BYTES", default_value_t = Limits::default().request_size)]
+    max_request_size: usize,
+    /// What Nova takes as user data, after base64
+    #[arg(long, value_name = "BYTES", default_value_t = Limits::default().user_data)]
+    max_user_data: usize,
+    /// Nova's quota of metadata items for one server
+    #[arg(long, value_name = "N", default_value_t = Limits::default().metadata_items)]
+    max_metadata_items: usize,
+}
+
+impl From<LimitArgs> for Limits {
+    fn from(args: LimitArgs) -> Self {
+        Self {
+            resources: args.max_resources,
+            depth: args.max_depth,
+            template_size: args.max_template_size,
+            request_size: args.max_request_size,
+            user_data: args.max_user_data,
+            metadata_items: args.max_metadata_items,
+        }
+    }
+}
