@@ -9,7 +9,7 @@ use clap::Parser;
 #[derive(Parser)]
 #[command(bin_name = "cargo xtask")]
 enum Chore {
-    /// Render every built-in profile into golden/
+    /// Refresh golden/, the schemas and the reference page of keys
     Golden,
     /// Run rustfmt, clippy, shellcheck, ruff and mypy
     Lint(chores::lint::Args),

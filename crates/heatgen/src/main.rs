@@ -13,7 +13,7 @@ mod verifier;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory, Parser, Subcommand};
 
 use crate::failure::{Answer, Failure};
 use crate::project::Folder;
@@ -42,6 +42,9 @@ enum Command {
     List(commands::list::Args),
     Show(commands::show::Args),
     Check(commands::check::Args),
+    Init(commands::init::Args),
+    Schema(commands::schema::Args),
+    Completions(commands::completions::Args),
 }
 
 fn main() -> ExitCode {
@@ -62,5 +65,8 @@ fn run(Cli { folder, command }: Cli) -> Result<Answer, Failure> {
         Command::List(args) => args.run(&folder),
         Command::Show(args) => args.run(&folder),
         Command::Check(args) => args.run(&folder),
+        Command::Init(args) => args.run(&folder),
+        Command::Schema(args) => args.run(),
+        Command::Completions(args) => args.run(Cli::command()),
     }
 }

@@ -1,6 +1,9 @@
 //! One module for each command: its arguments, and what it does with them.
 
 pub(crate) mod check;
+pub(crate) mod completions;
+pub(crate) mod init;
 pub(crate) mod list;
 pub(crate) mod render;
+pub(crate) mod schema;
 pub(crate) mod show;

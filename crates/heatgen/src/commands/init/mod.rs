@@ -1,0 +1,56 @@
+//! `heatgen init`.
+
+use heatgen_yaml::Diagnostic;
+
+use super::schema::Format;
+use crate::console;
+use crate::failure::{Answer, Failure};
+use crate::output_folder::stage;
+use crate::project::Folder;
+
+/// Start a project: a commented heatgen.yaml, one profile, and schemas for your editor
+#[derive(clap::Args)]
+#[command(after_help = "Examples:\n  heatgen init && heatgen render --profile lab")]
+pub(crate) struct Args {}
+
+impl Args {
+    pub(crate) fn run(self, folder: &Folder) -> Result<Answer, Failure> {
+        write_new(&starter_files(), folder)?;
+        console::note("\nName your cloud's image, network and flavors in them, then run:");
+        console::note("  heatgen render --profile lab");
+        Ok(Answer::Yes)
+    }
+}
+
+fn starter_files() -> Vec<(&'static str, String)> {
+    vec![
+        ("heatgen.yaml", include_str!("starter/heatgen.yaml").to_owned()),
+        ("profiles/lab.yaml", include_str!("starter/lab.yaml").to_owned()),
+        ("schemas/project.schema.json", Format::Project.schema()),
+        ("schemas/profile.schema.json", Format::Profile.schema()),
+    ]
+}
+
+/// Writes all of `files`, or none if one of them exists.
+fn write_new(files: &[(&str, String)], folder: &Folder) -> Result<(), Failure> {
+    let spellings = |name: &str| [name.to_owned(), name.replace(".yaml", ".yml")];
+    let mut paths =
+        files.iter().flat_map(|(name, _)| spellings(name)).map(|name| folder.join(name));
+    if let Some(path) = paths.find(|path| path.symlink_metadata().is_ok()) {
+        let error = Diagnostic::error(format!("{} is already there", path.display()));
+        return Err(error
+            .help("`init` overwrites nothing: run it in a folder without that file")
+            .into());
+    }
+    let mut staged = Vec::new();
+    for (name, text) in files {
+        let path = folder.join(name);
+        staged
+            .push((stage(&path, text).map_err(|error| Failure::io("write", &path, &error))?, path));
+    }
+    for (file, path) in staged {
+        file.persist_noclobber(&path).map_err(|error| Failure::io("write", &path, &error.error))?;
+        console::note(format_args!("wrote {}", path.display()));
+    }
+    Ok(())
+}

@@ -1,0 +1,22 @@
+# yaml-language-server: $schema=../schemas/profile.schema.json
+#
+# How many servers, how big, and with which features. Render it with:
+#   heatgen render --profile lab
+
+description: A small k0s cluster
+
+# One manager, two workers and no test server.
+extends: mstr1-wrkr2-tsrv0
+
+# k0s needs no licence. The other installer is mke.
+kubernetes: {installer: k0s}
+
+# Flavors of your cloud: `openstack flavor list` shows them.
+roles:
+  ucp: {flavor: m1.large}
+  workers:
+    flavor: m1.large
+    labels: {rack: r1}
+
+# Without this, the key is given at deploy time.
+# ssh_public_key: ssh-ed25519 AAAA... you@host

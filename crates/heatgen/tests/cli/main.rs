@@ -1,0 +1,9 @@
+//! The binary, run as its users run it. One test program, so that it is linked once.
+
+#![allow(clippy::unwrap_used, reason = "a test's helpers may fail as the test does")]
+
+mod golden;
+mod project;
+mod render;
+mod starter;
+mod support;

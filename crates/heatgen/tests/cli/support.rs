@@ -1,0 +1,144 @@
+//! A folder to run heatgen in, and what a run leaves behind.
+
+use std::collections::BTreeMap;
+use std::fmt;
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::process::{Command, Output};
+
+use serde_json::Value;
+use tempfile::TempDir;
+
+pub(crate) const HEADLINE: &str = "mstr3-wrkr3-cmp2";
+
+/// A path in the repository.
+pub(crate) fn repository(path: &str) -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join("../..").join(path)
+}
+
+/// Every file under `folder`, by its path from there.
+pub(crate) fn files_in(folder: &Path) -> BTreeMap<String, String> {
+    let mut files = BTreeMap::new();
+    for entry in fs::read_dir(folder).unwrap().map(Result::unwrap) {
+        let name = entry.file_name().into_string().unwrap();
+        if entry.file_type().unwrap().is_dir() {
+            let inner = files_in(&entry.path()).into_iter();
+            files.extend(inner.map(|(path, text)| (format!("{name}/{path}"), text)));
+        } else {
+            files.insert(
+                name,
+                String::from_utf8_lossy(&fs::read(entry.path()).unwrap_or_default()).into(),
+            );
+        }
+    }
+    files
+}
+
+/// Reads YAML with libyaml, which shares no code with heatgen's reader or writer.
+pub(crate) fn parse(yaml: &str) -> Value {
+    serde_yaml::from_str(yaml).unwrap()
+}
+
+pub(crate) struct Sandbox(TempDir);
+
+impl Sandbox {
+    pub(crate) fn new() -> Self {
+        Self(TempDir::new().unwrap())
+    }
+
+    pub(crate) fn with(files: &[(&str, &str)]) -> Self {
+        let sandbox = Self::new();
+        files.iter().for_each(|(path, text)| sandbox.write(path, text));
+        sandbox
+    }
+
+    /// A copy of a folder of the repository.
+    pub(crate) fn copy_of(folder: &str) -> Self {
+        let sandbox = Self::new();
+        files_in(&repository(folder)).iter().for_each(|(path, text)| sandbox.write(path, text));
+        sandbox
+    }
+
+    pub(crate) fn path(&self, path: &str) -> PathBuf {
+        self.0.path().join(path)
+    }
+
+    pub(crate) fn write(&self, path: &str, text: impl AsRef<[u8]>) {
+        fs::create_dir_all(self.path(path).parent().unwrap()).unwrap();
+        fs::write(self.path(path), text).unwrap();
+    }
+
+    pub(crate) fn read(&self, path: &str) -> String {
+        fs::read_to_string(self.path(path)).unwrap()
+    }
+
+    pub(crate) fn yaml(&self, path: &str) -> Value {
+        parse(&self.read(path))
+    }
+
+    /// The `parameters` of a rendered profile.
+    pub(crate) fn parameters(&self, profile: &str) -> Value {
+        self.yaml(&format!("heat-templates/env/{profile}.yaml"))["parameters"].take()
+    }
+
+    pub(crate) fn files(&self) -> BTreeMap<String, String> {
+        files_in(self.0.path())
+    }
+
+    pub(crate) fn command(&self) -> Command {
+        let mut command = Command::new(env!("CARGO_BIN_EXE_heatgen"));
+        command.current_dir(self.0.path()).env_remove("CLICOLOR_FORCE");
+        command
+    }
+
+    /// Runs heatgen with the words of `line`.
+    pub(crate) fn run(&self, line: &str) -> Run {
+        self.run_args(&Vec::from_iter(line.split_whitespace()))
+    }
+
+    pub(crate) fn run_args(&self, args: &[&str]) -> Run {
+        self.command().args(args).output().unwrap().into()
+    }
+
+    /// Runs heatgen, which must refuse with exit status 2 and change no file.
+    #[track_caller]
+    pub(crate) fn refuses(&self, line: &str) -> String {
+        let before = self.files();
+        let run = self.run(line).exits(2);
+        assert!(before == self.files(), "`{line}` changed a file");
+        assert_eq!(run.stdout, "");
+        run.stderr
+    }
+}
+
+pub(crate) struct Run {
+    pub(crate) status: Option<i32>,
+    pub(crate) stdout: String,
+    pub(crate) stderr: String,
+}
+
+impl Run {
+    #[track_caller]
+    pub(crate) fn exits(self, status: i32) -> Self {
+        assert_eq!(self.status, Some(status), "{self}");
+        self
+    }
+
+    #[track_caller]
+    pub(crate) fn succeeds(self) -> Self {
+        self.exits(0)
+    }
+}
+
+impl From<Output> for Run {
+    fn from(Output { status, stdout, stderr }: Output) -> Self {
+        let text = |bytes| String::from_utf8(bytes).unwrap();
+        Self { status: status.code(), stdout: text(stdout), stderr: text(stderr) }
+    }
+}
+
+impl fmt::Display for Run {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(formatter, "--- stderr\n{}--- stdout\n{}", self.stderr, self.stdout)
+    }
+}

@@ -1,0 +1,35 @@
+//! Refreshes what heatgen generates and the repository commits: `golden/`, the schemas, and the
+//! reference page that is made from them.
+
+mod keys_page;
+
+use std::fs;
+use std::path::Path;
+use std::process::Command;
+
+use anyhow::Result;
+use xtask::generated::Generated;
+use xtask::process::Run;
+use xtask::workspace;
+
+pub(crate) fn run() -> Result<()> {
+    let heatgen = workspace::heatgen()?;
+    render_built_in_profiles(&heatgen)?;
+    for format in ["profile", "project"] {
+        let schema = Command::new(&heatgen).args(["schema", format]).read()?;
+        Generated::default()
+            .write(keys_page::schema_path(format), schema.trim_end().to_owned() + "\n")?;
+    }
+    Generated::default().write(keys_page::PATH, keys_page::text()?)
+}
+
+fn render_built_in_profiles(heatgen: &Path) -> Result<()> {
+    let golden = workspace::root().join("golden");
+    // With no project and no env file yet, `--all` means the built-in profiles.
+    let no_project = tempfile::tempdir()?;
+    if golden.join("env").exists() {
+        fs::remove_dir_all(golden.join("env"))?;
+    }
+    let mut render = Command::new(heatgen);
+    render.current_dir(&no_project).args(["render", "--all", "--out"]).arg(golden).read().map(drop)
+}
