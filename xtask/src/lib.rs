@@ -5,4 +5,5 @@ pub mod generated;
 pub mod lab;
 pub mod process;
 pub mod python;
+pub mod random_project;
 pub mod workspace;

@@ -129,6 +129,9 @@ impl Step {
             handlebars::RenderErrorReason::TemplateError(error) => {
                 (error.pos().map(|it| it.0), error.reason().to_string())
             }
+            handlebars::RenderErrorReason::MissingVariable(Some(name)) => {
+                (error.line_no, format!("there is no `{name}`"))
+            }
             reason => (error.line_no, reason.to_string()),
         };
         let lines = self.source.text().split_inclusive('\n');

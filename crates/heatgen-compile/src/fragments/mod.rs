@@ -15,7 +15,7 @@ use heatgen_model::{FragmentNames, NetworkId, RoleSetting, SettingId, Topology};
 use indexmap::IndexMap;
 
 pub(crate) use self::control::ROUTER_OUTPUT;
-pub(crate) use self::network::subnet_output;
+pub(crate) use self::network::{networks_by_resource, subnet_output};
 pub(crate) use self::router::{VMX_ADDRESS_OUTPUT, VMX_SIZE, VSRX_SIZE};
 pub(crate) use self::server::{PUBLIC_ADDRESS_OUTPUT, SIGNAL_OUTPUT};
 use crate::parameters;
@@ -119,7 +119,7 @@ impl<'t> Fragments<'t> {
     pub(crate) fn build(topology: &'t Topology, user_data: &str) -> Self {
         let mut fragments = Self(Vec::new());
         fragments.add(&topology.control().fragment, |platform| control::build(topology, platform));
-        for networks in network::by_resource(topology).values() {
+        for networks in networks_by_resource(topology).values() {
             fragments.add(&networks[0].fragment, |_| network::build(topology, networks));
         }
         for kind in &topology.server_types {
@@ -147,5 +147,3 @@ impl<'t> Fragments<'t> {
         }
     }
 }
-
-pub(crate) use network::by_resource as networks_by_resource;

@@ -8,7 +8,7 @@ use indexmap::IndexMap;
 use super::Fragment;
 
 /// The networks with a fragment of their own, by the resource that builds them.
-pub(crate) fn by_resource(topology: &Topology) -> IndexMap<&str, Vec<&Network>> {
+pub(crate) fn networks_by_resource(topology: &Topology) -> IndexMap<&str, Vec<&Network>> {
     let mut resources: IndexMap<_, Vec<_>> = IndexMap::new();
     for network in &topology.networks {
         if network.purpose != Purpose::Control && !network.purpose.is_external() {

@@ -114,6 +114,7 @@ fn mke_without_docker(cluster: &Cluster<'_>) -> Option<Diagnostic> {
 }
 
 fn even_managers(cluster: &Cluster<'_>) -> Option<Diagnostic> {
+    cluster.topology.first_node()?;
     let managers = cluster.managers();
     let role = cluster.topology.roles.iter().find(|role| role.node_type == NodeType::Manager)?;
     (managers > 0 && managers.is_multiple_of(2)).then(|| {

@@ -1,5 +1,6 @@
 //! Profiles as they are written: names, files and `--set`, each a layer of edits.
 
+mod extends;
 mod layer;
 mod library;
 mod misplaced;

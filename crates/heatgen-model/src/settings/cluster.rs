@@ -52,7 +52,7 @@ settings! {
 
         /// Seconds that the first node may take to report that it is ready.
         FirstNodeTimeout = key("boot.first_node_timeout", "ucp_boot_timeout", Kind::SECONDS)
-            .default(3600).needs_kubernetes(),
+            .default(3600),
         /// Seconds that any other node may take to report that it is ready.
         NodeTimeout = key("boot.timeout", "node_boot_timeout", Kind::SECONDS).default(3600),
         /// What a changed boot script or boot value does to a running server: nothing, or replace it.
@@ -72,10 +72,10 @@ settings! {
             .default(Value::Data(json!([]))).reaches(EveryNode),
         /// Mirror of k0s and kubectl, tried before their own sites. Only an https URL is used.
         BinaryBaseUrl = key("boot.binary_base_url", "binary_base_url", Shaped(Shape::Url))
-            .default("http://binary.mirantis.com").needs_kubernetes().reaches(EveryNode),
+            .default("http://binary.mirantis.com").reaches(EveryNode),
         /// Accepted for compatibility, and has no effect.
         DevopsUtilsRefspec = parameter_only("devops_utils_refspec", Text)
-            .default("master").needs_kubernetes().reaches(Ignored),
+            .default("master").reaches(Ignored),
 
         /// Which installer builds the cluster: MKE (formerly UCP), or k0s, which needs no licence.
         Installer = key(
@@ -224,9 +224,13 @@ settings! {
 }
 
 impl ClusterSetting {
-    /// Whether it is among those of the installers.
-    pub(crate) fn is_of_kubernetes(self) -> bool {
+    /// Whether it exists only in topologies with a first node.
+    pub(crate) fn needs_kubernetes(self) -> bool {
         (Self::Installer..Self::FloatingLink).contains(&self)
+            || matches!(
+                self,
+                Self::FirstNodeTimeout | Self::BinaryBaseUrl | Self::DevopsUtilsRefspec
+            )
     }
 
     /// The topic that starts at this setting, and runs to the next that starts one.

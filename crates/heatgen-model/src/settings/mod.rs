@@ -104,8 +104,6 @@ pub struct Setting {
     pub reach: Reach,
     /// The name of the output that repeats it.
     pub output: Option<String>,
-    /// Whether it exists only in topologies with a first node.
-    pub(crate) needs_kubernetes: bool,
     /// It exists only in topologies with such a network.
     pub(crate) needs: Option<Purpose>,
     /// Where a topology declares it.
@@ -126,7 +124,6 @@ impl Setting {
             secret: false,
             reach: Reach::NoNode,
             output: None,
-            needs_kubernetes: false,
             needs: None,
             declared_at: None,
         }
@@ -160,10 +157,6 @@ impl Setting {
 
     fn echoed(self) -> Self {
         Self { output: self.parameter.clone(), ..self }
-    }
-
-    fn needs_kubernetes(self) -> Self {
-        Self { needs_kubernetes: true, ..self }
     }
 
     fn needs(self, purpose: Purpose) -> Self {

@@ -6,7 +6,8 @@ use super::decode::{Defaults, Identifier, Named};
 use super::file::{
     NetworkEntry, ParameterEntry, ParameterType, ProjectFile, RoleEntry, declared, given,
 };
-use super::{Network, Purpose, Role, is_standard, networks, roles};
+use super::like::Entries;
+use super::{Network, NodeType, Purpose, Role, is_standard, networks};
 use crate::problems::unknown;
 use crate::settings::Declared;
 use crate::{
@@ -18,11 +19,11 @@ const DEFAULT_VOLUME_SIZE: u32 = 20;
 
 pub(super) fn declare(
     file: &ProjectFile,
+    entries: &Entries<'_>,
     roles: &[Role],
     networks: &[Network],
     problems: &mut Problems,
 ) -> Settings {
-    let entries = roles::with_likes(file, &mut Problems::default());
     let mut catalog = Catalog { settings: Settings::default(), problems };
     catalog.cluster(roles, networks);
     for (name, entry) in given(&file.parameters).into_iter().flat_map(|it| &it.0) {
@@ -49,13 +50,12 @@ struct Catalog<'a> {
 
 impl Catalog<'_> {
     fn cluster(&mut self, roles: &[Role], networks: &[Network]) {
-        let has_kubernetes = roles.iter().any(|role| role.node_type == super::NodeType::First);
+        let has_kubernetes = roles.iter().any(|role| role.node_type == NodeType::First);
         let mut topic = "";
         for &id in ClusterSetting::ALL {
             topic = id.opens_topic().unwrap_or(topic);
             let setting = Setting { topic: topic.to_owned(), ..id.declaration() };
-            let needs_kubernetes = setting.needs_kubernetes || id.is_of_kubernetes();
-            if (has_kubernetes || !needs_kubernetes)
+            if (has_kubernetes || !id.needs_kubernetes())
                 && setting.needs.is_none_or(|purpose| networks::offer(networks, purpose))
             {
                 self.settings.declare(id.into(), setting);

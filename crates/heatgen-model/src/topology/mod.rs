@@ -3,6 +3,7 @@
 mod catalog;
 mod decode;
 pub(crate) mod file;
+mod like;
 mod networks;
 mod overlay;
 mod role_checks;
@@ -11,7 +12,7 @@ mod roles;
 use std::ops::Index;
 use std::sync::Arc;
 
-use heatgen_yaml::{Source, Span};
+use heatgen_yaml::{Diagnostic, Source, Span};
 use indexmap::IndexMap;
 
 use self::decode::Decode;
@@ -54,8 +55,14 @@ impl Topology {
         let file = overlay::project(base, own, problems);
 
         let (networks, control) = networks::resolve(&file, project, problems)?;
-        let (roles, server_types) = roles::resolve(&file, &networks, control, problems);
-        let settings = catalog::declare(&file, &roles, &networks, problems);
+        let entries = like::resolve(&file, problems);
+        if entries.is_empty() {
+            let place = Span::new(project?, 0..0);
+            let error = Diagnostic::error("there is no role").at(&place, "");
+            problems.report(error.help("declare one under `roles`, with its `flavor`"));
+        }
+        let (roles, server_types) = roles::resolve(&file, &entries, &networks, control, problems);
+        let settings = catalog::declare(&file, &entries, &roles, &networks, problems);
         let mut topology = Self {
             keys: Key::all(&roles, &networks, &settings),
             roles,

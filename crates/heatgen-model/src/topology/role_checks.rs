@@ -5,12 +5,17 @@ use std::collections::BTreeMap;
 use heatgen_yaml::{Diagnostic, Span};
 
 use super::file::RoleEntry;
-use super::roles::Entries;
-use super::{NodeType, Role, RoleId};
+use super::like::Entries;
+use super::{NodeType, Role, RoleId, is_standard};
 use crate::{Problems, RoleSetting};
 
 /// Also cuts each circle of waiting, so that later stages can follow `waits_for` to its end.
-pub(super) fn run(roles: &mut [Role], entries: &Entries<'_>, problems: &mut Problems) {
+pub(super) fn run(
+    roles: &mut [Role],
+    entries: &Entries<'_>,
+    section: Option<&Span>,
+    problems: &mut Problems,
+) {
     let entry = |role: &Role| &entries[role.id.0].value;
     let mut by_token: BTreeMap<(&str, bool), &Role> = BTreeMap::new();
     for role in roles.iter() {
@@ -33,7 +38,7 @@ pub(super) fn run(roles: &mut [Role], entries: &Entries<'_>, problems: &mut Prob
             );
         }
     }
-    problems.extend(first_nodes(roles));
+    problems.extend(first_nodes(roles, section));
     for id in (0..roles.len()).map(RoleId) {
         if let Some(peers) = &entries[id.0].value.peers
             && roles[id.0].peers.is_some_and(|peers| leads_to(roles, peers.role, id))
@@ -76,7 +81,8 @@ fn malformed_token(token: &str, span: &Span) -> Option<Diagnostic> {
     })
 }
 
-fn first_nodes(roles: &[Role]) -> Option<Diagnostic> {
+/// `section` is the place of the project's `roles`, which is to blame for a standard role.
+fn first_nodes(roles: &[Role], section: Option<&Span>) -> Option<Diagnostic> {
     let mut firsts = roles.iter().filter(|role| role.node_type == NodeType::First);
     match (firsts.next(), firsts.next()) {
         (Some(first), Some(second)) => Some(
@@ -87,7 +93,10 @@ fn first_nodes(roles: &[Role]) -> Option<Diagnostic> {
         ),
         (None, _) => roles.iter().find(|role| role.node_type.joins()).map(|role| {
             Diagnostic::error(format!("`{}` has no cluster to join", role.name))
-                .at(&role.declared_at, "")
+                .at(
+                    section.filter(|_| is_standard(&role.declared_at)).unwrap_or(&role.declared_at),
+                    "no first node",
+                )
                 .help("add a role with `node_type: first`, or make this one `node_type: plain`")
         }),
         (Some(_), None) => None,

@@ -1,74 +1,35 @@
 //! Turns the roles as written into the topology's own.
 
 use heatgen_yaml::{Diagnostic, Span};
-use indexmap::IndexMap;
 
 use super::decode::Reference;
-use super::file::{FragmentEntry, ProjectFile, RoleEntry, camel_case, declared, given};
+use super::file::{FragmentEntry, ProjectFile, RoleEntry, camel_case, given};
+use super::like::Entries;
 use super::{
     AntiAffinity, LabelRule, Network, NetworkId, NodeType, Peers, Role, RoleId, ServerType,
     is_standard,
 };
 use crate::keys::repeated;
 use crate::problems::unknown;
+use crate::value::LabelEdits;
 use crate::{At, Kind, Problems, RoleSetting, Value};
 
 pub(super) fn resolve(
     file: &ProjectFile,
+    entries: &Entries<'_>,
     networks: &[Network],
     control: NetworkId,
     problems: &mut Problems,
 ) -> (Vec<Role>, Vec<ServerType>) {
-    let entries = with_likes(file, problems);
     let has_first = entries.values().any(|it| given(&it.value.node_type) == Some(&NodeType::First));
-    let mut resolver = Resolver { entries: &entries, networks, control, has_first, problems };
+    let mut resolver = Resolver { entries, networks, control, has_first, problems };
     let mut roles: Vec<_> = (0..entries.len()).map(|index| resolver.role(RoleId(index))).collect();
     for index in 0..roles.len() {
         resolver.link(RoleId(index), &mut roles);
     }
     let server_types = resolver.server_types(file, &mut roles);
-    super::role_checks::run(&mut roles, &entries, problems);
+    super::role_checks::run(&mut roles, entries, file.roles.as_ref().map(|it| &it.span), problems);
     (roles, server_types)
-}
-
-pub(super) type Entries<'a> = IndexMap<&'a str, At<RoleEntry>>;
-
-/// The roles, each with what it takes from the one that it is `like`.
-pub(super) fn with_likes<'a>(file: &'a ProjectFile, problems: &mut Problems) -> Entries<'a> {
-    let written: IndexMap<_, _> = declared(&file.roles).map(|it| (it.0, (it.1, it.2))).collect();
-    let complete = |name: &'a str, problems: &mut Problems| {
-        let (span, mut current) = written[name];
-        let mut entry = current.clone();
-        let mut chain = vec![name];
-        while let Some(At { value: Reference(like), span }) = &current.like {
-            let Some((_, model)) = written.get(like.as_str()) else {
-                problems.report(unknown("role", like, span, written.keys().copied()));
-                entry.defaults.flawed = true;
-                break;
-            };
-            if chain.contains(&like.as_str()) {
-                problems.report(
-                    Diagnostic::error(format!(
-                        "`like` goes in a circle: {} -> {like}",
-                        chain.join(" -> ")
-                    ))
-                    .at(span, "")
-                    .help("give one of these roles its own networks and flavor instead"),
-                );
-                entry.defaults.flawed = true;
-                break;
-            }
-            entry.node_type = entry.node_type.or_else(|| model.node_type.clone());
-            entry.networks = entry.networks.or_else(|| model.networks.clone());
-            if let Some(flavor) = model.defaults.values.get(&RoleSetting::Flavor) {
-                entry.defaults.fill(RoleSetting::Flavor, flavor.value.clone(), &flavor.span);
-            }
-            chain.push(like);
-            current = model;
-        }
-        (name, At { value: entry, span: span.clone() })
-    };
-    written.keys().map(|name| complete(name, problems)).collect()
 }
 
 struct Resolver<'a> {
@@ -149,29 +110,25 @@ impl Resolver<'_> {
         ids
     }
 
+    /// A project's own rules come after the standard role's, and so win over them.
     fn label_rules(&mut self, entry: &RoleEntry) -> Vec<LabelRule> {
-        let always = |labels| LabelRule { if_empty: Vec::new(), if_on: None, labels };
-        // A project's own labels come last, to win over the standard role's conditional ones.
-        let (standard, own) = given(&entry.labels)
-            .into_iter()
-            .flat_map(|it| it.0.clone())
-            .partition(|(key, _)| is_standard(&key.span));
-        let conditional = given(&entry.conditional_labels).into_iter().flatten();
-        let mut rules = vec![
-            (0, always(crate::value::LabelEdits(standard))),
-            (2, always(crate::value::LabelEdits(own))),
-        ];
-        for At { value: rule, span } in conditional {
+        let always = |edits| {
+            vec![LabelRule { if_empty: Vec::new(), if_on: None, labels: LabelEdits(edits) }]
+        };
+        let edits = given(&entry.labels).into_iter().flat_map(|labels| labels.0.clone());
+        let (standard, own) = edits.partition(|(key, _)| is_standard(&key.span));
+        let (mut standard, mut own) = (always(standard), always(own));
+        for At { value: rule, span } in given(&entry.conditional_labels).into_iter().flatten() {
             let if_empty = given(&rule.if_empty).into_iter().flatten();
-            let rule = LabelRule {
+            let rules = if is_standard(span) { &mut standard } else { &mut own };
+            rules.push(LabelRule {
                 if_empty: if_empty.filter_map(|name| self.role_named(name)).collect(),
                 if_on: given(&rule.if_on).copied(),
                 labels: given(&rule.labels).cloned().unwrap_or_default(),
-            };
-            rules.push((if is_standard(span) { 1 } else { 3 }, rule));
+            });
         }
-        rules.sort_by_key(|(rank, _)| *rank);
-        rules.into_iter().map(|(_, rule)| rule).collect()
+        standard.append(&mut own);
+        standard
     }
 
     /// Resolves what a role says of others.
