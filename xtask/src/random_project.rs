@@ -70,7 +70,7 @@ impl Dice {
         names: &[&'static str],
         entries: &mut Map<String, Value>,
     ) -> Vec<&'static str> {
-        let (dropped, kept): (Vec<_>, _) = names.iter().partition(|_| self.one_in(6));
+        let (dropped, kept): (Vec<&str>, _) = names.iter().partition(|_| self.one_in(6));
         entries.extend(dropped.into_iter().map(|name| (name.to_owned(), Value::Null)));
         kept
     }

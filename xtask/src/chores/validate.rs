@@ -1,15 +1,20 @@
 //! Has the current Heat, as a library, judge rendered trees.
 
-use std::path::PathBuf;
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::process::Command;
 
-use anyhow::Result;
+use anyhow::{Result, bail};
 use xtask::process::{Run, progress};
 use xtask::python::Venv;
+use xtask::random_project::RandomProject;
 use xtask::{lab, workspace};
+
+const RANDOM_TREES: usize = 8;
 
 #[derive(clap::Args)]
 pub(crate) struct Args {
-    /// Folders that `heatgen render` wrote [default: golden, then a test of awkward strings]
+    /// Folders that `heatgen render` wrote [default: golden, random projects, awkward strings]
     #[arg(value_name = "TREE")]
     trees: Vec<PathBuf>,
 }
@@ -25,6 +30,28 @@ pub(crate) fn run(args: Args) -> Result<()> {
     if !args.trees.is_empty() {
         return script("validate.py").args(args.trees).run();
     }
-    script("validate.py").arg(workspace::root().join("golden")).run()?;
-    script("awkward_text.py").env("HEATGEN", workspace::heatgen()?).run()
+    let (heatgen, scratch) = (workspace::heatgen()?, tempfile::tempdir()?);
+    let random = random_trees(&heatgen, scratch.path())?;
+    script("validate.py").arg(workspace::root().join("golden")).args(random).run()?;
+    script("awkward_text.py").env("HEATGEN", heatgen).run()
+}
+
+/// The trees of the first random projects that render.
+fn random_trees(heatgen: &Path, scratch: &Path) -> Result<Vec<PathBuf>> {
+    let mut trees = Vec::new();
+    for seed in 0..100 {
+        let RandomProject { topology, profile } = RandomProject::new(seed);
+        fs::create_dir_all(scratch.join("profiles"))?;
+        fs::write(scratch.join("heatgen.yaml"), topology)?;
+        fs::write(scratch.join("profiles/lab.yaml"), profile)?;
+        let tree = scratch.join(format!("random-{seed}"));
+        let mut render = Command::new(heatgen);
+        if render.current_dir(scratch).args(["render", "--all", "--out"]).arg(&tree).succeeds() {
+            trees.push(tree);
+        }
+        if trees.len() == RANDOM_TREES {
+            return Ok(trees);
+        }
+    }
+    bail!("fewer than {RANDOM_TREES} random projects render")
 }
