@@ -1,4 +1,4 @@
-//! Any project gives either errors with a way out, or a tree in which the checker finds no error.
+//! Any project gives either errors with a way out, or a tree in which the checker finds nothing.
 
 use std::collections::BTreeMap;
 
@@ -24,31 +24,35 @@ fn render(project: &RandomProject, problems: &mut Problems) -> Option<BTreeMap<S
     (problems.errors() == 0).then(|| tree.collect())
 }
 
+/// Whether the project renders, or else the messages that should not be.
+fn judge(project: &RandomProject) -> Result<bool, Vec<Diagnostic>> {
+    let mut problems = Problems::default();
+    let tree = render(project, &mut problems);
+    let faults = match &tree {
+        Some(tree) => {
+            let mut checker = Checker::new(tree, Limits::default(), &[]);
+            checker.profile(TOP, ENVIRONMENT);
+            checker.finish()
+        }
+        None if problems.errors() == 0 => vec![Diagnostic::error("neither a tree nor an error")],
+        None => {
+            let unhelpful = |it: &Diagnostic| it.span().is_none() || it.helps().is_empty();
+            problems.into_sorted().into_iter().filter(unhelpful).collect()
+        }
+    };
+    if faults.is_empty() { Ok(tree.is_some()) } else { Err(faults) }
+}
+
 #[test]
 fn any_project_gives_a_diagnostic_or_a_sound_tree() {
-    let mut trees = 0;
+    let (mut trees, mut failures) = (0, String::new());
     for seed in 0..SEEDS {
-        let project = RandomProject::new(seed);
-        let case = format!("seed {seed}\n{}{}", project.topology, project.profile);
-        let mut problems = Problems::default();
-        if let Some(tree) = render(&project, &mut problems) {
-            let mut checker = Checker::new(&tree, Limits::default(), &[]);
-            checker.profile(TOP, ENVIRONMENT);
-            let findings = String::from_iter(checker.finish().iter().map(|it| it.render(false)));
-            assert!(findings.is_empty(), "{case}{findings}");
-            trees += 1;
-        } else {
-            let errors =
-                Vec::from_iter(problems.into_sorted().into_iter().filter(Diagnostic::is_error));
-            assert!(!errors.is_empty(), "{case}");
-            for error in errors {
-                assert!(
-                    error.span().is_some() && !error.helps().is_empty(),
-                    "{case}{}",
-                    error.render(false)
-                );
-            }
+        match judge(&RandomProject::new(seed)) {
+            Ok(renders) => trees += u64::from(renders),
+            Err(faults) => failures
+                .extend(faults.iter().map(|it| format!("seed {seed}: {}\n", it.render(false)))),
         }
     }
+    assert!(failures.is_empty(), "{failures}");
     assert!((SEEDS / 5..SEEDS * 4 / 5).contains(&trees), "{trees} of {SEEDS} projects rendered");
 }

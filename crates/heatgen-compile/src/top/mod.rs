@@ -27,6 +27,8 @@ pub(crate) fn build(topology: &Topology, fragments: &Fragments<'_>) -> Template 
     roles::declare(&mut top);
     top.repeat_parameters();
     top.template
+        .comment_unread_parameters("No role is on its network.\nheatgen: allow(unused-parameter)");
+    top.template
 }
 
 struct Top<'a> {

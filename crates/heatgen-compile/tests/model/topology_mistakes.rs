@@ -29,7 +29,7 @@ messages! { false, project:
     on_the_routers_network: "roles: {dbs: {like: workers, networks: [control, evpn]}}",
     no_control_network: "networks: {control: null}",
     purpose_taken: "networks: {tun2: {cidr: 10.30.0.0/24, purpose: tunnel}}",
-    keys_that_do_not_suit_the_network: "networks:\n  control: {routed: false}\n  \
+    keys_that_do_not_suit_the_network: "networks:\n  control: {routed: false, interface: ens3}\n  \
         backup: {cidr: 10.30.0.0/24, mtu: 90000, router_ip: 10.30.0.5, inner_pool: {start: 10.30.0.9}}\n",
     half_an_external_router: "standard: false\nnetworks:\n  control: {cidr: 10.1.0.0/24}\n  \
         edge: {cidr: 10.2.0.0/24, purpose: router_data}\nroles: {a: {flavor: f}}\n",

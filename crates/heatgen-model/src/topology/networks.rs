@@ -144,6 +144,15 @@ fn has_what_it_needs(network: &Network, entry: &NetworkEntry, problems: &mut Pro
                 .help("remove this key"),
         );
     }
+    if let Some(interface) = written(Interface)
+        && (network.purpose == Purpose::Control || network.purpose.is_external())
+    {
+        problems.report(
+            Diagnostic::error(format!("the boot script sets up no NIC on `{name}`"))
+                .at(&interface.span, "")
+                .help("remove this key"),
+        );
+    }
     if written(Cidr).is_none() && !entry.defaults.flawed {
         problems.report(
             Diagnostic::error(format!("the network `{name}` has no address range"))

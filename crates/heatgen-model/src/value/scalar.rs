@@ -51,8 +51,7 @@ pub(crate) fn flag(node: &Node) -> Result<bool, Diagnostic> {
 
 /// The position in `words` of the one that `node` holds, in any letter case.
 pub(crate) fn choice(node: &Node, words: &[&str]) -> Result<usize, Diagnostic> {
-    let typed =
-        word(node).ok_or_else(|| expected(&format!("one of: {}", words.join(", ")), node))?;
+    let typed = word(node).unwrap_or_default();
     words.iter().position(|word| word.eq_ignore_ascii_case(typed)).ok_or_else(|| {
         let error = expected(&format!("one of: {}", words.join(", ")), node);
         let near = nearest(typed, words.iter().copied());
