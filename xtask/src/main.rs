@@ -17,6 +17,12 @@ enum Chore {
     Validate(chores::validate::Args),
     /// Run the boot script of golden/ in sandboxed nodes
     Boot(chores::boot::Args),
+    /// Record Heat's resource types, and its answers to random function calls
+    HeatFacts(chores::heat_facts::Args),
+    /// Break templates at random, and compare `heatgen check` with Heat's validator
+    Mutate(chores::mutate::Args),
+    /// Write docs/rules.md from the rules of `heatgen check`
+    Rules(xtask::generated::Generated),
     /// Create, check and delete the stacks of profiles on the lab
     Deploy(chores::deploy::Args),
     /// Scale and edit a running stack on the lab, and see that no server is replaced
@@ -31,6 +37,9 @@ fn main() -> Result<()> {
         Chore::Lint(args) => chores::lint::run(args),
         Chore::Validate(args) => chores::validate::run(args),
         Chore::Boot(args) => chores::boot::run(args),
+        Chore::HeatFacts(args) => chores::heat_facts::run(args),
+        Chore::Mutate(args) => chores::mutate::run(args),
+        Chore::Rules(args) => chores::rules::run(args),
         Chore::Deploy(args) => chores::deploy::run(args),
         Chore::DayTwo(args) => chores::day_two::run(args),
         Chore::Lab(args) => chores::lab::run(args),

@@ -46,6 +46,14 @@ impl Venv {
         self.command("python")
     }
 
+    /// Runs a script of `xtask/heat`, which can import the lab's `offline_heat`.
+    pub fn heat_script(&self, name: &str) -> Command {
+        let mut python = self.python();
+        python.arg(workspace::root().join("xtask/heat").join(name));
+        python.env("PYTHONPATH", crate::lab::folder());
+        python
+    }
+
     /// A program that one of the packages installed.
     pub fn command(&self, program: &str) -> Command {
         Command::new(self.folder.join("bin").join(program))

@@ -53,12 +53,11 @@ impl Pattern {
 
     /// Whether Python is sure to refuse it. What else does not compile here is left unchecked.
     pub(crate) fn is_malformed(&self) -> bool {
-        use ParseError::{InvalidClass, TargetNotRepeatable, TrailingBackslash, UnclosedOpenParen};
+        use ParseError::{InvalidClass, TrailingBackslash, UnclosedOpenParen};
         match fancy_regex::Expr::parse_tree(&self.translated()) {
-            Err(fancy_regex::Error::ParseError(_, error)) => matches!(
-                error,
-                UnclosedOpenParen | InvalidClass | TrailingBackslash | TargetNotRepeatable
-            ),
+            Err(fancy_regex::Error::ParseError(_, error)) => {
+                matches!(error, UnclosedOpenParen | InvalidClass | TrailingBackslash)
+            }
             _ => false,
         }
     }
@@ -132,10 +131,14 @@ impl Constraint {
     }
 }
 
+/// A year that is over, since results must not depend on the clock.
+const PAST_YEAR: u16 = 2025;
+
 fn custom(name: &str, text: &str) -> Option<&'static str> {
     let is_address = || text.parse::<IpAddr>().is_ok();
     let is_cidr =
         || text.parse::<IpNet>().is_ok_and(|net| text.contains(':') || net.to_string() == text);
+    let year = || text.trim().get(..4)?.parse::<u16>().ok();
     let (holds, what) = match name {
         "ip_addr" => (is_address(), "an IP address"),
         "net_cidr" => (is_cidr(), "a CIDR such as 10.0.0.0/24"),
@@ -149,6 +152,10 @@ fn custom(name: &str, text: &str) -> Option<&'static str> {
             text.is_empty() || (is_dns_name(text) && text.ends_with('.')),
             "a DNS name with a final dot",
         ),
+        "iso_8601" => (year().is_some(), "a time such as 2030-01-31T12:00:00"),
+        "expiration" => {
+            (text.is_empty() || year().is_some_and(|year| year > PAST_YEAR), "a time in the future")
+        }
         "json_string" => {
             (text.is_empty() || serde_json::from_str::<serde_json::Value>(text).is_ok(), "JSON")
         }

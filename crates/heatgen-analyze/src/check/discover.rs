@@ -39,10 +39,10 @@ impl Checker<'_> {
             count += 1;
         }
         trees.iter().for_each(|(top, profiles)| self.tree(top, profiles));
-        let defaults = environments.iter().flat_map(|path| self.lone_environment(path)).collect();
+        environments.iter().for_each(|path| self.lone_environment(path));
         // Without an environment that can be read, a top.yaml would seem to have unknown types.
         templates.retain(|path| !trees.contains_key(path));
-        templates.iter().for_each(|path| self.lone_template(path, &defaults));
+        templates.iter().for_each(|path| self.template(path));
         count
     }
 
@@ -52,24 +52,17 @@ impl Checker<'_> {
         let mapped = loaded.iter().flat_map(|(_, settings)| settings.registry.names());
         let mapped = mapped.map(str::to_owned).collect();
         let expected =
-            Expectations { values_later: true, custom_types: Some(&mapped), stray_defaults: None };
+            Expectations { values_later: true, custom_types: Some(&mapped), alone: false };
         for (file, settings) in &loaded {
             self.with_values(file, settings, expected);
         }
     }
 
-    /// Gives the names of its `parameter_defaults`.
-    fn lone_environment(&mut self, path: &str) -> Vec<String> {
-        let environment = self.library.environment(path);
-        if let Some(environment) = &environment {
+    fn lone_environment(&mut self, path: &str) {
+        if let Some(environment) = self.library.environment(path) {
             Registry::default().extend(&environment.registry, &mut self.library);
         }
         self.findings.extend(self.library.take_faults());
-        environment
-            .iter()
-            .flat_map(|found| found.parameter_defaults.keys())
-            .map(str::to_owned)
-            .collect()
     }
 
     fn top_of(&mut self, path: &str) -> Option<String> {

@@ -41,8 +41,8 @@ struct Expectations<'a> {
     values_later: bool,
     /// Set if a custom type may be mapped elsewhere, to those that may not.
     custom_types: Option<&'a BTreeSet<String>>,
-    /// The `parameter_defaults` of environments that were found, but belong to no template.
-    stray_defaults: Option<&'a BTreeSet<String>>,
+    /// Whether the environments are unknown, and so may give any `parameter_defaults`.
+    alone: bool,
 }
 
 impl<'a> Checker<'a> {
@@ -72,7 +72,17 @@ impl<'a> Checker<'a> {
 
     /// Judges a template with its parameters unknown, unless another check has reached it.
     pub fn template(&mut self, path: &str) {
-        self.lone_template(path, &BTreeSet::new());
+        let deployment = Deployment { template: tidy(path), ..Deployment::default() };
+        let is_new = !self.checked.contains_key(&deployment.template);
+        let Some((file, settings)) = self.load(&deployment).filter(|_| is_new) else { return };
+        let expected =
+            Expectations { values_later: true, custom_types: Some(&BTreeSet::new()), alone: true };
+        self.with_any_values(&file, &settings.registry, &settings, expected);
+        // With no environment in sight, the defaults are what the parameters will get.
+        for parameter in file.parameters.values() {
+            let given = parameter.default.iter().map(|default| parameter.convert(default));
+            self.findings.extend(given.filter_map(Result::err));
+        }
     }
 
     /// The findings by file and line, one for each cause.
@@ -84,23 +94,6 @@ impl<'a> Checker<'a> {
         let loaded = self.library.load(deployment);
         self.findings.extend(self.library.take_faults());
         loaded
-    }
-
-    fn lone_template(&mut self, path: &str, stray_defaults: &BTreeSet<String>) {
-        let deployment = Deployment { template: tidy(path), ..Deployment::default() };
-        let is_new = !self.checked.contains_key(&deployment.template);
-        let Some((file, settings)) = self.load(&deployment).filter(|_| is_new) else { return };
-        let expected = Expectations {
-            values_later: true,
-            custom_types: Some(&BTreeSet::new()),
-            stray_defaults: Some(stray_defaults),
-        };
-        self.with_any_values(&file, &settings.registry, &settings, expected);
-        // With no environment in sight, the defaults are what the parameters will get.
-        for parameter in file.parameters.values() {
-            let given = parameter.default.iter().map(|default| parameter.convert(default));
-            self.findings.extend(given.filter_map(Result::err));
-        }
     }
 
     fn with_values(

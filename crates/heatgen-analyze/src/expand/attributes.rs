@@ -1,7 +1,7 @@
 //! What `get_resource` and `get_attr` give.
 
 use heatgen_hot::{Fault, Kind, Map, Origin, ParameterType, Shape, Symbol, Value, suggestion};
-use heatgen_yaml::Diagnostic;
+use heatgen_yaml::{Diagnostic, nearest};
 
 use super::group::{Members, removed_names};
 use crate::{Implementation, Resource, ResourceType, Stack, TemplateFile};
@@ -224,7 +224,12 @@ fn select(value: &Value, path: &[Value]) -> Found {
         (Shape::Map(item), Kind::Text(key)) => {
             match value.as_map().map(|map| (map.get(key), map)) {
                 Some((Some(entry), _)) => entry.clone(),
-                Some((None, map)) => return no_key(key, map.keys().collect()),
+                // Templates read optional entries this way, so only a likely slip is an error.
+                Some((None, map)) => {
+                    let is_slip = nearest(key, map.keys()).is_some();
+                    let fault = no_key(key, map.keys().collect());
+                    return if is_slip { fault } else { fault.map_err(Diagnostic::into_warning) };
+                }
                 None => deeper(value, step, *item),
             }
         }

@@ -36,7 +36,19 @@ impl Evaluator<'_> {
                 return Err(Stop::Fault(Fault::UndeclaredParameter.at(span, title).help(help)));
             }
         };
-        let given = parameter_part(&whole, path).unwrap_or_else(|| whole.with_kind(""));
+        let Some(given) = parameter_part(&whole, path) else {
+            // The path made this text, so a fault of it is not the parameter's.
+            let read = whole.with_origin(Origin::Parameter {
+                at: span.clone(),
+                name,
+                given: whole.clone(),
+            });
+            let arguments = call.arguments.with_kind([&[read], path].concat());
+            return Ok(Value::new(
+                "".into(),
+                Origin::Call { at: span.clone(), function: call.function, arguments },
+            ));
+        };
         Ok(given.with_origin(Origin::Parameter { at: span.clone(), name, given: given.clone() }))
     }
 

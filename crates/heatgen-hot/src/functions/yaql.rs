@@ -23,6 +23,8 @@ enum Token {
     Sign,
     Not,
     Binary,
+    /// `=>`, which names an argument or makes an entry of a map.
+    Arrow,
     /// `(`, `[` or `{`, with the bracket that closes it.
     Open(char),
     /// A name followed at once by `(`.
@@ -49,6 +51,7 @@ fn syntax_error(expression: &str) -> Option<String> {
             Token::Sign | Token::Open(']') => true,
             Token::Operand | Token::Not | Token::Call | Token::Open(_) => !after_operand,
             Token::Binary => after_operand,
+            Token::Arrow => after_operand && in_arguments,
             Token::Comma => in_arguments && (after_operand || at_argument),
             Token::Close(bracket) => {
                 let is_empty = in_arguments && at_argument && previous != Token::Comma;
@@ -95,6 +98,7 @@ fn next_token(text: &str) -> Option<(Token, usize)> {
         },
         _ => match *OPERATORS.iter().find(|operator| text.starts_with(**operator))? {
             "+" | "-" => (Token::Sign, 1),
+            "=>" => (Token::Arrow, 2),
             operator => (Token::Binary, operator.len()),
         },
     })

@@ -7,7 +7,9 @@ pub(super) const RULE: Rule = Rule {
     severity: Severity::Error,
     summary: "The path after an attribute leads nowhere.",
     why: "Heat gives null without a word. Paths are followed through nested outputs, and into \
-        the attributes of the common Nova, Neutron and Cinder types.",
+        the attributes of the common Nova, Neutron and Cinder types. A key that a \
+        template's own map lacks may be meant as optional, so that is a warning unless another \
+        key is near.",
     wrong: "
 resources:
   port:

@@ -7,7 +7,7 @@ pub(super) const RULE: Rule = Rule {
     severity: Severity::Error,
     summary: "A value breaks a constraint of its property or parameter.",
     why: "A default must meet the constraints even when it is overridden. Of the custom \
-        constraints, those on addresses, CIDRs, MAC addresses, DNS names and JSON are checked; \
+        constraints, those on addresses, CIDRs, MAC addresses, DNS names, times and JSON are checked; \
         the rest need a cloud.",
     wrong: "
 parameters:

@@ -34,7 +34,7 @@ fn check(subject: &Subject<'_>, report: &mut Report<'_>) {
         }
     }
     // With a deployment to come, its count is the one to tell.
-    if subject.values == Values::Given || subject.expected.stray_defaults.is_some() {
+    if subject.values == Values::Given || subject.expected.alone {
         check_resources(subject, report);
         check_request(subject, report);
     }

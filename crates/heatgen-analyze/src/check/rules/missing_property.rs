@@ -10,7 +10,8 @@ pub(super) const RULE: Rule = Rule {
     summary: "A resource lacks a property that it needs.",
     why: "A nested template needs each parameter that has no default, unless \
         `parameter_defaults` gives it. Heat's validation misses this in a group, and for the \
-        resources of a nested template.",
+        resources of a nested template. \
+        With no environment in sight, that is only a warning.",
     wrong: "
 resources:
   nodes:
@@ -42,7 +43,14 @@ fn check(subject: &Subject<'_>, report: &mut Report<'_>) {
             let span = given.written.source().filter(|_| given.name.is_some());
             let title = format!("{} needs {}", given.title(), quoted(&missing));
             let help = if missing.len() == 1 { "add the property" } else { "add the properties" };
-            report.at(span.unwrap_or(&given.resource.span), title, help);
+            let is_open = subject.expected.alone && given.resource.builtin().is_none();
+            report.add(title, |finding| {
+                let finding = finding.at(span.unwrap_or(&given.resource.span), "").help(help);
+                match is_open {
+                    true => finding.into_warning().help("or give it under `parameter_defaults`"),
+                    false => finding,
+                }
+            });
         }
     }
 }
@@ -50,11 +58,8 @@ fn check(subject: &Subject<'_>, report: &mut Report<'_>) {
 fn is_missing(subject: &Subject<'_>, given: &Given<'_>, map: &Map, name: &str) -> bool {
     let is_old_name =
         |key| given.schema.field(key).is_some_and(|f| f.renamed_to.as_deref() == Some(name));
-    let has_default = || {
-        let is_stray = subject.expected.stray_defaults.is_some_and(|names| names.contains(name));
-        given.resource.builtin().is_none()
-            && (is_stray || subject.settings.defaults.get(name).is_some())
-    };
+    let has_default =
+        || given.resource.builtin().is_none() && subject.settings.defaults.get(name).is_some();
     // A misspelling of it is reported as an unknown property.
     map.get(name).is_none()
         && !map.keys().any(is_old_name)

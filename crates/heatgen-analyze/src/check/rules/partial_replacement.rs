@@ -31,8 +31,9 @@ fn check(subject: &Subject<'_>, report: &mut Report<'_>) {
             let tail = &after[..after.len() - after.trim_start_matches(is_word).len()];
             let head = if key.starts_with(is_word) { head } else { "" };
             let tail = if key.ends_with(is_word) { tail } else { "" };
+            let is_glued = !head.is_empty() || !tail.is_empty();
             if let Some(span) =
-                params.key_span(key).filter(|_| !head.is_empty() || !tail.is_empty())
+                params.key_span(key).filter(|_| is_glued && !is_meant(head, key, tail))
             {
                 let title = format!("`{key}` is also replaced inside `{head}{key}{tail}`");
                 report.at(
@@ -43,6 +44,14 @@ fn check(subject: &Subject<'_>, report: &mut Report<'_>) {
             }
         }
     }
+}
+
+/// In `NETWORK_ip`, the change of case shows where the key was meant to end.
+fn is_meant(head: &str, key: &str, tail: &str) -> bool {
+    let is_apart =
+        (head.is_empty() || head.ends_with('_')) && (tail.is_empty() || tail.starts_with('_'));
+    let has_lower = |text: &str| text.contains(|c: char| c.is_ascii_lowercase());
+    is_apart && !has_lower(key) && (has_lower(head) || has_lower(tail))
 }
 
 fn is_word(c: char) -> bool {

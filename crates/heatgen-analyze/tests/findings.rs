@@ -1,0 +1,391 @@
+//! What is found, and where. A line that must have a finding ends with `# <- RULE`.
+#![cfg(test)]
+
+use std::collections::BTreeMap;
+
+use heatgen_analyze::Limits;
+use heatgen_analyze::check::{Checker, Example};
+use heatgen_yaml::Diagnostic;
+
+fn places(findings: &[Diagnostic]) -> Vec<String> {
+    let place = |finding: &Diagnostic| {
+        let span = finding.span().unwrap();
+        format!("{}:{} {}", span.source().name(), span.line(), finding.rule().unwrap())
+    };
+    findings.iter().map(place).collect()
+}
+
+fn marked(example: &Example) -> Vec<String> {
+    let files: BTreeMap<_, _> = example.files.iter().cloned().collect();
+    let lines =
+        files.iter().flat_map(|(path, text)| text.lines().zip(1..).map(move |line| (path, line)));
+    let marks = lines.filter_map(|(path, (line, n))| {
+        Some(format!("{path}:{n} {}", line.split_once("# <- ")?.1))
+    });
+    marks.collect()
+}
+
+/// As `check -t top.yaml -e env.yaml`.
+#[track_caller]
+fn deployment(text: &str) {
+    let example = Example::parse(text);
+    assert_eq!(places(&example.findings()), marked(&example));
+}
+
+/// As `check FOLDER`.
+#[track_caller]
+fn folder(text: &str) {
+    let example = Example::parse(text);
+    let files: BTreeMap<_, _> = example.files.iter().cloned().collect();
+    let mut checker = Checker::new(&files, Limits::default(), &[]);
+    checker.files(&[], &Vec::from_iter(files.keys().cloned()));
+    assert_eq!(places(&checker.finish()), marked(&example));
+}
+
+const FAULTY: &str = "
+resources:
+  a:
+    type: OS::Neutron::Net
+    properties:
+      nmae: x # <- unknown-property
+      shared: maybe # <- wrong-type
+      dns_domain: {get_param: nothing} # <- undeclared-parameter
+      qos_policy: {get_resource: nothing} # <- dangling-reference
+      value_specs: {get_parm: x} # <- unknown-function
+  b: # <- missing-property
+    type: OS::Neutron::Port
+  c:
+    type: OS::Neutron::Subnet
+    depends_on: d # <- dependency-cycle
+    properties:
+      network: n
+      cidr: 10.0.0/24 # <- broken-constraint
+  d:
+    type: OS::Neutron::Subnet
+    depends_on: c
+    properties:
+      network: n
+      cidr: 10.0.0.0/24
+      allocation_pools: [{start: 10.1.0.2, end: 10.1.0.9}] # <- subnet-addresses
+outputs:
+  e: {value: {get_attr: [a, nmae]}} # <- unknown-attribute
+  f: {value: {yaql: {expression: '$.data.(', data: 1}}} # <- function-arguments
+";
+
+#[test]
+fn each_fault_is_found_once_wherever_its_template_is_used() {
+    deployment(FAULTY);
+    let group = |count| {
+        format!(
+            "{{type: OS::Heat::ResourceGroup, properties: {{count: {count}, resource_def: {{type: n.yaml}}}}}}"
+        )
+    };
+    for user in ["{type: n.yaml}", "{type: n.yaml, condition: false}", &group(0), &group(3)] {
+        let tree = format!("resources:\n  x: {user}\n  y: {user}\n--- n.yaml{FAULTY}");
+        deployment(&tree);
+        folder(&tree);
+    }
+}
+
+#[test]
+fn interfaces_are_checked_in_empty_groups_and_on_both_sides() {
+    deployment(
+        "
+parameters:
+  names: {type: comma_delimited_list, default: a}
+conditions:
+  never: false
+resources:
+  empty:
+    type: OS::Heat::ResourceGroup
+    properties:
+      count: 0
+      resource_def:
+        type: n.yaml
+        properties:
+          size: 9 # <- broken-constraint
+          colour: red # <- unknown-property
+          cidr: wide # <- broken-constraint
+  single:
+    type: n.yaml
+    properties:
+      size: {if: [never, many, 1]} # <- wrong-type
+      cidr: {get_param: names} # <- wrong-type
+outputs:
+  a: {value: {get_attr: [empty, idd]}} # <- unknown-attribute
+  b: {value: {get_attr: [empty, attributes, idd]}} # <- unknown-attribute
+  c: {value: {get_attr: [single, resource.subnet.cdr]}} # <- unknown-attribute
+  d: {value: {get_attr: [single, pools, 0, begin]}} # <- attribute-path
+  e: {value: {if: [nevr, 1, 2]}} # <- invalid-condition
+--- n.yaml
+parameters:
+  size: {type: number, constraints: [{range: {max: 5}}]}
+  cidr: {type: string}
+resources:
+  subnet:
+    type: OS::Neutron::Subnet
+    properties: {network: n, cidr: {get_param: cidr}}
+outputs:
+  id: {value: {get_param: size}}
+  pools: {value: {get_attr: [subnet, allocation_pools]}}
+",
+    );
+}
+
+#[test]
+fn what_is_switched_off_may_have_placeholder_values() {
+    let tree = "
+parameters:
+  cidr: {type: string, default: ''}
+  size: {type: number, default: 0}
+conditions:
+  wanted: {not: {equals: [{get_param: cidr}, '']}}
+resources:
+  subnet:
+    type: OS::Neutron::Subnet
+    condition: wanted
+    properties: {network: n, cidr: {get_param: cidr}}
+  subnets:
+    type: OS::Heat::ResourceGroup
+    properties:
+      count: {get_param: size}
+      resource_def:
+        type: OS::Neutron::Subnet
+        properties: {network: n, cidr: {get_param: cidr}}
+  a: {type: OS::Heat::Value, properties: {value: {if: [wanted, {get_attr: [b, value]}, 1]}}}
+  b: {type: OS::Heat::Value, properties: {value: {if: [wanted, 1, {get_attr: [a, value]}]}}}
+outputs:
+  part: {value: {if: [wanted, {str_split: [/, {get_param: cidr}, 1]}, '']}}
+";
+    deployment(tree);
+    folder(tree);
+}
+
+#[test]
+fn a_bad_value_is_blamed_once_where_it_is_written() {
+    deployment(
+        "
+parameters:
+  cidr: {type: string}
+  size: {type: number}
+  flavor: {type: string}
+resources:
+  a: {type: OS::Neutron::Subnet, properties: {network: a, cidr: {get_param: cidr}}}
+  b: {type: OS::Neutron::Subnet, properties: {network: b, cidr: {get_param: cidr}}}
+  c: {type: OS::Cinder::Volume, properties: {size: {get_param: size}, name: {get_param: flavor}}}
+--- env.yaml
+parameters:
+  cidr: wide # <- broken-constraint
+  size: large # <- wrong-type
+  flavour: x # <- unknown-parameter
+",
+    );
+}
+
+#[test]
+fn a_folder_needs_no_values_and_no_registry() {
+    folder(
+        "
+parameters:
+  key: {type: string}
+resources:
+  a: {type: My::Node, properties: {key: {get_param: key}}} # <- not-checked
+  b: {type: OS::Nova::Servre} # <- unknown-type
+--- env.txt
+not: [yaml
+",
+    );
+}
+
+#[test]
+fn a_rendered_tree_is_checked_with_each_of_its_profiles() {
+    folder(
+        "
+parameters:
+  key: {type: string}
+  size: {type: number, default: 1}
+resources:
+  a:
+    type: My::Node # <- unknown-type
+    properties: {value: [{get_param: key}, {get_param: size}]}
+--- env/a.yaml
+resource_registry: {My::Node: OS::Heat::Value}
+parameters: {size: big} # <- wrong-type
+--- env/b.yaml
+parameters: {size: 2}
+--- env/c.yaml
+parameter: {size: 2} # <- unknown-key
+",
+    );
+}
+
+#[test]
+fn what_may_be_meant_is_no_error() {
+    let example = Example::parse(
+        "
+resources:
+  a: {type: n.yaml} # <- missing-property
+outputs:
+  optional: {value: {get_attr: [a, settings, extra]}} # <- attribute-path
+  key: {value: {str_replace: {template: NET_ip, params: {NET: storage}}}}
+--- n.yaml
+parameters:
+  region: {type: string}
+outputs:
+  settings: {value: {region: {get_param: region}}}
+",
+    );
+    let files: BTreeMap<_, _> = example.files.iter().cloned().collect();
+    let mut checker = Checker::new(&files, Limits::default(), &[]);
+    checker.template("top.yaml");
+    let findings = checker.finish();
+    assert_eq!(places(&findings), marked(&example));
+    assert!(!findings.iter().any(Diagnostic::is_error));
+}
+
+#[test]
+fn a_comment_silences_one_line() {
+    deployment(
+        "
+parameters:
+  a: {type: string, default: x} # heatgen: allow(unused-parameter)
+  b: {type: string, default: x} # <- unused-parameter
+  # heatgen: allow(exposed-secret, unused-parameter)
+  password: {type: string, default: x}
+  c: {type: string, default: x} # heatgen: allow(deprecated) # <- unused-parameter
+",
+    );
+}
+
+#[test]
+fn the_version_decides_what_is_a_function() {
+    deployment(
+        "
+heat_template_version: 2015-10-15
+outputs:
+  a: {value: {map_merge: [{a: 1}]}} # <- unknown-function
+  b: {value: {Ref: x}} # <- unknown-function
+  c: {value: {get_param: x, default: y}} # <- unknown-function
+  d: {value: [{filter: all}, {filters: [a, b]}, {or: [a, b]}, {get_role: x}, {list: [1]}]}
+",
+    );
+}
+
+#[test]
+fn a_scalar_is_suspect_only_where_its_meaning_changes() {
+    deployment(
+        "
+parameters:
+  shared: {type: boolean, default: yes, hidden: no}
+  country: {type: string, default: NO} # <- retyped-scalar
+resources:
+  net:
+    type: OS::Neutron::Net
+    properties: {shared: {get_param: shared}, admin_state_up: on, name: {get_param: country}}
+    metadata:
+      ports: 22:22 # <- retyped-scalar
+      mode: 0644 # <- retyped-scalar
+      fine: [True, 1.5, 10, '0644', 2020-01-01]
+",
+    );
+}
+
+#[test]
+fn a_nested_template_sees_the_resource_that_made_it() {
+    deployment(
+        "
+resources:
+  inner:
+    type: n.yaml
+    metadata: {size: large} # <- wrong-type
+--- n.yaml
+resources:
+  disk: {type: OS::Cinder::Volume, properties: {resource_facade: metadata}}
+",
+    );
+}
+
+#[test]
+fn a_secret_is_never_shown() {
+    let findings = Example::parse(
+        "
+parameters:
+  password: {type: string, hidden: true, constraints: [{length: {min: 12}}]}
+resources:
+  a: {type: OS::Heat::Value, properties: {value: {get_param: password}}}
+--- env.yaml
+parameters: {password: hunter2}
+",
+    )
+    .findings();
+    assert_eq!(places(&findings), ["env.yaml:1 broken-constraint"]);
+    assert!(!findings[0].render(false).contains("hunter2"));
+}
+
+#[test]
+fn user_data_is_measured_after_substitution() {
+    let server = |bytes: usize, mark| {
+        let text =
+            format!("{{str_replace: {{template: X X, params: {{X: {}}}}}}}", "x".repeat(bytes));
+        format!(
+            "resources:\n  s:\n    type: OS::Nova::Server\n    properties: {{image: i, flavor: f, user_data: {text}}}{mark}"
+        )
+    };
+    deployment(&server(24_574, ""));
+    deployment(&server(24_575, " # <- nova-limit"));
+}
+
+#[test]
+fn conditions_cost_no_more_than_their_text() {
+    let mut text = "parameters:\n".to_owned();
+    text.extend((0..300).map(|n| format!("  p{n}: {{type: boolean, default: true}}\n")));
+    text += "conditions:\n  c0: {get_param: p0}\n";
+    text.extend(
+        (1..300).map(|n| {
+            format!("  c{n}: {{and: [c{0}, {{or: [c{0}, {{get_param: p{n}}}]}}]}}\n", n - 1)
+        }),
+    );
+    text += "outputs:\n";
+    text.extend((0..300).map(|n| format!("  o{n}: {{value: {{if: [c{n}, 1, 2]}}}}\n")));
+    deployment(&text);
+}
+
+#[test]
+fn what_would_never_end_is_refused() {
+    let only_rule = |text: &str| {
+        let findings = Example::parse(text).findings();
+        assert_eq!(findings.len(), 1, "{:?}", places(&findings));
+        findings[0].rule().unwrap()
+    };
+    let group = |count: u64, member: &str| {
+        format!(
+            "{{type: OS::Heat::ResourceGroup, properties: {{count: {count}, resource_def: {member}}}}}"
+        )
+    };
+    let resource = |body: &str| format!("resources:\n  a: {body}\n");
+    let indexed = "{type: OS::Heat::Value, properties: {value: '%index%'}}";
+    assert_eq!(only_rule(&resource(&group(9_000_000_000_000, indexed))), "heat-limit");
+    assert_eq!(only_rule(&resource(&group(900, &group(900, &group(900, indexed))))), "heat-limit");
+    let deep = (0..6).fold(indexed.to_owned(), |member, _| group(1, &member));
+    assert_eq!(only_rule(&resource(&deep)), "heat-limit");
+
+    let circle = resource("{type: b.yaml}") + "--- b.yaml\n" + &resource("{type: top.yaml}");
+    assert_eq!(only_rule(&circle), "recursive-template");
+    let by_name = resource("{type: My::B}");
+    let by_name =
+        format!("{by_name}--- b.yaml\n{by_name}--- env.yaml\nresource_registry: {{My::B: b.yaml}}");
+    assert_eq!(only_rule(&by_name), "recursive-template");
+    let aliases = "--- env.yaml\nresource_registry: {A::A: B::B, B::B: A::A}";
+    assert_eq!(only_rule(&(resource("{type: A::A}") + aliases)), "unknown-type");
+
+    for pair in ["[X, X]", "{list_join: ['', [X, X]]}"] {
+        let mut doubling =
+            "resources:\n  v0: {type: OS::Heat::Value, properties: {value: x}}\n".to_owned();
+        doubling.extend((1..40).map(|n| {
+            let value = pair.replace('X', &format!("{{get_attr: [v{}, value]}}", n - 1));
+            format!("  v{n}: {{type: OS::Heat::Value, properties: {{value: {value}}}}}\n")
+        }));
+        assert_eq!(only_rule(&doubling), "heat-limit");
+    }
+    assert_eq!(only_rule("\0\u{1}\u{2}"), "invalid-yaml");
+}

@@ -1,0 +1,38 @@
+//! The evaluator against Heat's own, on the random calls that `cargo xtask heat-facts` recorded.
+#![cfg(test)]
+
+use std::collections::BTreeMap;
+
+use heatgen_analyze::{Deployment, Library, Limits};
+use heatgen_yaml::Diagnostic;
+use serde_json::{Value, json};
+
+/// `[value]` of the output, or `[]` for a refusal.
+fn answer(template: &Value) -> Value {
+    // JSON writes `1e+22`, which YAML 1.1 takes for text.
+    let text = template.to_string().replace("1e+22", "1.0e+22").replace("1e22", "1.0e+22");
+    let files = BTreeMap::from([("top".into(), text), ("file".into(), "text of a file\n".into())]);
+    let deployment = Deployment { template: "top".into(), ..Deployment::default() };
+    let expansion = Library::new(&files).expand(&deployment, &Limits::default());
+    let root = expansion.root.unwrap();
+    let lacks_value = root.parameters.iter().any(|(_, value)| !value.is_known());
+    match expansion.faults.first().and_then(Diagnostic::rule) {
+        // Heat gives null for a path that leads nowhere, which is what the rule warns of.
+        Some("attribute-path") => json!([null]),
+        None if !lacks_value => json!([root.outputs.get("o").unwrap().to_json()]),
+        _ => json!([]),
+    }
+}
+
+#[test]
+fn the_evaluator_agrees_with_heat() {
+    let cases = include_str!("data/heat-answers.jsonl").lines();
+    let cases: Vec<[Value; 2]> = cases.map(|line| serde_json::from_str(line).unwrap()).collect();
+    let differences: Vec<_> =
+        (cases.iter().map(|[template, heat]| (template, heat, answer(template))))
+            .filter(|(_, heat, ours)| *heat != ours)
+            .map(|(template, heat, ours)| format!("{template}\n  Heat: {heat}\n  ours: {ours}"))
+            .collect();
+    assert!(cases.len() > 1000);
+    assert!(differences.is_empty(), "{}", differences.join("\n"));
+}
