@@ -31,7 +31,8 @@ URL_PARTS = {
     "fragment": TEXTS,
     "query": [{}, {"a": "b c/d", "e": 1}, {"é": True}],
 }
-YAQL = "$ $.data a f( ( ) [ ] { } , . + - * => -> = 1 1.5 'a' and not in true ?. !".split()
+YAQL = ["$", "$.data", "a", "f(", *"()[]{},.+-*", "=>", "->", "=", "1", "1.5", "'a'"]
+YAQL += ["and", "not", "in", "true", "?.", "!"]
 CONSTRAINTS = [
     {"range": {"min": 0, "max": 2}},
     {"length": {"min": 1, "max": 2}},

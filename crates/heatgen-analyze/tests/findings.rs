@@ -306,6 +306,21 @@ resources:
 }
 
 #[test]
+fn a_null_image_is_still_a_boot_source() {
+    deployment(
+        "
+resources:
+  server:
+    type: OS::Nova::Server
+    properties:
+      flavor: f
+      image: null
+      block_device_mapping_v2: [{image: ubuntu, volume_size: 20}] # <- property-conflict
+",
+    );
+}
+
+#[test]
 fn a_secret_is_never_shown() {
     let findings = Example::parse(
         "

@@ -193,6 +193,8 @@ fn server(server: &Resource) -> Option<Conflict> {
             && disk.get("boot_index").is_none_or(|index| index.as_int() == Some(0))
     };
     let roots = server.items("block_device_mapping_v2").iter().filter(is_root_disk).count();
+    // To Heat even a null or empty `image` is a boot source.
+    let has_image = properties.get("image").is_some_and(|image| image.branches().is_none());
     let (key, title, help) = if has(properties, "security_groups")
         && networks.iter().any(|nic| {
             nic.get("port")
@@ -205,7 +207,7 @@ fn server(server: &Resource) -> Option<Conflict> {
         )
     } else if networks.len() > 1 && networks.iter().any(|nic| has(nic, "allocate_network")) {
         ("networks", "`allocate_network` excludes other networks", "keep one item")
-    } else if roots + usize::from(has(properties, "image")) > 1 {
+    } else if roots + usize::from(has_image) > 1 {
         (
             "block_device_mapping_v2",
             "the server has more than one boot source",
