@@ -367,18 +367,23 @@ resources:
   wait_handle:
     type: OS::Heat::WaitConditionHandle
 
+  root_volume:
+    type: OS::Cinder::Volume
+    condition: has_root_volume
+    properties:
+      image: {get_param: image}
+      size: {get_param: root_volume_size}
+
   server:
     type: OS::Nova::Server
     properties:
       name: {get_param: server_name}
-      image: {if: [has_root_volume, null, {get_param: image}]}
-      block_device_mapping_v2:
+      image: {get_param: image}
+      block_device_mapping:
         if:
           - has_root_volume
-          - - image: {get_param: image}
-              volume_size: {get_param: root_volume_size}
-              boot_index: 0
-              delete_on_termination: true
+          - - device_name: vda
+              volume_id: {get_resource: root_volume}
           - null
       flavor: {get_param: flavor}
       availability_zone: {get_param: availability_zone}

@@ -198,9 +198,10 @@ class Deployment:
 
         for nic, port in zip(told, node.ports, strict=False):
             what = f"NIC on {nic['network']}"
-            yield from same(f"MAC of its {what}", nic["mac"], port["mac_address"])
             yield from same(f"address of its {what}", nic["address"], address_of(port))
+            # Ironic gives the port the machine's MAC later, so Heat cannot tell it to the node.
             if not baremetal:
+                yield from same(f"MAC of its {what}", nic.get("mac"), port["mac_address"])
                 yield from same(
                     f"port security of its {what}", port["port_security_enabled"], False
                 )

@@ -114,7 +114,7 @@ pub(crate) fn of_server(cluster: &Cluster<'_>, role: &Role) -> Quota {
     let floating_ip = Quota { floating_ips: 1, ..resources(1) }
         * (!cluster.is_on(ClusterSetting::Baremetal)).into();
     let (root_size, volumes) = (number(RoleSetting::RootVolumeSize), number(RoleSetting::Volumes));
-    let root_volume = volume(root_size) * (root_size > 0).into();
+    let root_volume = (volume(root_size) + resources(1)) * (root_size > 0).into();
     let extra_volumes = resources((volumes > 0).into())
         + (volume(number(RoleSetting::VolumeSize)) + resources(3)) * volumes;
     server + Quota { ports, ..resources(ports) } + floating_ip + root_volume + extra_volumes

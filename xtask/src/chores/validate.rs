@@ -14,7 +14,7 @@ const RANDOM_TREES: usize = 8;
 
 #[derive(clap::Args)]
 pub(crate) struct Args {
-    /// Folders that `heatgen render` wrote [default: golden, random projects, awkward strings]
+    /// Folders that `heatgen render` wrote [default: golden, examples, random projects, awkward strings]
     #[arg(value_name = "TREE")]
     trees: Vec<PathBuf>,
 }
@@ -32,8 +32,28 @@ pub(crate) fn run(args: Args) -> Result<()> {
     }
     let (heatgen, scratch) = (workspace::heatgen()?, tempfile::tempdir()?);
     let random = random_trees(&heatgen, scratch.path())?;
-    script("validate.py").arg(workspace::root().join("golden")).args(random).run()?;
+    let examples = example_trees(&heatgen, scratch.path())?;
+    script("validate.py")
+        .arg(workspace::root().join("golden"))
+        .args(examples)
+        .args(random)
+        .run()?;
     script("awkward_text.py").env("HEATGEN", heatgen).run()
+}
+
+fn example_trees(heatgen: &Path, scratch: &Path) -> Result<Vec<PathBuf>> {
+    let mut trees = Vec::new();
+    for example in fs::read_dir(workspace::root().join("examples"))? {
+        let example = example?;
+        if example.path().join("profiles").is_dir() {
+            let tree = scratch.join(example.file_name());
+            let mut render = Command::new(heatgen);
+            render.arg("-C").arg(example.path()).args(["render", "--all", "--out"]);
+            render.arg(&tree).read()?;
+            trees.push(tree);
+        }
+    }
+    Ok(trees)
 }
 
 /// The trees of the first random projects that render.

@@ -160,19 +160,18 @@ impl Machine {
             template.condition("has_root_volume", Expr::differs(self.root_volume_size.clone(), 0));
         let in_group =
             template.condition("has_server_group", Expr::differs(self.server_group.clone(), ""));
-        let root_volume = Expr::map([
-            ("image", self.image.clone()),
-            ("volume_size", self.root_volume_size),
-            ("boot_index", 0.into()),
-            ("delete_on_termination", true.into()),
-        ]);
+        let volume = Resource::new("OS::Cinder::Volume")
+            .with("image", self.image.clone())
+            .with("size", self.root_volume_size);
+        let volume = template.resource("root_volume", volume.only_if(&on_volume));
+        // Not `block_device_mapping_v2`: Heat allows that only where `image` is absent, and before
+        // HOT wallaby no condition can remove a property. Here the volume wins over the image.
+        let root_disk =
+            Expr::map([("device_name", "vda".into()), ("volume_id", Expr::from(&volume))]);
         Resource::new("OS::Nova::Server")
             .with("name", self.name)
-            .with("image", on_volume.choose(Expr::NULL, self.image))
-            .with(
-                "block_device_mapping_v2",
-                on_volume.choose(Expr::list([root_volume]), Expr::NULL),
-            )
+            .with("image", self.image)
+            .with("block_device_mapping", on_volume.choose(Expr::list([root_disk]), Expr::NULL))
             .with("flavor", self.flavor)
             .with("availability_zone", self.zone)
             .with(
