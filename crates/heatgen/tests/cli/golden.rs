@@ -104,8 +104,8 @@ fn a_server_and_its_script_stay_within_their_budgets() {
     let script = fs::read(repository("golden").join(SCRIPT)).unwrap();
     assert!(script.len() < 36_000, "the script has {} bytes", script.len());
     let fragment = golden(FULLEST_SERVER);
-    let without_volumes =
-        entries(&fragment["resources"]).filter(|(_, it)| it["condition"] != "has_volumes");
+    let without_volumes = entries(&fragment["resources"])
+        .filter(|(_, it)| it["condition"] != "has_volumes" && it["condition"] != "has_root_volume");
     let group_member = 1;
     assert_eq!(without_volumes.count() + group_member, 12);
 }

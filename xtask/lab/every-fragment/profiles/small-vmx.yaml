@@ -1,3 +1,8 @@
-description: The vMX, and the least that it can stand beside
+description: The vMX beside one node, which boots from a volume
 extends: tungsten-vmx
-roles: {workers: {count: 0}, cmps: {count: 0}, ntws: {count: 0}, tsrvs: {count: 0}}
+roles:
+  ucp: {root_volume_size: 10}
+  workers: {count: 0}
+  cmps: {count: 0}
+  ntws: {count: 0}
+  tsrvs: {count: 0}

@@ -1,4 +1,5 @@
-description: The vSRX, one server of each type, and both kinds of volume
+description: The vSRX, one server of each type, and a volume
 extends: vsrx
 roles:
-  workers: {count: 1, volumes: 1, root_volume_size: 10}
+  workers: {count: 0}
+  osds: {count: 1, volumes: 1}
