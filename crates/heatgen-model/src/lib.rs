@@ -13,9 +13,9 @@ mod settings;
 mod topology;
 mod value;
 
-pub use cluster::{Choice, Cluster, ExternalRouter, Origin};
+pub use cluster::{Choice, Cluster, ExternalRouter, MetadataOrigins, Origin};
 pub use problems::{At, Problems};
-pub use profile::{Library, Override, ProfileName, ProfileSource, Request};
+pub use profile::{Library, Override, ProfileName, ProfileSource, Request, is_name, is_override};
 pub use schema::{profile_schema, project_schema};
 pub use settings::{
     ClusterSetting, NetworkSetting, Reach, RoleSetting, Setting, SettingId, Settings,

@@ -1,12 +1,10 @@
 //! Fills in what follows from the rest of a profile. What the profile wrote always stands.
 
 use super::layering::Merges;
-use super::{Choice, Cluster};
-use crate::topology::LabelRule;
+use super::{Choice, Cluster, labels};
 use crate::value::moved;
 use crate::{
-    ClusterSetting, Network, NetworkSetting, Origin, Pool, Purpose, Role, RoleSetting, SettingId,
-    Value,
+    ClusterSetting, Network, NetworkSetting, Origin, Pool, Purpose, RoleSetting, SettingId, Value,
 };
 
 pub(super) fn fill_in(cluster: &mut Cluster<'_>, merges: &Merges<'_>) {
@@ -29,7 +27,7 @@ pub(super) fn fill_in(cluster: &mut Cluster<'_>, merges: &Merges<'_>) {
         equip_vmx(cluster);
     }
     for role in &topology.roles {
-        label(cluster, role, merges);
+        labels::settle(cluster, role, merges);
     }
 }
 
@@ -38,7 +36,7 @@ impl Cluster<'_> {
         if let Some(id) =
             self.topology.settings.find(id).filter(|id| self.written_at(*id).is_none())
         {
-            self.choices.insert(id, Choice { value, origin: Origin::Derived(reason) });
+            self.choices.insert(id, Choice { value, origin: Origin::Derived(reason.into()) });
         }
     }
 }
@@ -72,31 +70,4 @@ fn equip_vmx(cluster: &mut Cluster<'_>) {
             cluster.derive((network.id, setting), Value::Address(Pool::usable(cidr).start), REASON);
         }
     }
-}
-
-/// A profile's labels merge over the derived ones. A whole metadata parameter replaces those.
-fn label(cluster: &mut Cluster<'_>, role: &Role, merges: &Merges<'_>) {
-    let id = SettingId::Role(role.id, RoleSetting::Metadata);
-    let merges = merges.get(&role.id).map_or(&[][..], Vec::as_slice);
-    if cluster.count(role) == 0 && merges.is_empty() {
-        return;
-    }
-    let before = cluster.metadata(role);
-    let mut metadata = before.clone();
-    if cluster.written_at(id).is_none() {
-        let rules = role.label_rules.iter().filter(|rule| holds(rule, cluster));
-        rules.for_each(|rule| rule.labels.apply(&mut metadata));
-    }
-    merges.iter().for_each(|(edits, _)| edits.apply(&mut metadata));
-    let origin = match merges.last() {
-        Some((_, origin)) => (*origin).clone(),
-        None if metadata == before => return,
-        None => Origin::Derived("the role's labels, given the rest of the profile"),
-    };
-    cluster.choices.insert(id, Choice { value: Value::Metadata(metadata), origin });
-}
-
-fn holds(rule: &LabelRule, cluster: &Cluster<'_>) -> bool {
-    rule.if_empty.iter().all(|role| cluster.count(&cluster.topology[*role]) == 0)
-        && rule.if_on.is_none_or(|feature| cluster.is_on(feature.setting()))
 }

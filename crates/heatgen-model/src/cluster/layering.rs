@@ -19,6 +19,7 @@ pub(crate) fn assemble<'t>(stack: &Stack, topology: &'t Topology) -> Cluster<'t>
         description: stack.description.clone(),
         registry: BTreeMap::new(),
         choices: BTreeMap::new(),
+        metadata_origins: BTreeMap::new(),
         span: stack.span.clone(),
         flawed: layers().flat_map(|layer| layer.flawed.iter().copied()).collect(),
         hinted: stack.hinted.clone(),

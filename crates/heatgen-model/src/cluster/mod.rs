@@ -1,8 +1,10 @@
 //! One profile, resolved: a value for each setting, and where it came from.
 
 mod derive;
+mod labels;
 mod layering;
 
+use std::borrow::Cow;
 use std::collections::BTreeMap;
 use std::net::Ipv4Addr;
 
@@ -10,12 +12,13 @@ use heatgen_yaml::{Diagnostic, Span};
 use ipnet::Ipv4Net;
 
 pub(crate) use derive::VMX_ADDRESSES;
+pub use labels::MetadataOrigins;
 pub(crate) use layering::assemble;
 
 use crate::profile::Edit;
 use crate::{
     At, ClusterSetting, Metadata, Network, NetworkSetting, NodeType, Pool, ProfileName,
-    ProfileSource, Purpose, Role, RoleSetting, SettingId, Topology, Value,
+    ProfileSource, Purpose, Role, RoleId, RoleSetting, SettingId, Topology, Value,
 };
 
 #[derive(Clone, Debug)]
@@ -23,7 +26,7 @@ pub enum Origin {
     /// In a profile, its name, the project's `defaults` or `--set`.
     Written(Span),
     /// Follows from the rest of the profile, for this reason.
-    Derived(&'static str),
+    Derived(Cow<'static, str>),
 }
 
 impl Origin {
@@ -54,6 +57,7 @@ pub struct Cluster<'t> {
     /// Files in the project's `fragments/`, by the resource type that they stand for.
     pub registry: BTreeMap<String, At<String>>,
     choices: BTreeMap<SettingId, Choice>,
+    metadata_origins: BTreeMap<RoleId, MetadataOrigins>,
     span: Span,
     pub(crate) flawed: Vec<SettingId>,
     pub(crate) hinted: Vec<Edit>,
@@ -114,6 +118,10 @@ impl Cluster<'_> {
         }
     }
 
+    pub fn metadata_origins(&self, role: &Role) -> &MetadataOrigins {
+        &self.metadata_origins[&role.id]
+    }
+
     /// The number of servers of all roles. An external router's are not among them.
     pub fn nodes(&self) -> u32 {
         self.nodes_where(|_| true)
@@ -147,6 +155,14 @@ impl Cluster<'_> {
                 Purpose::Evpn => self.external_router() == Some(ExternalRouter::Vmx),
                 _ => true,
             }
+    }
+
+    /// Whether the cluster's router has a port on this network.
+    pub fn routes(&self, network: &Network) -> bool {
+        use Purpose::*;
+        let has_port = matches!(network.purpose, Control | RouterControl | RouterData)
+            || (network.routed && self.gateway(network).is_some());
+        has_port && self.builds(network) && !self.is_on(ClusterSetting::Baremetal)
     }
 
     /// The addresses that this cloud gives to ports, if they are fewer than all.

@@ -13,6 +13,7 @@ use crate::{At, Cluster, Problems, Topology, checks, cluster};
 static BUILT_IN: Dir<'_> = include_dir!("$CARGO_MANIFEST_DIR/profiles");
 
 pub(super) const BUILT_IN_MARK: &str = "(built-in)";
+const NAME_SOURCE: &str = "profile name";
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum ProfileSource {
@@ -124,10 +125,21 @@ impl Library {
         problems: &mut Problems,
     ) -> Option<Cluster<'t>> {
         let before = problems.errors();
+        self.attempt(request, topology, limits, problems).filter(|_| problems.errors() == before)
+    }
+
+    /// As [`Self::resolve`], but a cluster may come back with errors in `problems`.
+    pub fn attempt<'t>(
+        &self,
+        request: &Request,
+        topology: &'t Topology,
+        limits: impl Fn(&Cluster<'t>) -> Vec<Diagnostic>,
+        problems: &mut Problems,
+    ) -> Option<Cluster<'t>> {
         let cluster = cluster::assemble(&self.stack(request, topology, problems)?, topology);
         checks::run(&cluster, problems);
         problems.extend(limits(&cluster));
-        (problems.errors() == before).then_some(cluster)
+        Some(cluster)
     }
 
     fn stack(
@@ -160,5 +172,10 @@ impl Library {
 
 /// A name is in no file, so it is shown as a text of its own.
 pub(super) fn name_span(name: &str) -> Span {
-    Span::whole(&Source::new("profile name", name))
+    Span::whole(&Source::new(NAME_SOURCE, name))
+}
+
+/// Whether `span` is in a profile's name. Its source is then the name, or the file's path.
+pub fn is_name(span: &Span) -> bool {
+    span.source().name() == NAME_SOURCE
 }

@@ -3,12 +3,19 @@
 use std::fmt;
 use std::str::FromStr;
 
-use heatgen_yaml::{Diagnostic, Source};
+use heatgen_yaml::{Diagnostic, Source, Span};
 use serde_json::Value as Json;
 
 use super::{Key, Layer};
 use crate::keys::read_document;
 use crate::{Problems, Topology};
+
+const SOURCE_NAME: &str = "--set";
+
+/// Whether `span` is in a `--set`.
+pub fn is_override(span: &Span) -> bool {
+    span.source().name() == SOURCE_NAME
+}
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Override {
@@ -26,7 +33,7 @@ impl Override {
     }
 
     pub(super) fn to_layer(&self, topology: &Topology, problems: &mut Problems) -> Layer {
-        let source = Source::new("--set", self.to_yaml(topology));
+        let source = Source::new(SOURCE_NAME, self.to_yaml(topology));
         let Some(node) = read_document(&source, problems) else { return Layer::default() };
         let layer = Layer::read(&node, false, topology, problems);
         problems.extend(layer.extends.first().map(|name| {

@@ -1,11 +1,12 @@
 //! Names such as `mstr3-wrkr3-cmp2`, which are a whole profile.
 
 use heatgen_yaml::{Diagnostic, Span, nearest};
+use indexmap::IndexSet;
 
 use super::{Change, Edit};
 use crate::keys::repeated;
 use crate::problems::unknown;
-use crate::{Kind, NodeType, Origin, Problems, RoleSetting, Topology, Value};
+use crate::{Kind, NodeType, Origin, Problems, Role, RoleSetting, Topology, Value};
 
 /// One `<token><count>` of a name.
 pub(super) struct Part {
@@ -88,7 +89,9 @@ impl Parts {
             let singles = u32::from(single_with(token, topology).is_some());
             let (count, origin) = match parts.iter().find(|(part, _)| part.token == *token) {
                 Some((part, count)) => (count - singles, Origin::Written(part.span.clone())),
-                None => (role.count_if_unnamed, Origin::Derived("the name leaves its token out")),
+                None => {
+                    (role.count_if_unnamed, Origin::Derived("the name leaves its token out".into()))
+                }
             };
             let change = Change::Set((role.id, RoleSetting::Count).into(), Value::Number(count));
             edits.push(Edit { change, origin });
@@ -142,6 +145,17 @@ impl Part {
                 .help(format!("write `{token}1` or more"))),
             (Some(count), _) => Ok(count),
         }
+    }
+}
+
+impl Topology {
+    /// The shortest name that gives each role with a token this count.
+    pub fn name_for(&self, count: impl Fn(&Role) -> u32) -> String {
+        let mut tokens: IndexSet<_> = tokens(self).collect();
+        let roles = |token| self.roles.iter().filter(move |it| it.token.as_deref() == Some(token));
+        tokens.retain(|token| roles(token).any(|it| it.single || count(it) != it.count_if_unnamed));
+        let part = |token| format!("{token}{}", roles(token).map(&count).sum::<u32>());
+        Vec::from_iter(tokens.into_iter().map(part)).join("-")
     }
 }
 

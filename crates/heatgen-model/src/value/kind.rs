@@ -79,6 +79,13 @@ impl Kind {
         }
     }
 
+    /// `value` as a profile spells it.
+    pub fn to_profile(self, value: &Value) -> Json {
+        let choices = if let Self::Choice(choices) = self { choices } else { &[] };
+        let chosen = choices.iter().find(|(_, it)| value.text() == Some(it));
+        chosen.map_or_else(|| value.to_json(), |(word, _)| (*word).into())
+    }
+
     pub(crate) fn is_collection(self) -> bool {
         use Kind::*;
         matches!(self, DnsServers | HostRoutes | Words | Members | Metadata | Data)

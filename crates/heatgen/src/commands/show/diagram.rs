@@ -1,0 +1,156 @@
+//! The report as networks and what is attached to them, which the Mermaid and SVG forms share.
+
+use std::net::Ipv4Addr;
+
+use super::one_line;
+use super::report::{Network, Report, Role};
+use crate::console::counted;
+
+/// Of middling lightness, to stand out on white and on black.
+const COLOURS: [&str; 10] = [
+    "#3b82f6", "#e8890c", "#16a765", "#0ea5b7", "#8b5cf6", "#ef4d5e", "#d44fc0", "#7ba313",
+    "#b5793f", "#6478d3",
+];
+const PUBLIC_COLOUR: &str = "#7d8896";
+/// The position of the public network among the lanes.
+const PUBLIC: usize = 0;
+
+pub(super) struct Diagram {
+    pub(super) title: String,
+    pub(super) description: Option<String>,
+    /// The main figures of the quota.
+    pub(super) summary: String,
+    pub(super) lanes: Vec<Lane>,
+    /// The routers, then the roles.
+    pub(super) devices: Vec<Device>,
+}
+
+pub(super) struct Lane {
+    pub(super) name: String,
+    /// The address range, or what kind of network it is if the stack does not make it.
+    pub(super) detail: String,
+    pub(super) colour: &'static str,
+}
+
+pub(super) struct Device {
+    pub(super) name: String,
+    /// `None` for a router.
+    pub(super) count: Option<u32>,
+    pub(super) details: Vec<String>,
+    pub(super) labels: Vec<String>,
+    pub(super) links: Vec<Link>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) struct Link {
+    /// A position in [`Diagram::lanes`].
+    pub(super) lane: usize,
+    pub(super) kind: LinkKind,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum LinkKind {
+    /// A server's NIC, counted from 1.
+    Nic(usize),
+    /// A router's port, with its address if that is fixed.
+    Port(Option<Ipv4Addr>),
+    /// A floating IP; or on bare metal, a port that only reserves an address.
+    AddressOnly,
+}
+
+impl Diagram {
+    pub(super) fn of(report: &Report<'_>) -> Self {
+        let public = Lane {
+            name: one_line(report.public_network),
+            detail: if report.baremetal { "provisioning network" } else { "external network" }
+                .into(),
+            colour: PUBLIC_COLOUR,
+        };
+        // A network keeps its colour in every profile of a project.
+        let coloured = report.networks.iter().zip(COLOURS.into_iter().cycle());
+        let built = coloured.filter(|(network, _)| network.built).map(|(network, colour)| Lane {
+            name: network.name.to_owned(),
+            detail: network.cidr.clone().unwrap_or_default(),
+            colour,
+        });
+        let routers = [router(report), external_router(report)].into_iter().flatten();
+        let roles = report.roles_with_servers().map(|role| servers(report, role));
+        Self {
+            title: report.profile.to_owned(),
+            description: report.description.map(one_line),
+            summary: summary(report),
+            lanes: [public].into_iter().chain(built).collect(),
+            devices: routers.chain(roles).collect(),
+        }
+    }
+
+    /// What [`LinkKind::AddressOnly`] means on a lane.
+    pub(super) fn address_only(lane: usize) -> &'static str {
+        if lane == PUBLIC { "floating IP" } else { "address only" }
+    }
+}
+
+fn summary(report: &Report<'_>) -> String {
+    let figures = [
+        (report.quota.servers, "server"),
+        (report.quota.networks, "network"),
+        (report.quota.ports, "port"),
+        (report.quota.floating_ips, "floating IP"),
+        (report.quota.volumes, "volume"),
+    ];
+    let figures = figures.into_iter().filter(|(count, _)| *count > 0);
+    Vec::from_iter(figures.map(|(count, noun)| counted(count, noun))).join(" · ")
+}
+
+/// The networks that have a lane, each with its position.
+fn lanes<'a>(report: &'a Report<'_>) -> impl Iterator<Item = (usize, &'a Network<'a>)> {
+    (PUBLIC + 1..).zip(report.built_networks().map(|network| network as &Network<'a>))
+}
+
+fn router(report: &Report<'_>) -> Option<Device> {
+    let gateway = |network: &Network<'_>| network.gateway.filter(|_| network.routed);
+    (!report.baremetal).then(|| routing(report, "router", LinkKind::Port(None), gateway))
+}
+
+fn external_router(report: &Report<'_>) -> Option<Device> {
+    let name = report.external_router.name()?;
+    Some(routing(report, name, LinkKind::AddressOnly, |network| network.external_router_ip))
+}
+
+fn routing(
+    report: &Report<'_>,
+    name: &str,
+    uplink: LinkKind,
+    address_on: impl Fn(&Network<'_>) -> Option<Ipv4Addr>,
+) -> Device {
+    let ports = lanes(report).filter_map(|(lane, network)| {
+        Some(Link { lane, kind: LinkKind::Port(Some(address_on(network)?)) })
+    });
+    Device {
+        name: name.to_owned(),
+        count: None,
+        details: Vec::new(),
+        labels: Vec::new(),
+        links: [Link { lane: PUBLIC, kind: uplink }].into_iter().chain(ports).collect(),
+    }
+}
+
+fn servers(report: &Report<'_>, role: &Role<'_>) -> Device {
+    let public = if report.baremetal { LinkKind::Nic(1) } else { LinkKind::AddressOnly };
+    let nics = lanes(report).filter_map(|(lane, network)| {
+        let number = 1 + role.networks.iter().position(|name| *name == network.name)?;
+        let kind = if report.baremetal { LinkKind::AddressOnly } else { LinkKind::Nic(number) };
+        Some(Link { lane, kind })
+    });
+    let label = |(name, value): (&String, &String)| match value.as_str() {
+        "enabled" => name.clone(),
+        _ => format!("{name}={value}"),
+    };
+    Device {
+        name: role.name.to_owned(),
+        count: Some(role.count),
+        details: role.flavor.map(one_line).into_iter().chain(role.disks()).collect(),
+        labels: role.labels.iter().map(label).collect(),
+        links: [Link { lane: PUBLIC, kind: public }].into_iter().chain(nics).collect(),
+    }
+}

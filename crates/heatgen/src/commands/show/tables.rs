@@ -1,0 +1,196 @@
+//! The report as tables for people, which the text and Markdown forms share.
+
+use heatgen_compile::Quota;
+use heatgen_model::Pool;
+use serde_json::Value as Json;
+
+use super::one_line;
+use super::provenance::Provenance;
+use super::report::{Network, Report, Role, Source};
+
+/// A value that is longer, such as a script or a key, is cut.
+const LONGEST_VALUE: usize = 44;
+
+pub(super) struct Table {
+    pub(super) title: &'static str,
+    pub(super) columns: Vec<Column>,
+    /// A sentence on what the table leaves out.
+    pub(super) footnote: Option<String>,
+}
+
+pub(super) struct Column {
+    pub(super) heading: &'static str,
+    pub(super) content: Content,
+    /// The lines of each row's cell.
+    pub(super) cells: Vec<Vec<String>>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Content {
+    /// Names and values, as they are typed.
+    Code,
+    Words,
+    Number,
+}
+
+use Content::{Code, Number, Words};
+
+/// What holds for the cluster as a whole, as pairs of a name and a text.
+pub(super) fn facts(report: &Report<'_>) -> Vec<(&'static str, String)> {
+    let source = match report.source {
+        Source::Project => "a file in profiles/",
+        Source::BuiltIn => "built in",
+        Source::Name => "the name alone",
+    };
+    let required = Some(report.required_parameters.join(", ")).filter(|it| !it.is_empty());
+    let facts = [
+        ("Source", Some(source.to_owned())),
+        ("Installer", report.installer.map(str::to_owned)),
+        ("Image", shared_image(report).map(one_line)),
+        ("Public network", Some(one_line(report.public_network))),
+        ("Platform", report.baremetal.then(|| "bare metal".to_owned())),
+        ("External router", report.external_router.name().map(str::to_owned)),
+        ("Stack timeout", Some(format!("{} minutes", report.timeout_minutes))),
+        ("Give at deploy time", required),
+    ];
+    facts.into_iter().filter_map(|(name, text)| Some((name, text?))).collect()
+}
+
+pub(super) fn tables(report: &Report<'_>) -> [Table; 4] {
+    [roles(report), networks(report), quota(report.quota), values(report)]
+}
+
+/// The image, if all servers have the same.
+fn shared_image<'a>(report: &Report<'a>) -> Option<&'a str> {
+    let mut images = report.roles_with_servers().map(|role| role.image);
+    let first = images.next()?;
+    first.filter(|_| images.all(|image| image == first))
+}
+
+fn roles(report: &Report<'_>) -> Table {
+    let roles: Vec<_> = report.roles_with_servers().collect();
+    let images_differ = shared_image(report).is_none();
+    let labels = |role: &&Role<'_>| {
+        Vec::from_iter(role.labels.iter().map(|(name, value)| format!("{name}={value}")))
+    };
+    let columns = [
+        Column::of("Role", Code, &roles, |role| [role.name]),
+        Column::of("Count", Number, &roles, |role| [role.count]),
+        Column::of("Type", Words, &roles, |role| [role.node_type]),
+        Column::of("Flavor", Code, &roles, |role| role.flavor),
+        Column::of("Image", Code, &roles, |role| role.image.filter(|_| images_differ)),
+        Column::of("Volumes", Words, &roles, |role| role.disks()),
+        Column::of("Labels", Code, &roles, labels),
+    ];
+    let empty = report.roles.iter().filter(|role| role.count == 0).map(|role| role.name);
+    Table::new("Roles", columns, listed("No servers", empty))
+}
+
+fn networks(report: &Report<'_>) -> Table {
+    let networks: Vec<_> = report.built_networks().collect();
+    let features = |network: &&Network<'_>| {
+        let router = report.external_router.name().zip(network.external_router_ip);
+        let features = [
+            network.routed.then(|| "routed".to_owned()),
+            network.dhcp.then(|| "DHCP".to_owned()),
+            network.mtu.map(|mtu| format!("MTU {mtu}")),
+            router.map(|(router, address)| format!("{router} at {address}")),
+        ];
+        features.into_iter().flatten().reduce(|all, next| format!("{all}, {next}"))
+    };
+    let columns = [
+        Column::of("Network", Code, &networks, |network| [network.name]),
+        Column::of("CIDR", Code, &networks, |network| network.cidr.clone()),
+        Column::of("Gateway", Code, &networks, |network| network.gateway),
+        Column::of("Pool", Code, &networks, |network| network.pool.map(short)),
+        Column::of("Inner pool", Code, &networks, |network| network.inner_pool.map(short)),
+        Column::of("Servers", Number, &networks, |network| [network.servers]),
+        Column::of("Features", Words, &networks, features),
+    ];
+    let unbuilt = report.networks.iter().filter(|it| !it.built).map(|it| it.name);
+    Table::new("Networks", columns, listed("Not built", unbuilt))
+}
+
+/// `10.0.0.2-70`, where the ends differ only in their last number.
+fn short(pool: Pool) -> String {
+    let ([start @ .., _], [end @ .., last]) = (pool.start.octets(), pool.end.octets());
+    if start == end { format!("{}-{last}", pool.start) } else { pool.to_string() }
+}
+
+fn quota(quota: Quota) -> Table {
+    let mut needs = vec![
+        ("Servers", quota.servers),
+        ("Server groups", quota.server_groups),
+        ("Ports", quota.ports),
+        ("Floating IPs", quota.floating_ips),
+        ("Networks", quota.networks),
+        ("Subnets", quota.subnets),
+        ("Routers", quota.routers),
+        ("Volumes", quota.volumes),
+        ("Volume GB", quota.volume_gigabytes),
+        ("Heat resources", quota.heat_resources),
+    ];
+    needs.retain(|(_, needed)| *needed > 0);
+    let columns = [
+        Column::of("Quota", Words, &needs, |(name, _)| [*name]),
+        Column::of("Needed", Number, &needs, |(_, needed)| [*needed]),
+    ];
+    Table::new("Quota", columns, None)
+}
+
+fn values(report: &Report<'_>) -> Table {
+    let mut values = Vec::from_iter(&report.values);
+    values.retain(|it| !it.is_idle && it.origin != Provenance::Standard);
+    let columns = [
+        Column::of("Key", Code, &values, |it| [it.key.clone()]),
+        Column::of("Value", Code, &values, |it| [brief(&it.value)]),
+        Column::of("From", Words, &values, |it| [it.origin.to_string()]),
+    ];
+    Table::new("Values", columns, None)
+}
+
+fn brief(value: &Json) -> String {
+    let text = match value {
+        Json::Null => "(removed)".to_owned(),
+        Json::String(text) if !text.trim().is_empty() => one_line(text),
+        _ => value.to_string(),
+    };
+    if text.chars().count() <= LONGEST_VALUE {
+        return text;
+    }
+    text.chars().take(LONGEST_VALUE - 1).chain(['…']).collect()
+}
+
+fn listed<'a>(lead: &str, names: impl Iterator<Item = &'a str>) -> Option<String> {
+    let names: Vec<_> = names.collect();
+    (!names.is_empty()).then(|| format!("{lead}: {}.", names.join(", ")))
+}
+
+impl Table {
+    /// A column with nothing in it is left out.
+    fn new(
+        title: &'static str,
+        columns: impl IntoIterator<Item = Column>,
+        footnote: Option<String>,
+    ) -> Self {
+        let has_text = |column: &Column| column.cells.iter().any(|lines| !lines.is_empty());
+        Self { title, columns: columns.into_iter().filter(has_text).collect(), footnote }
+    }
+
+    pub(super) fn rows(&self) -> impl Iterator<Item = Vec<&[String]>> {
+        let count = self.columns.first().map_or(0, |column| column.cells.len());
+        (0..count).map(|row| self.columns.iter().map(|it| it.cells[row].as_slice()).collect())
+    }
+}
+
+impl Column {
+    fn of<T, Lines: IntoIterator<Item: ToString>>(
+        heading: &'static str,
+        content: Content,
+        rows: &[T],
+        cell: impl Fn(&T) -> Lines,
+    ) -> Self {
+        let lines = |row| cell(row).into_iter().map(|line| one_line(&line.to_string())).collect();
+        Self { heading, content, cells: rows.iter().map(lines).collect() }
+    }
+}
