@@ -7,6 +7,7 @@ mod boot;
 mod environment;
 mod fragments;
 mod header;
+mod import;
 mod limits;
 mod parameters;
 mod quota;
@@ -15,5 +16,6 @@ mod top;
 
 pub use environment::{environment, environment_path, required_inputs};
 pub use header::{is_generated, recorded_request};
+pub use import::{Imported, import};
 pub use quota::{Quota, timeout_minutes};
 pub use templates::{File, ProjectFragments, TOP, Templates};

@@ -33,7 +33,7 @@ pub(crate) fn optional(parameter: Parameter) -> Parameter {
     parameter.default(nothing)
 }
 
-fn type_of(kind: Kind) -> ParameterType {
+pub(crate) fn type_of(kind: Kind) -> ParameterType {
     use Kind::*;
     match kind {
         Number { .. } => ParameterType::Number,

@@ -134,6 +134,11 @@ impl Setting {
         self.key.as_deref().or(self.parameter.as_deref()).unwrap_or_default()
     }
 
+    /// The dotted path that sets it in a profile: its key, or else its entry in `parameters`.
+    pub fn path(&self) -> String {
+        self.key.clone().unwrap_or_else(|| format!("parameters.{}", self.name()))
+    }
+
     pub(crate) fn described(self, description: &str) -> Self {
         Self { description: description.to_owned(), ..self }
     }

@@ -40,10 +40,7 @@ pub(super) fn set_values<'a>(cluster: &'a Cluster<'a>) -> Vec<SetValue<'a>> {
         } else if let Some((value, origin)) = cluster.value(id).zip(origin_of(cluster, id)) {
             let parameter = setting.parameter.as_deref();
             values.push(SetValue {
-                key: setting
-                    .key
-                    .clone()
-                    .unwrap_or_else(|| format!("parameters.{}", setting.name())),
+                key: setting.path(),
                 parameter,
                 value: setting.kind.to_profile(value),
                 origin,

@@ -1,0 +1,185 @@
+//! What an env file asks for, in the model's terms.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use heatgen_hot::Environment;
+use heatgen_model::{ClusterSetting, SettingId, Topology, Value};
+use heatgen_yaml::{Diagnostic, Entry, Node, Source, Span, nearest};
+use indexmap::IndexMap;
+
+use super::registry::Registry;
+use super::remark::Remark;
+use super::values;
+use crate::Templates;
+
+/// The sections that have a meaning in a profile.
+const SECTIONS: [&str; 3] = ["parameter_defaults", "parameters", "resource_registry"];
+
+/// Parameters of earlier hand-written templates, each with the reason that it is gone.
+const RETIRED: [(&str, &str); 3] = [
+    ("host_interface", "a node finds each NIC by the MAC address of its port"),
+    ("key_name", "the stack makes its own key pair from `cluster_public_key`"),
+    ("flavor", "each role has a flavor of its own, such as `roles.workers.flavor`"),
+];
+
+pub(super) struct EnvFile<'t> {
+    pub(super) source: Arc<Source>,
+    topology: &'t Topology,
+    /// The values that the file sets, and that a profile can hold.
+    pub(super) given: BTreeMap<SettingId, Value>,
+    /// Where the file sets each parameter.
+    pub(super) places: BTreeMap<SettingId, Span>,
+    /// The settings that cannot have the value that Heat gave them, each with the reason.
+    pub(super) refused: BTreeMap<SettingId, Diagnostic>,
+    pub(super) registry: Registry,
+    pub(super) remarks: Vec<Remark>,
+}
+
+impl<'t> EnvFile<'t> {
+    pub(super) fn read(
+        source: &Arc<Source>,
+        topology: &'t Topology,
+        templates: &Templates,
+    ) -> Result<Self, Diagnostic> {
+        let document = heatgen_yaml::read(source)?;
+        let [defaults, parameters, registry] = sections(&document.root, source)?;
+        let mut remarks = other_sections(&document.root);
+        remarks.extend(document.duplicates.iter().map(|it| {
+            let reason =
+                format!("line {} sets it again, and Heat takes the last", it.second.line());
+            Remark::left_out(Some(&it.first), &it.key, &reason)
+        }));
+        let mut file = Self {
+            source: source.clone(),
+            topology,
+            given: BTreeMap::new(),
+            places: BTreeMap::new(),
+            refused: BTreeMap::new(),
+            registry: Registry::read(registry, topology, templates, &mut remarks),
+            remarks,
+        };
+        for entry in file.winners(defaults.iter().chain(parameters)) {
+            file.take(entry);
+        }
+        file.drop_ignored_vmx();
+        Ok(file)
+    }
+
+    /// The file's name without its folder, which means nothing to those who read the profile.
+    pub(super) fn name(&self) -> &str {
+        self.source.name().rsplit(['/', '\\']).next().unwrap_or_default()
+    }
+
+    /// What Heat would have used, unless that is refused or had to be given at deploy time.
+    pub(super) fn wanted(&self, id: SettingId) -> Option<Value> {
+        let setting = self.topology.settings.get(id).filter(|_| !self.refused.contains_key(&id))?;
+        if id == ClusterSetting::Baremetal.into() {
+            return Some(self.registry.is_baremetal.into());
+        }
+        let default =
+            setting.default.as_ref().filter(|_| setting.default == setting.template_default);
+        self.given.get(&id).or(default).cloned()
+    }
+
+    pub(super) fn refuse(&mut self, id: SettingId, reason: Diagnostic) {
+        self.given.remove(&id);
+        self.refused.insert(id, reason);
+    }
+
+    /// The last entry of each name that has a value.
+    fn winners<'n>(&mut self, entries: impl Iterator<Item = &'n Entry>) -> Vec<&'n Entry> {
+        let mut winners = IndexMap::new();
+        for entry in entries {
+            if entry.value.is_null() {
+                self.leave_out(entry, "it has no value, so Heat passes over it", None);
+            } else if let Some(loser) = winners.insert(entry.name(), entry) {
+                let reason = format!("`parameters` sets it too, on line {}", entry.key.span.line());
+                self.leave_out(loser, &reason, None);
+            }
+        }
+        winners.into_values().collect()
+    }
+
+    fn take(&mut self, entry: &Entry) {
+        let settings = &self.topology.settings;
+        let Some(id) = settings.by_parameter(entry.name()) else { return self.unknown(entry) };
+        self.places.insert(id, entry.key.span.clone());
+        if settings[id].secret {
+            let way_out = format!("give it at deploy time: `--parameter {}=...`", entry.name());
+            return self.leave_out(
+                entry,
+                "it is a secret, and profiles are committed",
+                Some(way_out),
+            );
+        }
+        match values::read(entry, settings[id].kind, &mut self.remarks) {
+            Ok(value) => drop(self.given.insert(id, value)),
+            Err(reason) => self.refuse(id, reason),
+        }
+    }
+
+    fn unknown(&mut self, entry: &Entry) {
+        if let Some((_, reason)) = RETIRED.iter().find(|(name, _)| *name == entry.name()) {
+            return self.leave_out(entry, reason, None);
+        }
+        let known = self.topology.settings.iter().filter_map(|(_, it)| it.parameter.as_deref());
+        let way_out = match nearest(entry.name(), known) {
+            Some(near) => format!("did you mean `{near}`?"),
+            None => "to keep it, declare it under `parameters` in heatgen.yaml".to_owned(),
+        };
+        self.leave_out(entry, "top.yaml has no such parameter", Some(way_out));
+    }
+
+    /// A profile would refuse these flags, or turn Tungsten Fabric on and build the vMX.
+    fn drop_ignored_vmx(&mut self) {
+        use ClusterSetting::{TungstenFabric, Vmx, Vsrx};
+        let is_on = |flag: ClusterSetting| self.wanted(flag.into()) == Some(true.into());
+        if is_on(Vmx) && (is_on(Vsrx) || !is_on(TungstenFabric)) {
+            let reason = "Heat builds a vMX only with Tungsten Fabric, and without a vSRX";
+            self.remarks.push(Remark::left_out(
+                self.places.get(&Vmx.into()),
+                "vmx_enabled",
+                reason,
+            ));
+            self.given.remove(&Vmx.into());
+        }
+    }
+
+    fn leave_out(&mut self, entry: &Entry, reason: &str, way_out: Option<String>) {
+        self.remarks
+            .push(Remark::left_out(Some(&entry.key.span), entry.name(), reason).help(way_out));
+    }
+}
+
+fn sections<'n>(root: &'n Node, source: &Source) -> Result<[&'n [Entry]; 3], Diagnostic> {
+    let is_template = root.get("heat_template_version").is_some();
+    if is_template || SECTIONS.iter().all(|name| root.get(name).is_none()) {
+        let what = if is_template { "a template, not an env file" } else { "not an env file" };
+        return Err(Diagnostic::error(format!("{} is {what}", source.name())).help(
+            "give the file that follows `-e` in `openstack stack create`: it has `parameters`",
+        ));
+    }
+    let [defaults, parameters, registry] = SECTIONS.map(|name| {
+        let Some(node) = root.get(name).filter(|node| !node.is_null()) else { return Ok(&[][..]) };
+        node.as_map().ok_or_else(|| {
+            Diagnostic::error(format!("`{name}` takes keys and values"))
+                .at(&node.span, "this is not a map")
+                .help("write `name: value` on each line, with a space after the colon")
+        })
+    });
+    Ok([defaults?, parameters?, registry?])
+}
+
+fn other_sections(root: &Node) -> Vec<Remark> {
+    let others = root.as_map().into_iter().flatten().filter(|it| !SECTIONS.contains(&it.name()));
+    let remark = |entry: &Entry| {
+        let (reason, way_out) = if Environment::SECTIONS.contains(&entry.name()) {
+            ("a profile has no such section", "keep it in a file of its own, for a second `-e`")
+        } else {
+            ("Heat knows no such section", "if it is a parameter, indent it under `parameters`")
+        };
+        Remark::left_out(Some(&entry.key.span), entry.name(), reason).help([way_out])
+    };
+    others.map(remark).collect()
+}

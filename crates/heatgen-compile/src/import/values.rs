@@ -1,0 +1,89 @@
+//! Takes one parameter through Heat's conversions, and then through the model's checks.
+
+use heatgen_hot::{ParameterType, build};
+use heatgen_model::{Kind, Problems, Value};
+use heatgen_yaml::{Diagnostic, Entry, Source, Writer};
+use serde_json::{Value as Json, json};
+
+use super::remark::{Remark, shown};
+use crate::parameters;
+
+const SCRATCH: &str = "value";
+
+/// The value that Heat would have used, or why no profile can hold it.
+pub(super) fn read(
+    entry: &Entry,
+    kind: Kind,
+    remarks: &mut Vec<Remark>,
+) -> Result<Value, Diagnostic> {
+    let (name, place) = (entry.name(), Some(&entry.key.span));
+    let heat_type = heat_type(kind);
+    let mut heats = heat_type
+        .convert(&heatgen_hot::Value::from_node(&entry.value))
+        .ok_or_else(|| Diagnostic::error(format!("Heat takes only {}", heat_type.wanted())))?
+        .to_json();
+    if kind == Kind::Metadata {
+        drop_refused_entries(&mut heats, entry, remarks);
+    }
+    let is_empty_collection = heat_type == ParameterType::Json && heats == "";
+    let value = checked(kind, if is_empty_collection { Json::Null } else { heats.clone() })?;
+
+    let ours = kind.to_parameter(&value);
+    let is_same_number = ours.is_number() && ours.as_f64() == heats.as_f64();
+    if ours != heats && !is_same_number {
+        let text = format!("`{name}` becomes {}, where Heat had {}", shown(&ours), shown(&heats));
+        let turns_on = kind == Kind::TextFlag && value == true.into();
+        let caution = turns_on.then_some("a template that compares it with 'true' took it as off");
+        remarks.push(Remark::new(place, text).help(caution));
+    } else if let Some((typed, text)) = entry.value.text().zip(heats.as_str())
+        && typed != text
+    {
+        let text = format!("`{name}` is {}, which is what Heat makes of `{typed}`", shown(&heats));
+        remarks.push(Remark::new(place, text).help(["if that was not meant, correct the profile"]));
+    }
+    Ok(value)
+}
+
+fn heat_type(kind: Kind) -> ParameterType {
+    match parameters::type_of(kind) {
+        build::ParameterType::String => ParameterType::String,
+        build::ParameterType::Number => ParameterType::Number,
+        build::ParameterType::Boolean => ParameterType::Boolean,
+        build::ParameterType::Json => ParameterType::Json,
+        build::ParameterType::CommaDelimitedList => ParameterType::CommaDelimitedList,
+    }
+}
+
+/// Reads `value` as the model would from a profile.
+fn checked(kind: Kind, value: Json) -> Result<Value, Diagnostic> {
+    let mut writer = Writer::default();
+    writer.top(SCRATCH, &value.into());
+    let root = heatgen_yaml::read(&Source::new(SCRATCH, writer.finish()))?.root;
+    let mut problems = Problems::default();
+    root.get(SCRATCH).and_then(|node| kind.read(node, &mut problems)).ok_or_else(|| {
+        let first = problems.into_sorted().into_iter().next();
+        let error = first.unwrap_or_else(|| Diagnostic::error("a profile cannot hold it"));
+        // An error about a secret has its place in its title.
+        let title = error.title().trim_start_matches(&format!("{SCRATCH}:1: "));
+        error.helps().iter().fold(Diagnostic::error(title), Diagnostic::help)
+    })
+}
+
+/// One wrong label does not cost a role its others.
+fn drop_refused_entries(metadata: &mut Json, entry: &Entry, remarks: &mut Vec<Remark>) {
+    let mut passes = |path: String, alone: Json| {
+        let Err(error) = checked(Kind::Metadata, alone) else { return true };
+        let name = format!("{}.{path}", entry.name());
+        remarks.push(
+            Remark::left_out(Some(&entry.key.span), &name, error.title()).help(error.helps()),
+        );
+        false
+    };
+    if let Some(Json::Object(labels)) = metadata.get_mut("labels") {
+        labels
+            .retain(|key, value| passes(format!("labels.{key}"), json!({"labels": {key: value}})));
+    }
+    if let Json::Object(entries) = metadata {
+        entries.retain(|key, value| passes(key.clone(), json!({key: value})));
+    }
+}
