@@ -2,8 +2,8 @@
 
 pub(crate) mod check;
 pub(crate) mod completions;
-pub(crate) mod init;
 pub(crate) mod import;
+pub(crate) mod init;
 pub(crate) mod list;
 pub(crate) mod render;
 pub(crate) mod schema;

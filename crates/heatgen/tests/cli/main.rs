@@ -4,7 +4,9 @@
 
 mod check;
 mod golden;
+mod import;
 mod project;
 mod render;
+mod show;
 mod starter;
 mod support;

@@ -1,5 +1,5 @@
-//! Refreshes what heatgen generates and the repository commits: `golden/`, the schemas, and the
-//! reference page that is made from them.
+//! Refreshes what heatgen generates and the repository commits: `golden/`, the schemas, the
+//! reference page that is made from them, and the README's diagram.
 
 mod keys_page;
 
@@ -20,6 +20,11 @@ pub(crate) fn run() -> Result<()> {
         Generated::default()
             .write(keys_page::schema_path(format), schema.trim_end().to_owned() + "\n")?;
     }
+    let show = ["show", "--profile", "mstr3-wrkr3-cmp2", "--format", "svg"];
+    let diagram =
+        Command::new(&heatgen).current_dir(tempfile::tempdir()?.path()).args(show).read()?;
+    Generated::default()
+        .write("docs/images/mstr3-wrkr3-cmp2.svg", diagram.trim_end().to_owned() + "\n")?;
     Generated::default().write(keys_page::PATH, keys_page::text()?)
 }
 
