@@ -74,7 +74,9 @@ impl<'t> Trial<'t> {
             let (count, named) = (wanted_count(file, role), by_name.count(role));
             let parameter = self.topology.settings[id].parameter.as_deref().unwrap_or_default();
             if let Some(reason) = file.refused.get(&id) {
-                errors.push(placed_in(file, &[id], reason));
+                let error =
+                    Diagnostic::error(format!("`{parameter}` is no count: {}", reason.title()));
+                errors.push(placed_in(file, &[id], &error).help("write the number of servers"));
             } else if by_name.choice(id).is_some() {
                 errors.extend((count != named).then(|| self.contradiction(file, role, named)));
             } else if count > 0 || named > 0 {
