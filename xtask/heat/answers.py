@@ -21,7 +21,7 @@ FILES = {"file": "text of a file\n"}
 TEXTS = ["", "a", "ab", "a,b", "a b/c", "$a $ab ${a}", "é\"'\\\n", "1", " 010", "1e3", "True", "no"]
 SCALARS = [*TEXTS, None, True, False, 0, 1, -1, 2, 1.0, 2.5, 1e22]
 KEYS = ["a", "b", "ab", "$a", "$ab", "1"]
-URL_PARTS = {
+URL_PARTS: dict[str, list[Any]] = {
     "scheme": ["http", "mysql+pymysql", "a:b", ""],
     "username": TEXTS,
     "password": TEXTS,
@@ -33,7 +33,7 @@ URL_PARTS = {
 }
 YAQL = ["$", "$.data", "a", "f(", *"()[]{},.+-*", "=>", "->", "=", "1", "1.5", "'a'"]
 YAQL += ["and", "not", "in", "true", "?.", "!"]
-CONSTRAINTS = [
+CONSTRAINTS: list[Json] = [
     {"range": {"min": 0, "max": 2}},
     {"length": {"min": 1, "max": 2}},
     {"modulo": {"step": 2, "offset": 1}},

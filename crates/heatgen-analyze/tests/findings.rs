@@ -54,6 +54,7 @@ resources:
       value_specs: {get_parm: x} # <- unknown-function
   b: # <- missing-property
     type: OS::Neutron::Port
+    depends_on: nobody # <- dangling-reference
   c:
     type: OS::Neutron::Subnet
     depends_on: d # <- dependency-cycle
@@ -70,6 +71,9 @@ resources:
 outputs:
   e: {value: {get_attr: [a, nmae]}} # <- unknown-attribute
   f: {value: {yaql: {expression: '$.data.(', data: 1}}} # <- function-arguments
+  g: {value: {str_replace_strict: {template: a, params: {b: c}}}} # <- function-arguments
+  h: {value: {str_replace: {template: a, params: {b: c}}}} # <- unused-replacement
+  i: {value: {get_file: absent}} # <- missing-file
 ";
 
 #[test]
@@ -113,7 +117,7 @@ resources:
       cidr: {get_param: names} # <- wrong-type
 outputs:
   a: {value: {get_attr: [empty, idd]}} # <- unknown-attribute
-  b: {value: {get_attr: [empty, attributes, idd]}} # <- unknown-attribute
+  b: {value: {get_attr: [empty, attributes, ib]}} # <- unknown-attribute
   c: {value: {get_attr: [single, resource.subnet.cdr]}} # <- unknown-attribute
   d: {value: {get_attr: [single, pools, 0, begin]}} # <- attribute-path
   e: {value: {if: [nevr, 1, 2]}} # <- invalid-condition
@@ -180,6 +184,23 @@ parameters:
   flavour: x # <- unknown-parameter
 ",
     );
+}
+
+#[test]
+fn a_name_that_means_nothing_is_one_finding() {
+    deployment(
+        "
+resources:
+  a: {type: My::Node, properties: {size: {get_param: size}}}  # <- undeclared-parameter
+  b: {type: OS::Heat::Value, properties: {value: {get_param: size}}}
+--- env.yaml
+resource_registry: {My::Node: OS::Heat::None}
+",
+    );
+    let findings =
+        Example::parse("resources:\n  a: {type: My::Node}\n  b: {type: My::Node}").findings();
+    assert_eq!(places(&findings), ["top.yaml:3 unknown-type"]);
+    assert_eq!(findings[0].secondary()[0].span.line(), 4);
 }
 
 #[test]
@@ -259,6 +280,7 @@ parameters:
 
 #[test]
 fn the_version_decides_what_is_a_function() {
+    deployment("heat_template_version: 2015-10-16 # <- invalid-structure");
     deployment(
         "
 heat_template_version: 2015-10-15

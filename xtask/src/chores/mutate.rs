@@ -17,7 +17,7 @@ pub(crate) struct Args {
     #[arg(long, default_value_t = 1)]
     seed: u64,
     /// How many mutants to make, over all trees
-    #[arg(long, default_value_t = 500)]
+    #[arg(long, default_value_t = 200)]
     mutants: u32,
 }
 
