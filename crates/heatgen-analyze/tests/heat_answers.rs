@@ -25,6 +25,16 @@ fn answer(template: &Value) -> Value {
 }
 
 #[test]
+fn rare_arguments_give_what_they_give_in_heat() {
+    let of = |value| {
+        answer(&json!({"heat_template_version": "wallaby", "outputs": {"o": {"value": value}}}))
+    };
+    assert_eq!(of(json!({"map_merge": ""})), json!([{}]));
+    assert_eq!(of(json!({"if": [null, 1, 2]})), json!([1]));
+    assert_eq!(of(json!({"map_replace": [{"a": 1}, {"keys": {"a": {"b": 0}}}]})), json!([]));
+}
+
+#[test]
 fn the_evaluator_agrees_with_heat() {
     let cases = include_str!("data/heat-answers.jsonl").lines();
     let cases: Vec<[Value; 2]> = cases.map(|line| serde_json::from_str(line).unwrap()).collect();

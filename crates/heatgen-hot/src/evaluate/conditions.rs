@@ -50,8 +50,11 @@ impl Evaluator<'_> {
         Ok(Kind::Bool(holds != (call.function == Function::Not)))
     }
 
-    /// Where a condition is wanted, text is the name of one.
+    /// Where a condition is wanted, text is the name of one, and null is none at all.
     fn truth(&mut self, value: &Value, outside: &dyn Surroundings) -> Value {
+        if value.is_null() {
+            return value.with_kind(Kind::Bool(true));
+        }
         let Some(name) = value.as_text() else {
             return self.boolean(value, &[Shape::Bool, Shape::Text]);
         };

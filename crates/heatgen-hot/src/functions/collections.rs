@@ -18,6 +18,10 @@ fn holds(items: &[Value], wanted: &Value) -> Outcome<bool> {
 
 pub(super) fn merge(call: &Call<'_>) -> Outcome {
     let mut merged = Map::default();
+    // To Python empty text is an empty sequence, and it is what a bad `get_param` path gives.
+    if call.arguments.as_text() == Some("") {
+        return Ok(merged.into());
+    }
     for map in all(operands(call)?.map(|operand| call.map(operand)))? {
         merged.overlay(map);
     }
@@ -78,6 +82,7 @@ pub(super) fn map_replace(call: &Call<'_>) -> Outcome {
     for (key, span, value) in input.entries() {
         let mut new_key = key.clone();
         if let Some(renamed) = keys.get(key).filter(|renamed| !renamed.is_null()) {
+            call.expect(renamed, &[Shape::Text, Shape::Number, Shape::Bool])?;
             new_key = renamed.python_text().as_text().ok_or(Stop::Unknown)?.into();
             if output.get(&new_key).is_some() || (new_key != *key && input.get(&new_key).is_some())
             {

@@ -168,6 +168,9 @@ impl Reader<'_> {
         if let Some(description) = body.get("description") {
             self.outline.text(description, "`description`");
         }
+        if let Some(empty) = body.get("condition").filter(|node| node.is_null()) {
+            self.outline.text(empty, "`condition`");
+        }
         let depends_on = match body.get("depends_on") {
             Some(one) if one.as_list().is_none() => std::slice::from_ref(one),
             many => many.and_then(Node::as_list).unwrap_or_default(),
