@@ -86,9 +86,8 @@ def main() -> int:
             trial.passed = True
         except Failure as failure:
             print(f"{trial.profile} FAILED:\n{failure}", file=sys.stderr)
-        except (
-            Exception
-        ):  # A fault of the lab, which should not cost the other profiles their turn.
+        except Exception:
+            # A fault of the lab, which should not cost the other profiles their turn.
             traceback.print_exc()
         print(f"{trial.profile}: {trial.row()}", file=sys.stderr)
 

@@ -29,6 +29,8 @@ def sample_of(name: str, parameter: Values) -> object:
             return constraint["allowed_values"][0]
         if constraint.get("custom_constraint") in SAMPLE_BY_CONSTRAINT:
             return SAMPLE_BY_CONSTRAINT[constraint["custom_constraint"]]
+    if name.endswith(("_ip", "_gateway")):
+        return SAMPLE_BY_CONSTRAINT["ip_addr"]
     return SAMPLE_BY_TYPE.get(parameter["type"], "")
 
 
@@ -40,7 +42,8 @@ def objection(template: Path, envs: list[Path], given: Values) -> str | None:
         return str(error)
     declared = request.template.get("parameters") or {}
     samples = {name: sample_of(name, it) for name, it in declared.items() if "default" not in it}
-    request = dataclasses.replace(request, parameters=samples | given)
+    known = {name: value for name, value in given.items() if name in declared}
+    request = dataclasses.replace(request, parameters=samples | known)
     return offline_heat.validate(request, empty_groups=True)
 
 
@@ -63,8 +66,11 @@ def verdicts(tree: Path) -> Verdicts:
     with mock.patch.object(TemplateResource, "child_params", record):
         for env in sorted(tree.glob("env/*.yaml")):
             yield env, objection(tree / "top.yaml", [env], {})
+    # A fragment that no profile uses gets what the others got under the same names.
+    passed = (values for shapes in calls.values() for values in shapes.values())
+    borrowed = {name: value for values in passed for name, value in values.items() if value}
     for fragment in sorted(tree.glob("fragments/*.yaml")):
-        cases = list(calls.get(fragment.absolute().as_uri(), {}).values()) or [{}]
+        cases = list(calls.get(fragment.absolute().as_uri(), {}).values()) or [borrowed]
         yield fragment, next(filter(None, (objection(fragment, [], it) for it in cases)), None)
 
 
