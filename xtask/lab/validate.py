@@ -15,6 +15,7 @@ from offline_heat import Request
 from project import new_public_key
 
 SAMPLE_BY_CONSTRAINT = {"net_cidr": "192.0.2.0/24", "ip_addr": "192.0.2.1"}
+SAMPLE_BY_LAST_WORD = {"cidr": "192.0.2.0/24", "ip": "192.0.2.1", "gateway": "192.0.2.1"}
 SAMPLE_BY_TYPE = {"string": "sample", "number": 1, "boolean": False, "json": {}}
 
 Values = dict[str, Any]
@@ -29,9 +30,8 @@ def sample_of(name: str, parameter: Values) -> object:
             return constraint["allowed_values"][0]
         if constraint.get("custom_constraint") in SAMPLE_BY_CONSTRAINT:
             return SAMPLE_BY_CONSTRAINT[constraint["custom_constraint"]]
-    if name.endswith(("_ip", "_gateway")):
-        return SAMPLE_BY_CONSTRAINT["ip_addr"]
-    return SAMPLE_BY_TYPE.get(parameter["type"], "")
+    by_type = SAMPLE_BY_TYPE.get(parameter["type"], "")
+    return SAMPLE_BY_LAST_WORD.get(name.rpartition("_")[2], by_type)
 
 
 def objection(template: Path, envs: list[Path], given: Values) -> str | None:
