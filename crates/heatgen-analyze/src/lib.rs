@@ -3,6 +3,7 @@
 //! A [`Library`] reads files once, and expands a [`Deployment`] into a tree of [`Stack`]s.
 
 pub mod check;
+pub mod diff;
 mod expand;
 mod limits;
 mod load;

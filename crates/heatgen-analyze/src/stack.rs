@@ -9,7 +9,7 @@ use indexmap::IndexMap;
 use crate::{Property, ResourceType, TemplateFile};
 
 /// The root stack, a nested template, or the members of a group.
-#[derive(Debug)]
+#[derive(Debug, Default)]
 pub struct Stack {
     /// `None` for the members of a group.
     pub template: Option<Arc<TemplateFile>>,
@@ -17,6 +17,8 @@ pub struct Stack {
     pub parameters: Map,
     /// In the order written, without those whose condition is false.
     pub resources: IndexMap<Arc<str>, Arc<Resource>>,
+    /// The conditions that are false, by the name of the resource that each leaves out.
+    pub(crate) absent: Map,
     pub outputs: Map,
     pub(crate) replacements: Vec<Replacement>,
 }

@@ -47,8 +47,7 @@ impl Expander<'_, '_> {
             Members::Scaled => self.sample(&Pattern::of(group, "resource")?, None, site),
             Members::Chained => self.chained(group, site)?,
         };
-        let (parameters, outputs) = Default::default();
-        Some(Stack { template: None, parameters, resources, outputs, replacements: Vec::new() })
+        Some(Stack { resources, ..Stack::default() })
     }
 
     fn counted(&mut self, group: &Resource, site: &Site) -> Option<Made> {
@@ -59,7 +58,11 @@ impl Expander<'_, '_> {
         else {
             return Some(self.sample(&pattern, Some(size), site));
         };
-        let removed = removed_names(group);
+        let mut removed = removed_names(group);
+        if group.property("removal_policies_mode").and_then(Value::as_text) != Some("update") {
+            let earlier = self.plan.settings.removed_members.get(&group.path);
+            removed.extend(earlier.into_iter().flatten().cloned());
+        }
         let names =
             (0_usize..).map(|index| index.to_string()).filter(|name| !removed.contains(name));
         let is_shared = self.plan.share_members && pattern.index.is_none();

@@ -55,9 +55,22 @@ pub struct Expansion {
 impl Library<'_> {
     /// Expands a deployment. A parameter without a value becomes a symbol.
     pub fn expand(&mut self, deployment: &Deployment, limits: &Limits) -> Expansion {
-        let Some((file, settings)) = self.load(deployment) else {
+        self.expand_update(deployment, limits, None)
+    }
+
+    /// Expands a deployment as the update of a stack, whose groups remember their removed members.
+    pub fn expand_update(
+        &mut self,
+        deployment: &Deployment,
+        limits: &Limits,
+        running: Option<&Stack>,
+    ) -> Expansion {
+        let Some((file, mut settings)) = self.load(deployment) else {
             return Expansion { root: None, faults: self.take_faults() };
         };
+        let groups = running.into_iter().flat_map(Stack::walk).filter(|it| it.nested.is_some());
+        settings.removed_members =
+            groups.map(|it| (it.path.clone(), group::removed_names(it))).collect();
         let plan = Plan {
             settings: &settings,
             limits,

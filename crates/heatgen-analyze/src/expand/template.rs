@@ -67,12 +67,15 @@ impl Expander<'_, '_> {
         }
         let notes = evaluator.into_notes();
         notes.faults.into_iter().for_each(|fault| self.report(site, fault));
+        let conditions = file.resources.keys().cloned().zip(scope.conditions);
+        let absent = conditions.filter(|(_, holds)| holds.as_bool() == Some(false)).collect();
         let mut resources = scope.made;
         resources.sort_by_cached_key(|name, _| file.resources.get_index_of(name));
         Stack {
             template: Some(file.clone()),
             parameters,
             resources,
+            absent,
             outputs,
             replacements: notes.replacements,
         }

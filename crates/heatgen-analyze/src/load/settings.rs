@@ -1,9 +1,11 @@
 //! Environment files and `--parameter`s, merged as Heat's API merges them.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
-use heatgen_hot::{Environment, Fault, Kind, Map, Origin, ParameterType, Template, Value};
+use heatgen_hot::{
+    Environment, Fault, Kind, Map, Origin, ParameterType, ResourcePath, Template, Value,
+};
 use heatgen_yaml::{Diagnostic, Source, Span};
 
 use super::{Library, Registry, tidy};
@@ -18,6 +20,8 @@ pub(crate) struct Settings {
     pub(crate) registry: Registry,
     pub(crate) command_line: Map,
     pub(crate) environments: Vec<Environment>,
+    /// In an update, what `removal_policies` has taken out of each group before.
+    pub(crate) removed_members: BTreeMap<ResourcePath, BTreeSet<String>>,
 }
 
 impl Settings {

@@ -1,5 +1,7 @@
 //! Conditions, in a logic of three values: true, false and unknown.
 
+use heatgen_yaml::Span;
+
 use super::{Conditions, Evaluator, MAX_DEPTH, Surroundings, opaque};
 use crate::functions::{Call, Outcome};
 use crate::{Expr, Fault, Function, Kind, Origin, Shape, Symbol, Value, suggestion};
@@ -27,7 +29,13 @@ impl Evaluator<'_> {
         }
     }
 
-    pub(super) fn logic(&mut self, call: &Call<'_>, outside: &dyn Surroundings) -> Outcome {
+    /// The origin of the result holds the operands' truths, in place of their names.
+    pub(super) fn logic(
+        &mut self,
+        at: &Span,
+        call: &Call<'_>,
+        outside: &dyn Surroundings,
+    ) -> Outcome<Value> {
         let operands = match call.function {
             Function::Not => std::slice::from_ref(call.arguments),
             _ => match call.list(call.arguments)? {
@@ -38,16 +46,17 @@ impl Evaluator<'_> {
         let truths: Vec<_> = operands.iter().map(|operand| self.truth(operand, outside)).collect();
         // One false operand decides `and`, and one true operand `or`.
         let decisive = call.function != Function::And;
-        let holds = if truths.iter().any(|truth| truth.as_bool() == Some(decisive)) {
-            decisive
-        } else if truths.iter().all(Value::is_known) {
-            !decisive
-        } else {
-            let arguments = call.arguments.with_kind(truths);
-            let symbol = Symbol::Call { function: call.function, arguments };
-            return Ok(Kind::unknown(symbol, Shape::Bool));
+        let is_decided = truths.iter().any(|truth| truth.as_bool() == Some(decisive));
+        let (function, arguments) = (call.function, call.arguments.with_kind(truths));
+        let kind = match is_decided || arguments.is_known() {
+            true => Kind::Bool((is_decided == decisive) != (function == Function::Not)),
+            false => {
+                Kind::unknown(Symbol::Call { function, arguments: arguments.clone() }, Shape::Bool)
+            }
         };
-        Ok(Kind::Bool(holds != (call.function == Function::Not)))
+        let is_hidden = arguments.is_hidden();
+        Ok(Value::new(kind, Origin::Call { at: at.clone(), function, arguments })
+            .hidden_if(is_hidden))
     }
 
     /// Where a condition is wanted, text is the name of one, and null is none at all.

@@ -247,7 +247,7 @@ impl<'a> Evaluator<'a> {
                 call.text(arguments).and_then(|_| outside.file(arguments).map_err(Stop::Fault))
             }
             F::ResourceFacade | F::FnResourceFacade => lookups::facade(&call, outside),
-            F::Not | F::And | F::Or => self.logic(&call, outside).map(made),
+            F::Not | F::And | F::Or => self.logic(span, &call, outside),
             _ if self.allowance.get() == 0 => Err(Stop::TooLarge),
             _ => call.apply().map(made).inspect(|value| {
                 self.allowance.update(|left| left.saturating_sub(value.size()));

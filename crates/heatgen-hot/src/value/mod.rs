@@ -168,7 +168,7 @@ impl Value {
     }
 
     /// A list or map that merely holds a hidden part is not hidden as a whole.
-    fn is_hidden_whole(&self) -> bool {
+    pub fn is_hidden_whole(&self) -> bool {
         let mut has_open_part = false;
         if matches!(self.kind(), Kind::List(_) | Kind::Map(_)) {
             self.kind().for_each_part(|part| has_open_part |= !part.is_hidden());
@@ -274,7 +274,12 @@ impl Value {
     /// Whether the two will be equal on the cloud, if that can be told.
     pub fn same(&self, other: &Self) -> Option<bool> {
         let equal = self == other;
-        (equal || (self.is_known() && other.is_known())).then_some(equal)
+        // Templates test an optional id against the empty text.
+        let is_id_and_blank = |id: &Self, blank: &Self| {
+            matches!(id.as_symbol(), Some(Symbol::Id(_))) && blank.as_text() == Some("")
+        };
+        let differ = is_id_and_blank(self, other) || is_id_and_blank(other, self);
+        (equal || differ || (self.is_known() && other.is_known())).then_some(equal)
     }
 
     /// Calls `visit` for each symbol in the value, those inside other symbols included.

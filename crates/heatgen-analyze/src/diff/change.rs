@@ -1,0 +1,91 @@
+//! What happens to one resource.
+
+use heatgen_hot::ResourcePath;
+
+use super::Cause;
+use crate::Resource;
+
+/// From the mildest to the gravest.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Action {
+    /// Heat notes the change, and only servers made later get it.
+    Deferred,
+    Create,
+    /// It keeps its id.
+    Update,
+    /// A server keeps its id and loses its root disk.
+    Rebuild,
+    /// A new one is made, and then the old one deleted.
+    Replace,
+    Delete,
+}
+
+impl Action {
+    pub fn word(self) -> &'static str {
+        match self {
+            Self::Deferred => "deferred",
+            Self::Create => "create",
+            Self::Update => "update",
+            Self::Rebuild => "rebuild",
+            Self::Replace => "replace",
+            Self::Delete => "delete",
+        }
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct Change {
+    pub path: ResourcePath,
+    /// A built-in type by its own name, and a template by the name that it is used under.
+    pub type_name: String,
+    pub action: Action,
+    /// Whether a server, data, an address or a secret is lost. Heat's own records do not count.
+    pub destructive: bool,
+    /// Why it cannot be known offline whether this happens.
+    pub doubt: Option<&'static str>,
+    pub causes: Vec<Cause>,
+    /// Side effects that the action does not name.
+    pub notes: Vec<String>,
+    pub obstacle: Option<Obstacle>,
+    /// The outermost template or group that is created or deleted together with it.
+    pub part_of: Option<ResourcePath>,
+    /// Whether it is a template or a group, whose contents have changes of their own.
+    pub is_stack: bool,
+}
+
+/// Why the update fails at a resource.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Obstacle {
+    pub reason: String,
+    pub certain: bool,
+}
+
+impl Change {
+    pub(super) fn new(resource: &Resource, action: Action, causes: Vec<Cause>) -> Self {
+        let written = || resource.type_name.as_text().unwrap_or_default();
+        Self {
+            path: resource.path.clone(),
+            type_name: resource.builtin().map_or_else(written, |it| it.name).to_owned(),
+            action,
+            destructive: false,
+            doubt: None,
+            causes,
+            notes: Vec::new(),
+            obstacle: None,
+            part_of: None,
+            is_stack: resource.nested.is_some(),
+        }
+    }
+
+    pub fn is_dangerous(&self) -> bool {
+        self.destructive || self.obstacle.is_some()
+    }
+
+    /// Keeps the first obstacle, unless a later one is surer.
+    pub(super) fn obstruct(&mut self, reason: impl Into<String>, certain: bool) {
+        let certain = certain && self.doubt.is_none();
+        if self.obstacle.as_ref().is_none_or(|known| certain && !known.certain) {
+            self.obstacle = Some(Obstacle { reason: reason.into(), certain });
+        }
+    }
+}

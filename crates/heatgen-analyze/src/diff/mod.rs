@@ -1,0 +1,100 @@
+//! Predicts what `openstack stack update` does to a running stack.
+//!
+//! `walk` pairs the resources of two expanded trees, each after those that it reads. `compare` says
+//! whether a value changes, given the fates so far; `rules` say what Heat does about it; `trace`
+//! finds the edit behind it. Last, `collisions` and `in_use` look for what the cloud will refuse.
+
+mod cause;
+mod change;
+mod collisions;
+mod compare;
+mod in_use;
+mod quota;
+mod rules;
+mod trace;
+mod walk;
+
+use heatgen_hot::{Map, Value};
+
+pub use cause::Cause;
+pub use change::{Action, Change, Obstacle};
+pub use quota::QuotaChange;
+
+use self::compare::{Fates, Verdict};
+use crate::Stack;
+
+/// All that one update does.
+#[derive(Debug, Default)]
+pub struct Diff {
+    /// A template or group that stays is not listed, but what changes inside it is.
+    pub changes: Vec<Change>,
+    /// Why Heat refuses the update, apart from the obstacles of single resources.
+    pub refusals: Vec<String>,
+    pub parameters: Vec<ValueChange>,
+    pub outputs: Vec<ValueChange>,
+    pub quota: Vec<QuotaChange>,
+}
+
+/// A parameter or output of the root stack. Its values are in short form, and never hidden ones.
+#[derive(Debug, PartialEq, Eq)]
+pub struct ValueChange {
+    pub name: String,
+    /// `None` if it is added.
+    pub old: Option<String>,
+    /// `None` if it is removed.
+    pub new: Option<String>,
+    /// Whether both values are known offline, and so worth reading.
+    pub known: bool,
+}
+
+impl Diff {
+    /// The update of a stack that was made from `old`.
+    pub fn between(old: &Stack, new: &Stack) -> Self {
+        let walk::Walk { mut changes, refusals, fates } = walk::Walk::over(old, new);
+        collisions::mark(&mut changes, old, new, &fates);
+        in_use::mark(&mut changes, old, new, &fates);
+        Self {
+            parameters: value_changes(&old.parameters, &new.parameters, &fates),
+            outputs: value_changes(&old.outputs, &new.outputs, &fates),
+            quota: quota::changes(old, new, &changes),
+            changes,
+            refusals,
+        }
+    }
+
+    /// The creation of a stack.
+    pub fn from_nothing(new: &Stack) -> Self {
+        let Self { changes, quota, .. } = Self::between(&Stack::default(), new);
+        Self { changes, quota, ..Self::default() }
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.changes.is_empty() && self.parameters.is_empty() && self.outputs.is_empty()
+    }
+
+    /// Whether something may be lost, or the update may fail.
+    pub fn is_dangerous(&self) -> bool {
+        !self.refusals.is_empty() || self.changes.iter().any(Change::is_dangerous)
+    }
+}
+
+fn value_changes(old: &Map, new: &Map, fates: &Fates<'_>) -> Vec<ValueChange> {
+    let changed = |(name, old, new): (&str, Option<&Value>, Option<&Value>)| {
+        (fates.compare_optional(old, new) != Verdict::Same).then(|| {
+            let hidden = old.into_iter().chain(new).any(Value::is_hidden);
+            let shown = |value: &Value| value.clone().hidden_if(hidden).to_string();
+            let known = !hidden && old.into_iter().chain(new).all(Value::is_known);
+            ValueChange { name: name.to_owned(), old: old.map(shown), new: new.map(shown), known }
+        })
+    };
+    paired(old, new).filter_map(changed).collect()
+}
+
+/// Every key of either map, with its values.
+fn paired<'a>(
+    old: &'a Map,
+    new: &'a Map,
+) -> impl Iterator<Item = (&'a str, Option<&'a Value>, Option<&'a Value>)> {
+    let gone = old.keys().filter(|key| new.get(key).is_none());
+    new.keys().chain(gone).map(|key| (key, old.get(key), new.get(key)))
+}

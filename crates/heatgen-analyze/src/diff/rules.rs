@@ -1,0 +1,152 @@
+//! What Heat does when a property changes. The schemas say most of it; the rest is code in Heat.
+
+use heatgen_hot::Value;
+
+use super::compare::Verdict;
+use super::{Action, Change};
+use crate::Resource;
+
+pub(super) const SERVER: &str = "OS::Nova::Server";
+pub(super) const KEY_PAIR: &str = "OS::Nova::KeyPair";
+pub(super) const PORT: &str = "OS::Neutron::Port";
+pub(super) const SUBNET: &str = "OS::Neutron::Subnet";
+pub(super) const VOLUME: &str = "OS::Cinder::Volume";
+
+/// Types that are only rows in Heat's database, which it can make again from the template.
+const RECORDS: [&str; 13] = [
+    "AWS::CloudFormation::WaitCondition",
+    "AWS::CloudFormation::WaitConditionHandle",
+    "OS::Heat::CloudConfig",
+    "OS::Heat::Delay",
+    "OS::Heat::MultipartMime",
+    "OS::Heat::None",
+    "OS::Heat::SoftwareComponent",
+    "OS::Heat::SoftwareConfig",
+    "OS::Heat::StructuredConfig",
+    "OS::Heat::UpdateWaitConditionHandle",
+    "OS::Heat::Value",
+    "OS::Heat::WaitCondition",
+    "OS::Heat::WaitConditionHandle",
+];
+
+const KEY_PAIR_VANISHES: &str = "the name stays, so running servers keep the old key, and Heat's \
+    clean-up deletes the new key pair too; give it another name";
+
+/// Whether something is lost when the resource goes.
+pub(super) fn is_precious(resource: &Resource) -> bool {
+    resource.nested.is_none()
+        && resource.external_id.is_none()
+        && !RECORDS.iter().any(|record| resource.is(record))
+}
+
+/// Whether Heat forgets the resource instead of deleting it.
+pub(super) fn is_retained(resource: &Resource) -> bool {
+    let policy = resource.deletion_policy.as_ref().and_then(Value::as_text);
+    policy.is_some_and(|policy| policy.eq_ignore_ascii_case("retain"))
+}
+
+/// Why every update replaces the resource, if it does.
+pub(super) fn always_replaced(resource: &Resource) -> Option<&'static str> {
+    let policy = resource.property("replacement_policy").and_then(Value::as_text);
+    if resource.is(PORT) && policy == Some("REPLACE_ALWAYS") {
+        return Some("replacement_policy is REPLACE_ALWAYS");
+    }
+    resource.is("OS::Heat::UpdateWaitConditionHandle").then_some("every update replaces this type")
+}
+
+/// What a change of one property does, and whether that is sure. The new policies decide.
+pub(super) fn action_for(new: &Resource, property: &str) -> (Action, Verdict) {
+    if new.is(SERVER) && matches!(property, "flavor" | "image" | "user_data") {
+        let action = match new.property(&format!("{property}_update_policy")).map(Value::as_text) {
+            Some(Some("RESIZE")) => Action::Update,
+            Some(Some("IGNORE")) => Action::Deferred,
+            Some(Some("REBUILD" | "REBUILD_PRESERVE_EPHEMERAL")) => Action::Rebuild,
+            Some(None) => return (Action::Replace, Verdict::Maybe),
+            _ => Action::Replace,
+        };
+        return (action, Verdict::Changed);
+    }
+    let field = new.implementation.schema().and_then(|schema| schema.field(property));
+    let is_in_place = field.is_none_or(|field| field.update_allowed || field.immutable);
+    (if is_in_place { Action::Update } else { Action::Replace }, Verdict::Changed)
+}
+
+/// Whether a property only tells Heat how to make other changes.
+pub(super) fn is_policy(property: &str) -> bool {
+    property.ends_with("_update_policy")
+        || matches!(property, "update_policy" | "deletion_policy" | "replacement_policy")
+}
+
+/// Whether changing a property in place changes an attribute.
+pub(super) fn effect_on_attribute(resource: &Resource, property: &str, attribute: &str) -> Verdict {
+    let type_name = resource.builtin().map_or("", |builtin| builtin.name);
+    match (type_name, property, attribute) {
+        _ if is_policy(property) => Verdict::Same,
+        _ if property == attribute => Verdict::Changed,
+        (SERVER, "networks", "addresses" | "networks") | (VOLUME, "name", "display_name") => {
+            Verdict::Changed
+        }
+        (_, _, "show")
+        | (SERVER, "networks", "first_address")
+        | (PORT, "fixed_ips", "subnets" | "dns_assignment")
+        | ("OS::Neutron::FloatingIP", "port_id", "fixed_ip_address" | "router_id") => {
+            Verdict::Maybe
+        }
+        (SERVER | VOLUME, ..) => Verdict::Same,
+        _ if type_name.starts_with("OS::Neutron::") => Verdict::Same,
+        _ => Verdict::Maybe,
+    }
+}
+
+/// Adds what a reader would not guess from the action, and what Heat refuses to do.
+pub(super) fn annotate(change: &mut Change, old: &Resource, new: &Resource, changed: &[&str]) {
+    let has = |property| changed.contains(&property);
+    let schema = new.implementation.schema();
+    for &property in changed {
+        if schema.and_then(|schema| schema.field(property)).is_some_and(|field| field.immutable) {
+            change.obstruct(format!("Heat cannot change `{property}` of this type"), true);
+        }
+    }
+    let restriction = if change.action == Action::Replace { "replace" } else { "update" };
+    if new.restricted_actions.iter().any(|action| action == restriction) {
+        change.obstruct(format!("`restricted_actions` forbids Heat to {restriction} it"), true);
+    }
+    if change.action == Action::Replace {
+        if new.is(KEY_PAIR) && !has("name") {
+            change.notes.push(KEY_PAIR_VANISHES.to_owned());
+        }
+        return;
+    }
+
+    let size = |volume: &Resource| volume.property("size")?.as_int();
+    let shrinks = new.is(VOLUME) && size(new).zip(size(old)).is_some_and(|(new, old)| new < old);
+    if shrinks {
+        change.obstruct("a volume cannot shrink", true);
+    }
+    let is_server = new.is(SERVER);
+    let is_deferred = has("user_data") && action_for(new, "user_data").0 == Action::Deferred;
+    let notes = [
+        (change.action == Action::Rebuild, "the rebuild wipes the root disk"),
+        (is_server && has("flavor"), "the resize restarts the server"),
+        (is_server && has("networks"), "NICs are detached or attached while the server runs"),
+        (
+            is_server && has("metadata"),
+            "Nova's metadata changes, but what a running node took from it at boot, such as its \
+             labels, does not",
+        ),
+        (is_server && is_deferred, "the new user_data reaches new servers only"),
+        (new.is(PORT) && has("fixed_ips"), "a running server is not told of the new address"),
+        (
+            new.is(VOLUME) && has("size") && !shrinks,
+            "if the volume is attached, Heat may detach it while it grows",
+        ),
+        (new.is("OS::Cinder::VolumeAttachment"), "the volume is detached and attached again"),
+        (new.is("OS::Heat::WaitCondition") && has("count"), "the update waits for signals again"),
+        (
+            new.is("OS::Heat::AutoScalingGroup"),
+            "which members come or go depends on the group's present size",
+        ),
+        (changed.iter().all(|name| is_policy(name)), "only Heat's record of it changes"),
+    ];
+    change.notes.extend(notes.iter().filter(|(holds, _)| *holds).map(|(_, note)| (*note).into()));
+}

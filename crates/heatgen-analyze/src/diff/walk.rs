@@ -1,0 +1,362 @@
+//! Pairs the resources of two trees by name, as Heat does, and decides the fate of each.
+
+use std::sync::Arc;
+
+use heatgen_hot::{Map, ResourcePath, Value};
+
+use super::cause::Step;
+use super::compare::{Fate, Fates, Verdict};
+use super::trace::explain;
+use super::{Action, Cause, Change, paired, rules};
+use crate::expand::dependencies_first;
+use crate::{Implementation, Resource, Stack};
+
+const UNKNOWN_VALUE: &str = "it depends on a value that is not known offline";
+const UNKNOWN_EXISTENCE: &str = "whether it exists is not known offline";
+const UNKNOWN_CONTENTS: &str = "what it holds is not known offline; a URL is never fetched";
+
+#[derive(Default)]
+pub(super) struct Walk<'a> {
+    pub(super) changes: Vec<Change>,
+    pub(super) refusals: Vec<String>,
+    pub(super) fates: Fates<'a>,
+}
+
+/// Two stacks that are compared.
+#[derive(Clone, Copy)]
+struct Level<'a, 'c> {
+    old: &'a Stack,
+    new: &'a Stack,
+    /// The old and new resource that they belong to.
+    owners: Option<(&'a Resource, &'a Resource)>,
+    /// The causes of the owner's replacement, which takes all inside with it.
+    replaced_for: Option<&'c [Cause]>,
+    doubt: Option<&'static str>,
+}
+
+/// A property, or another key of a resource's definition, that does not stay the same.
+struct Difference<'a> {
+    name: &'a str,
+    values: (Option<&'a Value>, Option<&'a Value>),
+    verdict: Verdict,
+    action: Action,
+    /// Whether `action` follows for sure.
+    certain: bool,
+}
+
+impl<'a> Walk<'a> {
+    pub(super) fn over(old: &'a Stack, new: &'a Stack) -> Self {
+        let mut walk = Self::default();
+        walk.stacks(Level { old, new, owners: None, replaced_for: None, doubt: None });
+        walk
+    }
+
+    fn stacks(&mut self, level: Level<'a, '_>) {
+        self.refuse_immutable_parameters(level);
+        for new in in_order(level.new) {
+            match level.old.resources.get(new.name()) {
+                Some(old) => self.pair(old, new, level),
+                None => self.comes_or_goes(new, Action::Create, level),
+            }
+        }
+        for (name, old) in &level.old.resources {
+            if !level.new.resources.contains_key(name) {
+                self.comes_or_goes(old, Action::Delete, level);
+            }
+        }
+    }
+
+    fn refuse_immutable_parameters(&mut self, level: Level<'a, '_>) {
+        let Some(template) = level.new.template.as_ref().filter(|_| level.replaced_for.is_none())
+        else {
+            return;
+        };
+        for name in template.parameters.values().filter(|it| it.immutable).map(|it| &it.name) {
+            let values = level.old.parameters.get(name).zip(level.new.parameters.get(name));
+            let refusal = format!("the parameter `{name}` of {} is immutable", template.path());
+            if values.is_some_and(|(old, new)| self.fates.compare(old, new) == Verdict::Changed)
+                && !self.refusals.contains(&refusal)
+            {
+                self.refusals.push(refusal);
+            }
+        }
+    }
+
+    /// A resource that only one side has.
+    fn comes_or_goes(&mut self, resource: &'a Resource, action: Action, level: Level<'a, '_>) {
+        let causes = self.why_alone(resource, action, level);
+        let is_open_group = |stack: &Stack| {
+            stack.template.is_none() && stack.resources.values().any(|it| !it.condition.is_known())
+        };
+        let is_open = is_open_group(level.old) || is_open_group(level.new);
+        let doubt = level.doubt.or(is_open.then_some(UNKNOWN_EXISTENCE));
+        let first = self.changes.len();
+        self.whole(resource, action, &causes, doubt, None, false);
+        if action == Action::Delete
+            && let Some(name) = new_name(resource, level)
+        {
+            let note = format!("if `{name}` is its new name: Heat knows a resource by name alone");
+            self.changes[first].notes.push(note);
+        }
+    }
+
+    fn why_alone(&self, resource: &Resource, action: Action, level: Level<'a, '_>) -> Vec<Cause> {
+        if let Some(causes) = level.replaced_for {
+            return causes.to_vec();
+        }
+        let (name, mut causes) = (resource.name(), Vec::new());
+        if let (None, Some((old, new))) = (&level.new.template, level.owners) {
+            for key in ["count", "removal_policies", "removal_policies_mode", "resources"] {
+                explain(&self.fates, key, (old.property(key), new.property(key)), &mut causes);
+            }
+            return causes;
+        }
+        let holds = Some(&resource.condition);
+        let conditions = match action {
+            Action::Create => (level.old.absent.get(name), holds),
+            _ => (holds, level.new.absent.get(name)),
+        };
+        match (conditions, &level.new.template) {
+            ((Some(_), Some(_)), _) => explain(&self.fates, "condition", conditions, &mut causes),
+            ((None, _), _) => causes.push(Cause::plain("added", Some(&resource.span))),
+            (_, template) => {
+                let file = template.as_ref().map_or("the template", |file| file.path());
+                causes.push(Cause::plain(format!("no longer in {file}"), None));
+            }
+        }
+        causes
+    }
+
+    /// Creates or deletes a resource with all that it holds.
+    fn whole(
+        &mut self,
+        resource: &'a Resource,
+        action: Action,
+        causes: &[Cause],
+        doubt: Option<&'static str>,
+        part_of: Option<&ResourcePath>,
+        within_retained: bool,
+    ) {
+        let doubt = doubt.or((!resource.condition.is_known()).then_some(UNKNOWN_EXISTENCE));
+        let is_retained = within_retained || rules::is_retained(resource);
+        let mut change = Change::new(resource, action, causes.to_vec());
+        (change.doubt, change.part_of) = (doubt, part_of.cloned());
+        if action == Action::Create {
+            self.record(None, resource, &change, Vec::new());
+        } else {
+            mark_loss(&mut change, resource, is_retained);
+        }
+        self.changes.push(change);
+        for inner in resource.nested.iter().flat_map(|stack| stack.resources.values()) {
+            let outermost = part_of.or(Some(&resource.path));
+            self.whole(inner, action, causes, doubt, outermost, is_retained);
+        }
+    }
+
+    /// A resource that both sides have.
+    fn pair(&mut self, old: &'a Resource, new: &'a Resource, level: Level<'a, '_>) {
+        let mut doubt = level.doubt;
+        if !new.condition.is_known() {
+            doubt = Some(UNKNOWN_EXISTENCE);
+            if self.fates.compare(&old.condition, &new.condition) != Verdict::Same {
+                let mut causes = Vec::new();
+                let conditions = (Some(&old.condition), Some(&new.condition));
+                explain(&self.fates, "condition", conditions, &mut causes);
+                return self.whole(old, Action::Delete, &causes, doubt, None, false);
+            }
+        }
+        let differences = self.differences(old, new);
+        let mut change = match forced_replacement(old, new, level) {
+            Some(causes) => Some(Change::new(old, Action::Replace, causes)),
+            None => self.change_for(old, new, &differences),
+        };
+        if let Some(change) = &mut change {
+            change.doubt = change.doubt.or(doubt);
+            if change.action >= Action::Rebuild {
+                mark_loss(change, old, change.action == Action::Replace && rules::is_retained(old));
+            }
+            let changed = differences.iter().map(|it| (it.name, it.verdict)).collect();
+            self.record(Some(old), new, change, changed);
+        } else if !old.condition.is_known() && new.condition.is_known() {
+            let causes = [Cause::plain("its condition now holds for sure", Some(&new.span))];
+            self.changes.push(Change {
+                doubt: Some(UNKNOWN_EXISTENCE),
+                ..Change::new(new, Action::Create, causes.into())
+            });
+        }
+
+        let replaced_for = change.as_ref().filter(|it| it.action == Action::Replace).map(|it| {
+            let step = [Step::Resource(new.path.clone(), "is replaced")];
+            Vec::from_iter(it.causes.iter().map(|cause| cause.after(&step)))
+        });
+        self.changes.extend(change);
+        let causes = replaced_for.as_deref();
+        match (&old.nested, &new.nested) {
+            (Some(inner_old), Some(inner_new)) => self.stacks(Level {
+                old: inner_old,
+                new: inner_new,
+                owners: Some((old, new)),
+                replaced_for: causes,
+                doubt,
+            }),
+            (Some(stack), None) | (None, Some(stack)) if causes.is_some() => {
+                let action = if old.nested.is_some() { Action::Delete } else { Action::Create };
+                for inner in stack.resources.values() {
+                    self.whole(inner, action, causes.unwrap_or_default(), doubt, None, false);
+                }
+            }
+            _ => {}
+        }
+    }
+
+    fn differences(&self, old: &'a Resource, new: &'a Resource) -> Vec<Difference<'a>> {
+        let is_stub = new.builtin().is_some_and(|builtin| builtin.stub);
+        let is_adopted = old.external_id.is_some() && new.external_id.is_some();
+        let mut candidates =
+            vec![("external_id", old.external_id.as_ref(), new.external_id.as_ref())];
+        if !is_stub && !is_adopted {
+            match old.properties.as_map().zip(new.properties.as_map()) {
+                Some((old, new)) => candidates.extend(paired(old, new)),
+                None => {
+                    candidates.push(("properties", Some(&old.properties), Some(&new.properties)))
+                }
+            }
+            let filled = |it: &'a Option<Value>| it.as_ref().filter(|it| !is_empty_map(it));
+            candidates.extend([
+                ("resource metadata", filled(&old.metadata), filled(&new.metadata)),
+                ("update_policy", filled(&old.update_policy), filled(&new.update_policy)),
+            ]);
+            if rules::is_retained(old) != rules::is_retained(new) {
+                let policies = (old.deletion_policy.as_ref(), new.deletion_policy.as_ref());
+                candidates.push(("deletion_policy", policies.0, policies.1));
+            }
+        }
+        if is_unread(old) || is_unread(new) {
+            candidates.push(("type", Some(&old.type_name), Some(&new.type_name)));
+        }
+        candidates.retain(|(name, ..)| !is_passed_on(old, new, name));
+        let difference = |(name, old_value, new_value)| {
+            let verdict = self.fates.compare_optional(old_value, new_value);
+            (verdict != Verdict::Same).then(|| {
+                let (action, follows) = rules::action_for(new, name);
+                let certain = verdict.min(follows) == Verdict::Changed;
+                Difference { name, values: (old_value, new_value), verdict, action, certain }
+            })
+        };
+        candidates.into_iter().filter_map(difference).collect()
+    }
+
+    fn change_for(
+        &self,
+        old: &Resource,
+        new: &Resource,
+        found: &[Difference<'_>],
+    ) -> Option<Change> {
+        let weight = |it: &&Difference<'_>| (!rules::is_policy(it.name), it.action, it.certain);
+        let gravest = found.iter().max_by_key(weight)?;
+        let mut change = Change::new(new, gravest.action, Vec::new());
+        change.doubt = match is_unread(old) || is_unread(new) {
+            true => Some(UNKNOWN_CONTENTS),
+            false => (!gravest.certain).then_some(UNKNOWN_VALUE),
+        };
+        // What would have been an update does not matter to a resource that is surely replaced.
+        let is_replaced = gravest.action == Action::Replace && gravest.certain;
+        let mut relevant =
+            Vec::from_iter(found.iter().filter(|it| !is_replaced || it.action == Action::Replace));
+        relevant.sort_by_key(|it| std::cmp::Reverse(weight(it)));
+        for difference in relevant {
+            explain(&self.fates, difference.name, difference.values, &mut change.causes);
+        }
+        let changed = Vec::from_iter(found.iter().map(|it| it.name));
+        if changed.contains(&"external_id") {
+            change.obstruct("Heat cannot change `external_id`", true);
+        }
+        rules::annotate(&mut change, old, new, &changed);
+        Some(change)
+    }
+
+    fn record(
+        &mut self,
+        old: Option<&'a Resource>,
+        new: &'a Resource,
+        change: &Change,
+        changed_properties: Vec<(&'a str, Verdict)>,
+    ) {
+        let new_id = match (change.action, change.doubt) {
+            // A key pair's id is its name.
+            (Action::Replace, _)
+                if old.is_some_and(|it| it.is(rules::KEY_PAIR) && new.is(rules::KEY_PAIR)) =>
+            {
+                self.fates
+                    .compare_optional(old.and_then(|it| it.property("name")), new.property("name"))
+            }
+            (Action::Replace, Some(UNKNOWN_VALUE)) => Verdict::Maybe,
+            (Action::Create | Action::Replace, _) => Verdict::Changed,
+            _ => Verdict::Same,
+        };
+        let (action, causes) = (change.action, change.causes.clone());
+        self.fates.record(Fate { old, new, action, new_id, changed_properties, causes });
+    }
+}
+
+/// The resources of a stack, each after those that it reads.
+fn in_order(stack: &Stack) -> impl Iterator<Item = &Resource> {
+    let needs = |resource: &Arc<Resource>| {
+        let names = resource.dependencies.iter().map(|dependency| &dependency.name);
+        names.filter_map(|name| stack.resources.get_index_of(name)).collect()
+    };
+    let order = dependencies_first(&Vec::from_iter(stack.resources.values().map(needs)));
+    order.into_iter().map(|index| &*stack.resources[index])
+}
+
+/// The causes of a replacement that no property asks for. One template may stand in for another.
+fn forced_replacement(old: &Resource, new: &Resource, level: Level<'_, '_>) -> Option<Vec<Cause>> {
+    let class = |resource: &Resource| resource.builtin().map_or("a template", |it| it.name);
+    match level.replaced_for {
+        Some(causes) => Some(causes.to_vec()),
+        None if class(old) != class(new) => {
+            let edit = format!("type: was {}, now {}", class(old), class(new));
+            Some(vec![Cause::plain(edit, new.type_name.source())])
+        }
+        None => rules::always_replaced(new).map(|why| vec![Cause::plain(why, Some(&new.span))]),
+    }
+}
+
+/// Whether a template or group only hands the property on, so that it shows in what they hold.
+fn is_passed_on(old: &Resource, new: &Resource, property: &str) -> bool {
+    let is_own = match new.builtin().map(|builtin| builtin.name) {
+        None => property == "external_id",
+        Some("OS::Heat::AutoScalingGroup") => property != "resource",
+        Some(_) => rules::action_for(new, property).0 == Action::Replace,
+    };
+    old.nested.is_some() && new.nested.is_some() && !is_own
+}
+
+/// Whether it is a stack whose resources could not be expanded.
+fn is_unread(resource: &Resource) -> bool {
+    let is_group = resource.is("OS::Heat::ResourceGroup") && resource.external_id.is_none();
+    let is_remote = matches!(resource.implementation, Implementation::Unknown);
+    resource.nested.is_none() && (is_group || is_remote)
+}
+
+fn mark_loss(change: &mut Change, old: &Resource, is_retained: bool) {
+    change.destructive = rules::is_precious(old) && !is_retained;
+    if rules::is_retained(old) && is_retained {
+        change.notes.push("`deletion_policy: Retain` leaves the old one in the cloud".to_owned());
+    }
+}
+
+/// The one resource of the same type that the new template adds.
+fn new_name<'a>(gone: &Resource, level: Level<'a, '_>) -> Option<&'a str> {
+    let (old, new) = level.old.template.as_ref().zip(level.new.template.as_ref())?;
+    let is_like = |it: &&Arc<Resource>| {
+        it.type_name == gone.type_name && !old.resources.contains_key(it.name())
+    };
+    let mut added = level.new.resources.values().filter(is_like);
+    let only = added.next().filter(|_| added.next().is_none())?;
+    (!new.resources.contains_key(gone.name())).then(|| only.name())
+}
+
+fn is_empty_map(value: &Value) -> bool {
+    value.is_null() || value.as_map().is_some_and(Map::is_empty)
+}
