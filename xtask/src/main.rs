@@ -11,7 +11,7 @@ use clap::Parser;
 enum Chore {
     /// Refresh golden/, the schemas and the reference page of keys
     Golden,
-    /// Run rustfmt, clippy, shellcheck, ruff and mypy
+    /// Run rustfmt, clippy, shellcheck, ruff, mypy and actionlint
     Lint(chores::lint::Args),
     /// Have Heat validate every golden profile and fragment, with no cloud
     Validate(chores::validate::Args),
@@ -27,6 +27,8 @@ enum Chore {
     Deploy(chores::deploy::Args),
     /// Scale and edit a running stack on the lab, and see that no server is replaced
     DayTwo(chores::day_two::Args),
+    /// Make real updates on the lab, record what they do, and score `heatgen diff` against that
+    Updates(chores::updates::Args),
     /// Start or stop the lab, a real OpenStack control plane on 127.0.0.1
     Lab(chores::lab::Args),
 }
@@ -42,6 +44,7 @@ fn main() -> Result<()> {
         Chore::Rules(args) => chores::rules::run(args),
         Chore::Deploy(args) => chores::deploy::run(args),
         Chore::DayTwo(args) => chores::day_two::run(args),
+        Chore::Updates(args) => chores::updates::run(args),
         Chore::Lab(args) => chores::lab::run(args),
     }
 }

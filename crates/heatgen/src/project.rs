@@ -16,6 +16,7 @@ const DEFAULT_OUT: &str = "heat-templates";
 const DEEPEST_PROFILE_FOLDER: usize = 8;
 
 /// The project's folder, as `-C` names it. Paths on the command line start from it, as with git.
+#[derive(Clone)]
 pub(crate) struct Folder(PathBuf);
 
 impl Folder {

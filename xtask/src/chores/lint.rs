@@ -4,7 +4,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 use clap::ValueEnum;
 use xtask::process::{Run, progress};
 use xtask::python::Venv;
@@ -13,7 +13,7 @@ use xtask::{apt, workspace};
 #[derive(clap::Args)]
 pub(crate) struct Args {
     /// The languages to lint
-    #[arg(default_values = ["shell", "python", "rust"])]
+    #[arg(default_values = ["shell", "python", "workflows", "rust"])]
     languages: Vec<Language>,
 }
 
@@ -21,6 +21,7 @@ pub(crate) struct Args {
 enum Language {
     Shell,
     Python,
+    Workflows,
     Rust,
 }
 
@@ -28,6 +29,7 @@ pub(crate) fn run(args: Args) -> Result<()> {
     args.languages.into_iter().try_for_each(|language| match language {
         Language::Shell => shell(),
         Language::Python => python(),
+        Language::Workflows => workflows(),
         Language::Rust => rust(),
     })
 }
@@ -66,6 +68,25 @@ fn python() -> Result<()> {
     at_root(tools.command("ruff")).args(["format", "--check", "--quiet"]).args(&modules).run()?;
     let sources = modules.iter().filter(|file| !file.iter().any(|part| part == "tests"));
     at_root(tools.command("mypy")).args(sources).run()
+}
+
+/// The repository's own workflows, and the one that `heatgen init --github` writes.
+fn workflows() -> Result<()> {
+    const PACKAGE: &str = "actionlint=1.7.12";
+    // With it, actionlint also checks each `run`.
+    apt::install(&["shellcheck"])?;
+    let prefix = workspace::target().join(PACKAGE.replace('=', "-"));
+    let actionlint = prefix.join("bin/actionlint");
+    if !actionlint.exists() {
+        progress(format_args!("installing {PACKAGE} in {}", prefix.display()));
+        let create =
+            ["create", "--quiet", "--yes", "--channel", "conda-forge", PACKAGE, "--prefix"];
+        let installed = Command::new("micromamba").args(create).arg(&prefix).run();
+        installed.context("this chore needs micromamba, to install actionlint")?;
+    }
+    let workflows = [files(".github/workflows/*")?, files("*/workflow.yml")?].concat();
+    progress(format_args!("actionlint, {} files", workflows.len()));
+    at_root(Command::new(actionlint)).args(workflows).run()
 }
 
 fn files(pattern: &str) -> Result<Vec<PathBuf>> {

@@ -7,4 +7,5 @@ pub(crate) mod lab;
 pub(crate) mod lint;
 pub(crate) mod mutate;
 pub(crate) mod rules;
+pub(crate) mod updates;
 pub(crate) mod validate;

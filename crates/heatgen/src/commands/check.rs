@@ -155,7 +155,7 @@ fn gather(folder: &Folder, path: &str, found: &mut Vec<String>) -> Result<(), Fa
     Ok(())
 }
 
-fn key_and_value(text: &str) -> Result<(String, String), &'static str> {
+pub(super) fn key_and_value(text: &str) -> Result<(String, String), &'static str> {
     let (key, value) = text.split_once('=').ok_or("write it as KEY=VALUE")?;
     Ok((key.to_owned(), value.to_owned()))
 }

@@ -3,6 +3,7 @@
 #![allow(clippy::unwrap_used, reason = "a test's helpers may fail as the test does")]
 
 mod check;
+mod diff;
 mod golden;
 mod import;
 mod project;
@@ -10,3 +11,4 @@ mod render;
 mod show;
 mod starter;
 mod support;
+mod updates;

@@ -1,5 +1,7 @@
 //! `heatgen init`.
 
+mod github;
+
 use heatgen_yaml::Diagnostic;
 
 use super::schema::Format;
@@ -10,14 +12,27 @@ use crate::project::Folder;
 
 /// Start a project: a commented heatgen.yaml, one profile, and schemas for your editor
 #[derive(clap::Args)]
-#[command(after_help = "Examples:\n  heatgen init && heatgen render --profile lab")]
-pub(crate) struct Args {}
+#[command(
+    after_help = "Examples:\n  heatgen init && heatgen render --profile lab\n  heatgen init --github"
+)]
+pub(crate) struct Args {
+    /// Also write a GitHub Actions workflow, a pre-commit hook and .gitattributes; in a project
+    /// that exists, only those
+    #[arg(long)]
+    github: bool,
+}
 
 impl Args {
     pub(crate) fn run(self, folder: &Folder) -> Result<Answer, Failure> {
-        write_new(&starter_files(), folder)?;
-        console::note("\nName your cloud's image, network and flavors in them, then run:");
-        console::note("  heatgen render --profile lab");
+        let signs = ["heatgen.yaml", "heatgen.yml", "profiles", "heat-templates"];
+        if !self.github || signs.iter().all(|name| !folder.join(name).exists()) {
+            write_new(&starter_files(), folder)?;
+            console::note("\nName your cloud's image, network and flavors in them, then run:");
+            console::note("  heatgen render --profile lab");
+        }
+        if self.github {
+            github::write(folder)?;
+        }
         Ok(Answer::Yes)
     }
 }

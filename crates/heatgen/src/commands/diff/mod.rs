@@ -1,0 +1,94 @@
+//! `heatgen diff`.
+
+mod fold;
+mod git;
+mod json;
+mod markdown;
+mod outline;
+mod review;
+mod sides;
+mod text;
+
+use std::path::PathBuf;
+
+use heatgen_model::Override;
+
+use self::review::Review;
+use crate::console;
+use crate::failure::{Answer, Failure};
+use crate::project::Folder;
+
+/// Tell what a stack update would do to running stacks, with no cloud
+#[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
+pub(crate) struct Args {
+    /// What runs now: a profile's name, an env file, or a folder with top.yaml and env/
+    #[arg(required_unless_present = "base", requires = "new")]
+    old: Option<String>,
+    /// What it is updated to, in any of the same forms
+    new: Option<String>,
+    /// Compare the tree committed at this git revision with a fresh rendering
+    #[arg(long, value_name = "REV", conflicts_with_all = ["old", "template"])]
+    base: Option<String>,
+    /// Where that tree is [default: heat-templates, or `out` in heatgen.yaml]
+    #[arg(long, short, value_name = "DIR", conflicts_with = "old")]
+    out: Option<PathBuf>,
+    /// The template of an env file; give it twice for OLD and NEW [default: ../top.yaml from there]
+    #[arg(long, short, value_name = "FILE")]
+    template: Vec<String>,
+    /// Set a profile key on the new side
+    #[arg(long, value_name = "KEY=VALUE")]
+    set: Vec<Override>,
+    /// A value given at deploy time, the same on both sides
+    #[arg(long, value_name = "KEY=VALUE", value_parser = super::check::key_and_value)]
+    parameter: Vec<(String, String)>,
+    /// How to print the changes
+    #[arg(long, short, value_enum, default_value_t, ignore_case = true)]
+    format: Format,
+    /// Exit with 1 if there is such a change
+    #[arg(long, value_enum, value_name = "KIND", ignore_case = true)]
+    fail_on: Option<FailOn>,
+}
+
+const EXAMPLES: &str = "\
+Examples:
+  heatgen diff mstr3-wrkr3-cmp2 mstr3-wrkr2-cmp4
+  heatgen diff k0s k0s --set image=ubuntu-22.04
+  heatgen diff --base origin/main --format markdown --fail-on destructive
+  heatgen diff old-templates/env/telco.yaml telco";
+
+#[derive(Clone, Copy, Default, clap::ValueEnum)]
+enum Format {
+    #[default]
+    Text,
+    /// One entry for each resource
+    Json,
+    /// For a comment on a pull request
+    Markdown,
+}
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum FailOn {
+    /// Something may be lost, or the update may fail
+    Destructive,
+    /// Anything differs
+    Any,
+}
+
+impl Args {
+    pub(crate) fn run(self, folder: &Folder) -> Result<Answer, Failure> {
+        let [old, new] = sides::load(&self, folder)?;
+        let review = Review::of(&old, &new, &self.parameter)?;
+        console::print(match self.format {
+            Format::Text => text::render(&review),
+            Format::Json => json::render(&review),
+            Format::Markdown => markdown::render(&review),
+        })?;
+        let fails = match self.fail_on {
+            Some(FailOn::Destructive) => review.is_dangerous(),
+            Some(FailOn::Any) => !review.is_empty(),
+            None => false,
+        };
+        Ok(if fails { Answer::No } else { Answer::Yes })
+    }
+}

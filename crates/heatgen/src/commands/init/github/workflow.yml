@@ -1,0 +1,72 @@
+# Checks the rendered templates, and tells reviewers what a pull request does to running stacks.
+name: heatgen
+
+on:
+  pull_request:
+    types: [opened, synchronize, reopened, labeled, unlabeled]
+
+env:
+  # SET THESE TWO: the git repository that you install heatgen from, and a commit in it.
+  HEATGEN_GIT: ""
+  HEATGEN_REV: ""
+  # The folder with heatgen.yaml, and the rendered tree as seen from there.
+  PROJECT: .
+  OUT: "heat-templates"
+
+permissions:
+  contents: read
+  pull-requests: write
+
+concurrency:
+  group: heatgen-${{ github.ref }}
+  cancel-in-progress: true
+
+defaults:
+  run:
+    shell: bash
+
+jobs:
+  review:
+    runs-on: ubuntu-latest
+    steps:
+      # This is the pull request merged into its base, so HEAD^1 is the base.
+      - uses: actions/checkout@v4
+        with:
+          fetch-depth: 2
+          persist-credentials: false
+
+      - uses: actions/cache@v4
+        id: cache
+        with:
+          path: ~/.cargo/bin/heatgen
+          key: heatgen-${{ runner.os }}-${{ runner.arch }}-${{ env.HEATGEN_REV }}
+
+      - name: Install heatgen
+        if: steps.cache.outputs.cache-hit != 'true'
+        run: |
+          : "${HEATGEN_GIT:?set it at the top of this workflow}"
+          : "${HEATGEN_REV:?set it at the top of this workflow}"
+          cargo install --locked --git "$HEATGEN_GIT" --rev "$HEATGEN_REV" heatgen
+
+      - name: The rendered tree is up to date
+        run: heatgen -C "$PROJECT" render --all --check --out "$OUT"
+
+      - name: The templates have no mistakes
+        run: heatgen -C "$PROJECT" check --format github "$OUT"
+
+      - name: What an update does
+        run: |
+          heatgen -C "$PROJECT" diff --base HEAD^1 --out "$OUT" --format markdown |
+            tee "$RUNNER_TEMP/diff.md" >>"$GITHUB_STEP_SUMMARY"
+
+      # A fork's token cannot write. Its reviewers read the job's summary.
+      - name: Comment
+        if: github.event.pull_request.head.repo.full_name == github.repository
+        env:
+          GH_TOKEN: ${{ github.token }}
+          NUMBER: ${{ github.event.pull_request.number }}
+        run: gh pr comment "$NUMBER" --edit-last --create-if-none --body-file "$RUNNER_TEMP/diff.md"
+
+      - name: Nothing is destroyed without the label destructive-ok
+        if: ${{ !contains(github.event.pull_request.labels.*.name, 'destructive-ok') }}
+        run: heatgen -C "$PROJECT" diff --base HEAD^1 --out "$OUT" --fail-on destructive
