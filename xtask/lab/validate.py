@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 from unittest import mock
 
+import yaml
 from heat.engine import function
 from heat.engine.resources.template_resource import TemplateResource
 
@@ -66,9 +67,11 @@ def verdicts(tree: Path) -> Verdicts:
     with mock.patch.object(TemplateResource, "child_params", record):
         for env in sorted(tree.glob("env/*.yaml")):
             yield env, objection(tree / "top.yaml", [env], {})
-    # A fragment that no profile uses gets what the others got under the same names.
-    passed = (values for shapes in calls.values() for values in shapes.values())
-    borrowed = {name: value for values in passed for name, value in values.items() if value}
+    # A fragment that no profile uses borrows by name: top.yaml's defaults, and what others got.
+    top = yaml.load((tree / "top.yaml").read_text(), yaml.CSafeLoader)
+    defaults = {name: it.get("default") for name, it in top.get("parameters", {}).items()}
+    lenders = [defaults, *(values for shapes in calls.values() for values in shapes.values())]
+    borrowed = {name: value for values in lenders for name, value in values.items() if value}
     for fragment in sorted(tree.glob("fragments/*.yaml")):
         cases = list(calls.get(fragment.absolute().as_uri(), {}).values()) or [borrowed]
         yield fragment, next(filter(None, (objection(fragment, [], it) for it in cases)), None)
