@@ -85,15 +85,12 @@ impl Quota {
 
 fn of_network(cluster: &Cluster<'_>, network: &Network) -> Quota {
     let interface = Quota { ports: 1, ..resources(1) };
-    let is_routed = network.routed
-        && cluster.gateway(network).is_some()
-        && !cluster.is_on(ClusterSetting::Baremetal);
     let on_router = match network.purpose {
         Purpose::Control => interface + Quota { routers: 1, ..resources(1) },
         Purpose::RouterControl => interface,
         // With the route to the loopback address, or with the port at the gateway.
         Purpose::RouterData => interface + resources(1),
-        _ if is_routed => interface + resources(1),
+        _ if cluster.routes(network) => interface + resources(1),
         _ => Quota::NONE,
     };
     Quota { networks: 1, subnets: 1, ..resources(2) } + on_router
