@@ -29,7 +29,11 @@ pub(crate) fn verify(
     for (path, _) in carried.filter(|(path, _)| is_template(path)) {
         checker.template(path);
     }
-    checker.finish()
+    let name_the_key = |finding: Diagnostic| match finding.rule() {
+        Some("heat-limit") => finding.help("`render` takes these from `limits` in heatgen.yaml"),
+        _ => finding,
+    };
+    checker.finish().into_iter().map(name_the_key).collect()
 }
 
 fn is_template(path: &str) -> bool {

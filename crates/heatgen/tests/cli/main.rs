@@ -6,6 +6,7 @@ mod check;
 mod diff;
 mod golden;
 mod import;
+mod manual;
 mod project;
 mod render;
 mod show;

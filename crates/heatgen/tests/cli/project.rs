@@ -170,3 +170,19 @@ fn a_projects_fragment_is_carried_into_the_tree() {
     std::fs::remove_file(sandbox.path("fragments/MyTun.yaml")).unwrap();
     assert_snapshot!(sandbox.refuses("render --profile own"));
 }
+
+#[test]
+fn a_faulty_fragment_stops_the_rendering() {
+    let fragment = "heat_template_version: queens\nresources:\n  net: {type: OS::Neutron::Nett}\n";
+    let error = Sandbox::with(&[("fragments/Own.yaml", fragment)]).refuses("render --profile aio");
+    assert!(
+        error.contains("fragments/Own.yaml:3:") && error.contains("`OS::Neutron::Net`"),
+        "{error}"
+    );
+}
+
+#[test]
+fn the_verifier_holds_a_tree_to_the_projects_limits() {
+    let sandbox = Sandbox::with(&[("heatgen.yaml", "limits: {template_bytes: 50000}")]);
+    assert!(sandbox.refuses("render --profile aio").contains("`limits` in heatgen.yaml"));
+}

@@ -1,0 +1,100 @@
+//! The manual's examples run, and its links lead somewhere.
+//!
+//! A block whose first line is `# PATH` is a file, and `# heatgen.yaml` starts a new project. In an
+//! `sh` block each `heatgen` command must succeed. A `console` block also shows what it prints.
+
+use std::fs;
+use std::path::Path;
+
+use crate::support::{Sandbox, files_in, repository};
+
+fn pages() -> Vec<(String, String)> {
+    let docs = files_in(&repository("docs")).into_iter().filter(|(path, _)| path.ends_with(".md"));
+    let readme = ("README.md".to_owned(), fs::read_to_string(repository("README.md")).unwrap());
+    docs.map(|(path, text)| (format!("docs/{path}"), text)).chain([readme]).collect()
+}
+
+/// The fenced blocks of a page, each with its language.
+fn blocks(page: &str) -> impl Iterator<Item = (&str, &str)> {
+    page.split("\n```").skip(1).step_by(2).filter_map(|block| block.split_once('\n'))
+}
+
+fn prose(page: &str) -> String {
+    page.split("\n```").step_by(2).collect()
+}
+
+/// The arguments of a line that runs heatgen.
+fn arguments(line: &str) -> Option<&str> {
+    let arguments =
+        line.strip_prefix("heatgen ").or(line.strip_prefix("cargo run --release -- "))?;
+    arguments.split(['#', '>']).next()
+}
+
+/// Runs the examples of one page, and counts the commands.
+fn follow(path: &str, page: &str) -> usize {
+    let (mut sandbox, mut commands) = (Sandbox::new(), 0);
+    for (language, block) in blocks(page) {
+        let file = block.lines().next().and_then(|line| line.strip_prefix("# "));
+        if let Some(file) = file.filter(|it| !it.contains(' ') && it.contains('.')) {
+            if file == "heatgen.yaml" {
+                sandbox = Sandbox::new();
+            }
+            sandbox.write(file, format!("{block}\n"));
+        } else if language == "sh" {
+            for line in block.lines().filter_map(arguments) {
+                let run = sandbox.run(line);
+                assert_eq!(run.status, Some(0), "{path}: heatgen {line}\n{run}");
+                commands += 1;
+            }
+        } else if language == "console" {
+            for example in format!("\n{block}").split("\n$ ").skip(1) {
+                let (line, shown) = example.split_once('\n').unwrap_or((example, ""));
+                let run = sandbox.run(arguments(line).unwrap_or_else(|| panic!("{path}: {line}")));
+                assert_eq!((run.stderr + &run.stdout).trim(), shown.trim(), "{path}: {line}");
+                commands += 1;
+            }
+        }
+    }
+    commands
+}
+
+#[test]
+fn the_examples_do_what_the_pages_say() {
+    let commands: usize = pages().iter().map(|(path, page)| follow(path, page)).sum();
+    assert!(commands >= 10, "only {commands} commands were found");
+}
+
+fn has_anchor(page: &str, anchor: &str) -> bool {
+    let slug = |heading: &str| {
+        let words = heading.trim_start_matches('#').trim().to_lowercase().replace(' ', "-");
+        words.replace(|it: char| !it.is_alphanumeric() && !"-_".contains(it), "")
+    };
+    prose(page).lines().any(|line| line.starts_with('#') && slug(line) == anchor)
+}
+
+#[test]
+fn every_link_leads_somewhere_and_the_readme_lists_every_page() {
+    let readme = fs::read_to_string(repository("README.md")).unwrap();
+    for (path, page) in pages() {
+        assert!(
+            path == "README.md" || readme.contains(&format!("({path})")),
+            "{path} is not listed"
+        );
+        let prose = prose(&page);
+        let links = prose.split("](").skip(1).filter_map(|rest| Some(rest.split_once(')')?.0));
+        for link in links.filter(|link| !link.contains("://")) {
+            let (file, anchor) = link.split_once('#').unwrap_or((link, ""));
+            let own = repository(&path);
+            let target = if file.is_empty() {
+                own
+            } else {
+                own.parent().unwrap_or(Path::new("")).join(file)
+            };
+            assert!(target.exists(), "{path}: {link}");
+            assert!(
+                anchor.is_empty() || has_anchor(&fs::read_to_string(target).unwrap(), anchor),
+                "{path}: {link}"
+            );
+        }
+    }
+}
