@@ -1,17 +1,19 @@
 //! Joins the steps in `fragments/boot/` into the one script that every server runs.
 
+mod template;
+
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use handlebars::{Handlebars, RenderError};
 use heatgen_model::Problems;
 use heatgen_yaml::{Diagnostic, Source, Span};
 use include_dir::{Dir, include_dir};
-use serde_json::json;
 
+use self::template::Mistake;
 use crate::header;
 
-static BUILT_IN: Dir<'_> = include_dir!("$CARGO_MANIFEST_DIR/fragments/boot");
+/// `fragments/boot/`, as `build.rs` has expanded it.
+static BUILT_IN: Dir<'_> = include_dir!("$OUT_DIR/boot");
 
 pub(crate) const SCRIPT: &str = "scripts/instance_boot.sh";
 /// The places in the user data where Heat puts the script and its values.
@@ -19,7 +21,6 @@ pub(crate) const SCRIPT_MARK: &str = "@SCRIPT@";
 pub(crate) const VALUES_MARK: &str = "@VALUES@";
 
 const USER_DATA_FILE: &str = "user_data.mime";
-const VALUES_FILE: &str = "/etc/heatgen/values.json";
 
 pub(crate) struct Boot {
     pub(crate) script: String,
@@ -63,12 +64,9 @@ impl Boot {
         let mut steps: Vec<_> = steps.into_iter().collect();
         steps.sort_by_key(|(_, step)| step.order);
 
-        let mut handlebars = Handlebars::new();
-        handlebars.set_strict_mode(true);
-        handlebars.register_escape_fn(handlebars::no_escape);
         let mut script = format!("#!/bin/bash\n# {}\n", header::of_script());
         for (name, step) in &steps {
-            let text = problems.take(step.render(name, &handlebars)).unwrap_or_default();
+            let text = problems.take(step.render(name)).unwrap_or_default();
             if !text.trim().is_empty() {
                 script.extend(["\n", text.trim(), "\n"]);
             }
@@ -107,35 +105,22 @@ fn steps(files: &BTreeMap<String, Arc<Source>>, problems: &mut Problems) -> BTre
 impl Step {
     fn named(file: &str, source: &Arc<Source>) -> Option<(String, Self)> {
         let script = file.strip_suffix(".hbs").unwrap_or(file);
-        let (order, name) = script.strip_suffix(".sh")?.split_once('-')?;
-        let is_word = !name.is_empty()
-            && name.chars().all(|it| it.is_ascii_alphanumeric() || "-_".contains(it));
-        let order = order.parse().ok().filter(|_| is_word && order.len() == 2)?;
+        let (order, name) = template::place_and_name(script)?;
         let step = Self { order, is_template: script != file, source: source.clone() };
-        Some((name.to_lowercase().replace('-', "_"), step))
+        Some((name, step))
     }
 
-    fn render(&self, name: &str, handlebars: &Handlebars<'_>) -> Result<String, Diagnostic> {
+    fn render(&self, name: &str) -> Result<String, Diagnostic> {
         let text = self.source.text().replace("\r\n", "\n");
         if !self.is_template {
             return Ok(text);
         }
-        let context = json!({"step": name, "values_file": VALUES_FILE});
-        handlebars.render_template(&text, &context).map_err(|error| self.explain(&error))
+        template::expand(name, &text).map_err(|mistake| self.explain(&mistake))
     }
 
-    fn explain(&self, error: &RenderError) -> Diagnostic {
-        let (line, reason) = match error.reason() {
-            handlebars::RenderErrorReason::TemplateError(error) => {
-                (error.pos().map(|it| it.0), error.reason().to_string())
-            }
-            handlebars::RenderErrorReason::MissingVariable(Some(name)) => {
-                (error.line_no, format!("there is no `{name}`"))
-            }
-            reason => (error.line_no, reason.to_string()),
-        };
+    fn explain(&self, Mistake { line, reason }: &Mistake) -> Diagnostic {
         let lines = self.source.text().split_inclusive('\n');
-        let start: usize = lines.take(line.unwrap_or(1).saturating_sub(1)).map(str::len).sum();
+        let start: usize = lines.take(line.saturating_sub(1)).map(str::len).sum();
         let length = self.source.text()[start..].lines().next().map_or(0, str::len);
         Diagnostic::error("this boot step is not a valid template")
             .at(&Span::new(&self.source, start..start + length), reason.lines().next().unwrap_or_default())
