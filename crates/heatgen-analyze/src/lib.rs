@@ -1,4 +1,5 @@
-//! Checks and compares Heat templates offline. Internal to heatgen.
+//! Checks and compares Heat templates offline.
+//! Internal to heatgen: no stable interface.
 //!
 //! A [`Library`] reads files once, and expands a [`Deployment`] into a tree of [`Stack`]s.
 

@@ -1,4 +1,5 @@
-//! Heat templates and environments as typed trees. Internal to heatgen.
+//! Heat templates and environments as typed trees.
+//! Internal to heatgen: no stable interface.
 //!
 //! A [`Template`] holds [`Expr`]essions, which an [`Evaluator`] turns into [`Value`]s. Nothing here
 //! knows a resource type or opens a file: those reach the evaluator as its [`Surroundings`].

@@ -9,8 +9,18 @@ use heatgen_yaml::{Data, Diagnostic, Entry, Node, Source, Span};
 use crate::Problems;
 use crate::problems::unknown;
 
+/// The largest profile or `heatgen.yaml`.
+const MOST_BYTES: usize = 1 << 20;
+/// How many keys one of their maps may have.
+const MOST_KEYS: usize = 1000;
+
 /// Reads a file's YAML. A repeated key is an error, since one of its values would be lost.
 pub(crate) fn read_document(source: &Arc<Source>, problems: &mut Problems) -> Option<Node> {
+    if source.text().len() > MOST_BYTES {
+        let title = format!("{} is larger than {} MiB", source.name(), MOST_BYTES >> 20);
+        problems.report(Diagnostic::error(title).help("check that this is the right file"));
+        return None;
+    }
     let document = problems.take(heatgen_yaml::read(source))?;
     problems.extend(document.duplicates.iter().map(|it| repeated(&it.key, &it.first, &it.second)));
     Some(document.root)
@@ -21,6 +31,12 @@ pub(crate) fn repeated(key: &str, first: &Span, second: &Span) -> Diagnostic {
         .at(second, "again here")
         .also(first, "first here")
         .help("keep one of the two")
+}
+
+pub(crate) fn too_many(what: &str, most: usize, first_extra: &Span) -> Diagnostic {
+    Diagnostic::error(format!("this map has more than {most} {what}"))
+        .at(first_extra, "the limit is passed here")
+        .help("remove some, or split the project")
 }
 
 /// One `key: value` of a map.
@@ -39,6 +55,10 @@ pub(crate) fn fields<'a>(node: &'a Node, problems: &mut Problems) -> Vec<Field<'
             .help("write `key: value`")),
     };
     match &node.data {
+        Data::Map(entries) if entries.len() > MOST_KEYS => {
+            problems.report(too_many("keys", MOST_KEYS, &entries[MOST_KEYS].key.span));
+            Vec::new()
+        }
         Data::Map(entries) => entries.iter().filter_map(|it| problems.take(field(it))).collect(),
         _ if node.is_null() => Vec::new(),
         _ => {

@@ -1,6 +1,7 @@
 //! Collects what is wrong with the input, so that one run reports all of it.
 
 use heatgen_yaml::{Diagnostic, Span, nearest};
+use indexmap::IndexSet;
 
 /// A value, and the place where it was written.
 #[derive(Clone, Debug)]
@@ -11,16 +12,14 @@ pub struct At<T> {
 
 #[derive(Debug, Default)]
 pub struct Problems {
-    found: Vec<Diagnostic>,
+    found: IndexSet<Diagnostic>,
     errors: usize,
 }
 
 impl Problems {
     pub fn report(&mut self, diagnostic: Diagnostic) {
         self.errors += usize::from(diagnostic.is_error());
-        if !self.found.contains(&diagnostic) {
-            self.found.push(diagnostic);
-        }
+        self.found.insert(diagnostic);
     }
 
     /// The value of `result`, or else `None` with its error reported.
@@ -38,7 +37,7 @@ impl Problems {
         self.found.sort_by_cached_key(|diagnostic| {
             diagnostic.span().map(|span| (span.source().name().to_owned(), span.range().start))
         });
-        self.found
+        self.found.into_iter().collect()
     }
 }
 

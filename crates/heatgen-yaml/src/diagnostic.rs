@@ -1,15 +1,15 @@
 //! A message about the user's files, as plain data.
 
-use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
+use annotate_snippets::{Annotation, AnnotationKind, Group, Level, Renderer, Snippet};
 
 use crate::Span;
 
 /// An error or a warning, with the places that it concerns and ways out.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Diagnostic(Box<Parts>);
 
 // Boxed, because a diagnostic is the error of many a `Result`.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 struct Parts {
     is_error: bool,
     code: Option<&'static str>,
@@ -20,7 +20,7 @@ struct Parts {
 }
 
 /// A place, and what is said about it.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Label {
     pub span: Span,
     pub text: String,
@@ -113,21 +113,32 @@ impl Diagnostic {
     }
 
     /// One excerpt for each file, that of the mistake first.
-    fn excerpts(&self) -> Vec<Snippet<'_, annotate_snippets::Annotation<'_>>> {
+    fn excerpts(&self) -> Vec<Snippet<'_, Annotation<'_>>> {
         let primary = self.primary().map(|label| (AnnotationKind::Primary, label));
         let secondary = self.secondary().iter().map(|label| (AnnotationKind::Context, label));
-        let mut files = indexmap::IndexMap::<_, (_, Vec<_>)>::new();
-        for (kind, Label { span, text }) in primary.into_iter().chain(secondary) {
-            let source = span.source();
-            let label = (!text.is_empty()).then(|| printable(text));
-            let file = files.entry((source.name(), source.text())).or_insert((source, Vec::new()));
-            file.1.push(kind.span(span.range()).label(label));
+        let mut files: Vec<Vec<(_, &Label)>> = Vec::new();
+        for (kind, label) in primary.into_iter().chain(secondary) {
+            match files.iter_mut().find(|file| file[0].1.span.source() == label.span.source()) {
+                Some(file) => file.push((kind, label)),
+                None => files.push(vec![(kind, label)]),
+            }
         }
-        let excerpts = files.into_values().map(|(source, annotations)| {
-            Snippet::source(source.text()).path(source.name()).annotations(annotations)
-        });
-        excerpts.collect()
+        files.iter().filter_map(|labels| excerpt(labels)).collect()
     }
+}
+
+/// Holds only the lines that matter, as the renderer goes through all that it is given.
+fn excerpt<'a>(labels: &[(AnnotationKind, &'a Label)]) -> Option<Snippet<'a, Annotation<'a>>> {
+    let source = labels.first()?.1.span.source();
+    let ranges = labels.iter().map(|(_, label)| label.span.range());
+    let all = ranges.reduce(|a, b| a.start.min(b.start)..a.end.max(b.end))?;
+    let (first_line, shown) = source.lines_around(all);
+    let annotations = labels.iter().map(|(kind, Label { span, text })| {
+        let range = span.range().start - shown.start..span.range().end - shown.start;
+        kind.span(range).label((!text.is_empty()).then(|| printable(text)))
+    });
+    let snippet = Snippet::source(&source.text()[shown.clone()]);
+    Some(snippet.line_start(first_line).path(source.name()).annotations(annotations))
 }
 
 /// Labels and help quote the user's text, which must not steer the terminal.

@@ -1,4 +1,5 @@
-//! YAML 1.1 with positions, and diagnostics that point into it. Internal to heatgen.
+//! YAML 1.1 with positions, and diagnostics that point into it.
+//! Internal to heatgen: no stable interface.
 //!
 //! The dialect is that of PyYAML, which Heat uses.
 

@@ -15,6 +15,8 @@ use crate::{Data, Diagnostic, Entry, Node, Resolved, Scalar, Source, Span, resol
 pub const MAX_BYTES: usize = 16 << 20;
 /// How deep lists and maps may nest.
 const MAX_DEPTH: usize = 100;
+/// How many values one file may spell out.
+const MAX_VALUES: usize = 1_000_000;
 /// How many values anchors and aliases may copy in one file. Long text counts for more.
 const MAX_COPIED: usize = 250_000;
 const BYTES_PER_VALUE: usize = 64;
@@ -46,6 +48,7 @@ pub fn read(source: &Arc<Source>) -> Result<Document, Diagnostic> {
         parser: Parser::new_from_str_with_options(source.text(), options),
         anchor_names: BTreeMap::new(),
         anchored: BTreeMap::new(),
+        values: 0,
         copied: 0,
         duplicates: Vec::new(),
     };
@@ -72,6 +75,7 @@ struct Reader<'a> {
     parser: Parser<'a, StrInput<'a>>,
     anchor_names: BTreeMap<Cow<'a, str>, Span>,
     anchored: BTreeMap<usize, Node>,
+    values: usize,
     copied: usize,
     duplicates: Vec<Duplicate>,
 }
@@ -124,6 +128,13 @@ impl<'a> Reader<'a> {
     fn node(&mut self, event: Event<'a>, span: Span, depth: usize) -> Result<Node, Diagnostic> {
         if depth > MAX_DEPTH {
             return Err(too_deep(&span));
+        }
+        self.values += 1;
+        if self.values > MAX_VALUES {
+            let title = format!("{} holds over {MAX_VALUES} values", self.source.name());
+            return Err(
+                Diagnostic::error(title).help("split it, or check that it is the right file")
+            );
         }
         if let Some(id) = event.alias_id() {
             let node = self.anchored.get(&id).cloned().ok_or_else(|| {

@@ -1,6 +1,7 @@
 //! Named texts, and places in them.
 
 use std::fmt;
+use std::hash::{Hash, Hasher};
 use std::ops::Range;
 use std::sync::{Arc, OnceLock};
 
@@ -42,10 +43,28 @@ impl Source {
         })
     }
 
-    fn line_and_column(&self, offset: usize) -> (usize, usize) {
+    /// The whole lines that `range` touches: the number of the first, and their bytes.
+    pub(crate) fn lines_around(&self, range: Range<usize>) -> (usize, Range<usize>) {
+        // The very end of a text is shown on the line before it.
+        let first = self.line_at(range.start.min(self.text.len().saturating_sub(1)));
         let starts = self.line_starts();
-        let line = starts.partition_point(|&start| start <= offset);
-        (line, self.text[starts[line - 1]..offset].chars().count() + 1)
+        let end = starts.get(self.line_at(range.end)).copied().unwrap_or(self.text.len());
+        (first, starts[first - 1]..end)
+    }
+
+    fn line_at(&self, offset: usize) -> usize {
+        self.line_starts().partition_point(|&start| start <= offset)
+    }
+
+    fn line_and_column(&self, offset: usize) -> (usize, usize) {
+        let line = self.line_at(offset);
+        (line, self.text[self.line_starts()[line - 1]..offset].chars().count() + 1)
+    }
+}
+
+impl PartialEq for Source {
+    fn eq(&self, other: &Self) -> bool {
+        std::ptr::eq(self, other) || (self.name == other.name && self.text == other.text)
     }
 }
 
@@ -89,7 +108,7 @@ impl Span {
 
     /// The line of the start, counted from 1.
     pub fn line(&self) -> usize {
-        self.source.line_and_column(self.range.start).0
+        self.source.line_at(self.range.start)
     }
 
     /// The column of the start, in characters, counted from 1.
@@ -110,6 +129,12 @@ impl PartialEq for Span {
 }
 
 impl Eq for Span {}
+
+impl Hash for Span {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        (&self.range, &self.source.name).hash(state);
+    }
+}
 
 impl fmt::Display for Span {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {

@@ -9,6 +9,8 @@ use heatgen_yaml::Diagnostic;
 
 use crate::failure::Failure;
 
+const MOST_MESSAGES: usize = 100;
+
 /// Writes a result as it is. A reader that has had enough is no error.
 pub(crate) fn print(result: impl Display) -> Result<(), Failure> {
     let mut stdout = std::io::stdout().lock();
@@ -28,8 +30,11 @@ pub(crate) fn note(line: impl Display) {
 
 pub(crate) fn report(diagnostics: &[Diagnostic]) {
     let colour = anstream::AutoStream::choice(&std::io::stderr()) != ColorChoice::Never;
-    for diagnostic in diagnostics {
+    for diagnostic in diagnostics.iter().take(MOST_MESSAGES) {
         note(format_args!("{}\n", diagnostic.render(colour)));
+    }
+    if diagnostics.len() > MOST_MESSAGES {
+        note(format_args!("... and {} more", diagnostics.len() - MOST_MESSAGES));
     }
 }
 

@@ -17,7 +17,7 @@ pub(crate) fn read(path: &Path) -> Result<Arc<Source>, Failure> {
         File::open(path).and_then(|file| file.take(MAX_BYTES as u64 + 1).read_to_string(&mut text));
     if read.map_err(|error| Failure::io("read", path, &error))? > MAX_BYTES {
         let error =
-            Diagnostic::error(format!("{} is larger than {MAX_BYTES} bytes", path.display()));
+            Diagnostic::error(format!("{} is larger than {} MiB", path.display(), MAX_BYTES >> 20));
         return Err(error.help("check that this is the right file").into());
     }
     Ok(Source::new(path.display().to_string(), text))

@@ -5,6 +5,9 @@ mod console;
 mod failure;
 mod files;
 mod limits;
+#[cfg(test)]
+mod man_page;
+mod new_files;
 mod output_folder;
 mod project;
 mod rendering;

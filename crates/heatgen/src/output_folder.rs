@@ -2,18 +2,18 @@
 
 use std::collections::BTreeMap;
 use std::fs::{self, File};
-use std::io::{self, Write};
+use std::io;
 use std::path::{Path, PathBuf};
 
 use heatgen_compile::{TOP, is_generated};
-use heatgen_yaml::Diagnostic;
-use tempfile::NamedTempFile;
+use heatgen_yaml::{Diagnostic, MAX_BYTES};
+use indexmap::IndexSet;
 
 use crate::failure::Failure;
 use crate::files;
 
 const SUBFOLDERS: [&str; 3] = ["env", "fragments", "scripts"];
-const TEMPORARY_PREFIX: &str = ".heatgen-";
+pub(crate) const TEMPORARY_PREFIX: &str = ".heatgen-staged-";
 
 /// What is at a path of the tree now.
 #[derive(Debug)]
@@ -36,23 +36,21 @@ pub(crate) struct OutputFolder {
     /// By path in the tree.
     pub(crate) existing: BTreeMap<String, Existing>,
     /// Keeps a second `render` waiting, from this one's reading until its last write.
-    lock: Option<File>,
+    _lock: Option<File>,
+    was_missing: bool,
 }
 
 impl OutputFolder {
     pub(crate) fn open(path: PathBuf) -> Result<Self, Failure> {
-        let lock = File::open(&path).ok();
+        if !path.exists() {
+            return Ok(Self { path, existing: BTreeMap::new(), _lock: None, was_missing: true });
+        }
         // Some file systems have no locks. Each file is still replaced whole there.
-        let lock = lock.filter(|folder| folder.lock().is_ok());
+        let lock = File::open(path.join(".")).ok().filter(|folder| folder.lock().is_ok());
         let mut paths = vec![(TOP.to_owned(), path.join(TOP))];
         for subfolder in SUBFOLDERS {
             let folder = path.join(subfolder);
-            if folder.is_symlink() {
-                let error = Diagnostic::error(format!("{} is a symbolic link", folder.display()));
-                return Err(error
-                    .help("heatgen writes only inside its output folder: remove the link")
-                    .into());
-            }
+            refuse_link(&folder)?;
             paths.extend(
                 files::list(&folder)?
                     .into_iter()
@@ -64,49 +62,73 @@ impl OutputFolder {
             let found = Existing::at(&path).map_err(|error| Failure::io("read", &path, &error))?;
             existing.extend(found.map(|found| (name, found)));
         }
-        Ok(Self { path, existing, lock })
+        Ok(Self { path, existing, _lock: lock, was_missing: false })
     }
 
     /// Makes a missing folder. Returns whether it was missing, and so is to be opened again.
     pub(crate) fn create(&self) -> Result<bool, Failure> {
-        let is_missing = self.lock.is_none() && !self.path.is_dir();
         fs::create_dir_all(&self.path)
             .map_err(|error| Failure::io("create", &self.path, &error))?;
-        Ok(is_missing)
+        Ok(self.was_missing)
     }
 
     /// Writes every file aside first, so that a full disk changes nothing. Then moves each into
     /// place, in the order given.
     pub(crate) fn apply(&self, changes: &[Change<'_>]) -> Result<(), Failure> {
         self.remove_leftovers();
-        let mut staged = Vec::new();
-        for change in changes {
-            let path = self.path.join(change.path);
-            let file = change.new.map(|text| stage(&path, text)).transpose();
-            let file = file.map_err(|error| Failure::io("write", &path, &error))?;
-            staged.push((path, file.map(NamedTempFile::into_temp_path)));
+        if changes.is_empty() {
+            return Ok(());
         }
-        for (path, file) in staged {
-            let done = match file {
-                Some(file) => file.persist(&path).map_err(|error| error.error),
-                None => fs::remove_file(&path),
-            };
-            done.map_err(|error| Failure::io("replace", &path, &error))?;
+        let aside = tempfile::Builder::new().prefix(TEMPORARY_PREFIX).tempdir_in(&self.path);
+        let aside = aside.map_err(|error| Failure::io("write in", &self.path, &error))?;
+        let mut moves = IndexSet::new();
+        for (name, text) in changes.iter().filter_map(|it| Some((it.path, it.new?))) {
+            let path = self.path.join(name);
+            write_aside(&aside.path().join(name), &path, text)
+                .map_err(|error| Failure::io("write", &path, &error))?;
+            // A new subfolder arrives whole: `--all` would take half an env/ for all of it.
+            let subfolder = name.split_once('/').map(|(subfolder, _)| subfolder);
+            moves.insert(subfolder.filter(|it| !self.path.join(it).exists()).unwrap_or(name));
+        }
+        for name in moves {
+            let path = self.path.join(name);
+            fs::rename(aside.path().join(name), &path)
+                .map_err(|error| Failure::io("replace", &path, &error))?;
+        }
+        for path in changes.iter().filter(|it| it.new.is_none()).map(|it| self.path.join(it.path)) {
+            fs::remove_file(&path).map_err(|error| Failure::io("remove", &path, &error))?;
         }
         Ok(())
     }
 
     /// A killed run leaves its staged files behind.
     fn remove_leftovers(&self) {
-        let folders = SUBFOLDERS.iter().map(|it| self.path.join(it)).chain([self.path.clone()]);
-        let entries = folders.filter_map(|folder| folder.read_dir().ok()).flatten().flatten();
+        let entries = self.path.read_dir().into_iter().flatten().flatten();
         for entry in
             entries.filter(|it| it.file_name().to_string_lossy().starts_with(TEMPORARY_PREFIX))
         {
             // One that stays does no harm.
-            let _ = fs::remove_file(entry.path());
+            let _ = fs::remove_dir_all(entry.path());
         }
     }
+}
+
+/// Writes at `aside` what is to be moved to `path`.
+fn write_aside(aside: &Path, path: &Path, text: &str) -> io::Result<()> {
+    if path.is_dir() && !path.is_symlink() {
+        return Err(io::ErrorKind::IsADirectory.into());
+    }
+    aside.parent().map_or(Ok(()), fs::create_dir_all)?;
+    fs::write(aside, text)
+}
+
+pub(crate) fn refuse_link(path: &Path) -> Result<(), Failure> {
+    if !path.is_symlink() {
+        return Ok(());
+    }
+    Err(Diagnostic::error(format!("{} is a symbolic link", path.display()))
+        .help("heatgen writes through no link: remove it")
+        .into())
 }
 
 impl Existing {
@@ -115,7 +137,7 @@ impl Existing {
             Err(error) if error.kind() == io::ErrorKind::NotFound => return Ok(None),
             metadata => metadata?,
         };
-        if !metadata.is_file() {
+        if !metadata.is_file() || metadata.len() > MAX_BYTES as u64 {
             return Ok(Some(Self::Foreign(String::new())));
         }
         // Git may have checked the tree out with CRLF.
@@ -127,19 +149,4 @@ impl Existing {
         let (Self::Generated(text) | Self::Foreign(text)) = self;
         text
     }
-}
-
-/// A file beside `path` that holds `text`, and that goes away unless it is moved into place.
-pub(crate) fn stage(path: &Path, text: &str) -> io::Result<NamedTempFile> {
-    if path.is_dir() && !path.is_symlink() {
-        return Err(io::ErrorKind::IsADirectory.into());
-    }
-    let folder = path.parent().filter(|it| !it.as_os_str().is_empty()).unwrap_or(Path::new("."));
-    fs::create_dir_all(folder)?;
-    // Unlike tempfile's own, this file gets the permissions that the user's umask gives.
-    let mut file = tempfile::Builder::new()
-        .prefix(TEMPORARY_PREFIX)
-        .make_in(folder, |path| File::create_new(path))?;
-    file.as_file_mut().write_all(text.as_bytes())?;
-    Ok(file)
 }

@@ -12,8 +12,6 @@ use crate::failure::Failure;
 use crate::files;
 
 const DEFAULT_OUT: &str = "heat-templates";
-/// This also ends the walk through a folder that links to itself.
-const DEEPEST_PROFILE_FOLDER: usize = 8;
 
 /// The project's folder, as `-C` names it. Paths on the command line start from it, as with git.
 #[derive(Clone)]
@@ -51,7 +49,7 @@ impl Project {
             return Err(Failure(std::mem::take(problems).into_sorted()));
         };
         let mut profiles = BTreeMap::new();
-        read_profiles(&folder.join("profiles"), "", &mut profiles)?;
+        read_profiles(&folder.join("profiles"), "", &[], &mut profiles)?;
         let fragments = ProjectFragments {
             carried: read_matching(
                 &folder.join("fragments"),
@@ -103,16 +101,22 @@ fn project_file(folder: &Folder) -> Result<Option<Arc<Source>>, Failure> {
     }
 }
 
+/// `above` holds the real paths of the folders that the walk came through.
 fn read_profiles(
     folder: &Path,
     prefix: &str,
+    above: &[PathBuf],
     profiles: &mut BTreeMap<String, Arc<Source>>,
 ) -> Result<(), Failure> {
+    let real = folder.canonicalize().unwrap_or_else(|_| folder.to_owned());
+    // A link that leads back would be followed for ever.
+    if above.iter().any(|it| it.starts_with(&real)) {
+        return Ok(());
+    }
+    let above = [above, &[real]].concat();
     for (name, path) in files::list(folder)? {
         if path.is_dir() {
-            if prefix.matches('/').count() < DEEPEST_PROFILE_FOLDER {
-                read_profiles(&path, &format!("{prefix}{name}/"), profiles)?;
-            }
+            read_profiles(&path, &format!("{prefix}{name}/"), &above, profiles)?;
         } else if let Some(stem) = files::yaml_stem(&name) {
             if prefix.is_empty() && ProfileName::new(stem).is_none() {
                 let error = Diagnostic::error(format!("{} cannot be a profile", path.display()));

@@ -6,10 +6,14 @@ use heatgen_yaml::{Diagnostic, Node, Span};
 use indexmap::IndexMap;
 use schemars::JsonSchema;
 
-use crate::keys::{Field, Keys, Visit, fields, repeated};
+use crate::keys::{Field, Keys, Visit, fields, repeated, too_many};
 use crate::settings::Declared;
 use crate::value::{LabelEdits, scalar};
 use crate::{At, Problems, Value};
+
+/// How many roles, networks or parameters a project may declare. The templates grow with the
+/// product of these.
+const MOST_NAMES: usize = 250;
 
 pub(crate) trait Decode: Sized {
     /// The value that `node` holds, or `None` with the reason reported.
@@ -165,8 +169,13 @@ impl<T> Default for Named<T> {
 
 impl<T: Decode> Decode for Named<T> {
     fn decode(node: &Node, problems: &mut Problems) -> Option<Self> {
+        let fields = fields(node, problems);
+        if let Some(extra) = fields.get(MOST_NAMES) {
+            problems.report(too_many("names", MOST_NAMES, extra.span));
+            return None;
+        }
         let mut named = Self::default();
-        for field in fields(node, problems) {
+        for field in fields {
             let Some(value) = T::decode(field.value, problems) else { continue };
             let entry = At { value, span: field.span.clone() };
             if let Some(first) = named.0.insert(field.key.to_lowercase(), entry) {

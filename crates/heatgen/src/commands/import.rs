@@ -1,6 +1,5 @@
 //! `heatgen import`.
 
-use std::fs;
 use std::path::{Path, PathBuf};
 
 use heatgen_compile::{Imported, import};
@@ -8,9 +7,8 @@ use heatgen_model::{Problems, ProfileName, ProfileSource};
 use heatgen_yaml::Diagnostic;
 
 use crate::failure::{Answer, Failure};
-use crate::output_folder::stage;
 use crate::project::{Folder, Project};
-use crate::{console, files};
+use crate::{console, files, new_files};
 
 /// Turn hand-written env files into profiles that render the same values
 #[derive(clap::Args)]
@@ -33,6 +31,7 @@ Examples:
 struct Planned {
     name: ProfileName,
     from: PathBuf,
+    /// From the project's folder.
     path: PathBuf,
     imported: Imported,
 }
@@ -49,7 +48,7 @@ impl Args {
         let project = Failure::unless(problems, Some(project))?;
         let (mut plan, mut errors) = (Vec::new(), Vec::new());
         for file in &self.files {
-            match self.plan(folder.join(file), folder, &project, &plan) {
+            match self.plan(folder.join(file), &project, &plan) {
                 Ok(planned) => plan.push(planned),
                 Err(Failure(found)) => errors.extend(found),
             }
@@ -57,7 +56,8 @@ impl Args {
         if !errors.is_empty() {
             return Err(Failure(errors));
         }
-        write_all(&plan)?;
+        let profiles = plan.iter().map(|it| (&it.path, it.imported.profile.as_str()));
+        new_files::write(folder, &Vec::from_iter(profiles))?;
         for Planned { name, path, imported, .. } in &plan {
             console::report(&imported.warnings);
             if project.library.source_of(name.as_str()) == ProfileSource::BuiltIn {
@@ -65,7 +65,7 @@ impl Args {
                     "note: `{name}` now hides the built-in profile of that name"
                 ));
             }
-            console::print(format_args!("{}\n", path.display()))?;
+            console::print(format_args!("{}\n", folder.join(path).display()))?;
         }
         Ok(Answer::Yes)
     }
@@ -73,7 +73,6 @@ impl Args {
     fn plan(
         &self,
         from: PathBuf,
-        folder: &Folder,
         project: &Project,
         earlier: &[Planned],
     ) -> Result<Planned, Failure> {
@@ -97,7 +96,7 @@ impl Args {
         }
         let imported =
             import(&source, &name, &project.topology, &project.templates).map_err(Failure)?;
-        Ok(Planned { path: folder.join(format!("profiles/{name}.yaml")), name, from, imported })
+        Ok(Planned { path: format!("profiles/{name}.yaml").into(), name, from, imported })
     }
 
     fn name_for(&self, file: &Path) -> Result<ProfileName, Diagnostic> {
@@ -109,22 +108,4 @@ impl Args {
                 .help("choose one with `--name`")
         })
     }
-}
-
-/// Writes every profile or none, and replaces no file, not even one that appeared meanwhile.
-fn write_all(plan: &[Planned]) -> Result<(), Failure> {
-    let staged = plan.iter().map(|Planned { path, imported, .. }| {
-        let file =
-            stage(path, &imported.profile).map_err(|error| Failure::io("write", path, &error));
-        Ok((path, file?.into_temp_path()))
-    });
-    let staged: Vec<_> = staged.collect::<Result<_, Failure>>()?;
-    for (position, (path, file)) in staged.into_iter().enumerate() {
-        if let Err(error) = file.persist_noclobber(path) {
-            // The failure to report is the first one.
-            plan[..position].iter().for_each(|written| drop(fs::remove_file(&written.path)));
-            return Err(Failure::io("create", path, &error.error));
-        }
-    }
-    Ok(())
 }

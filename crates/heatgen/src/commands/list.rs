@@ -9,6 +9,7 @@ use crate::project::{Folder, Project};
 
 /// List the profiles that have a file, with their source and size
 #[derive(clap::Args)]
+#[command(after_help = "Examples:\n  heatgen list\n  heatgen -C my-lab list")]
 pub(crate) struct Args {}
 
 impl Args {

@@ -3,13 +3,21 @@
 #![allow(clippy::unwrap_used, reason = "a test's helpers may fail as the test does")]
 
 mod check;
+#[cfg(unix)]
+mod confinement;
 mod diff;
+#[cfg(unix)]
+mod faults;
 mod golden;
 mod import;
+#[cfg(target_os = "linux")]
+mod limits;
 mod manual;
 mod project;
 mod render;
 mod show;
 mod starter;
 mod support;
+#[cfg(target_os = "linux")]
+mod terminal;
 mod updates;

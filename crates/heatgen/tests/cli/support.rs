@@ -11,6 +11,20 @@ use tempfile::TempDir;
 
 pub(crate) const HEADLINE: &str = "mstr3-wrkr3-cmp2";
 
+/// A call of each command that prints something, in [`Sandbox::for_every_command`].
+pub(crate) const EVERY_COMMAND: &[&str] = &[
+    "render -p aio",
+    "render -p aio --check",
+    "list",
+    "show -p aio",
+    "check wrong.yaml",
+    "diff aio k0s",
+    "import old.yaml",
+    "init",
+    "schema profile",
+    "completions bash",
+];
+
 /// A path in the repository.
 pub(crate) fn repository(path: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join("../..").join(path)
@@ -50,6 +64,11 @@ impl Sandbox {
         let sandbox = Self::new();
         files.iter().for_each(|(path, text)| sandbox.write(path, text));
         sandbox
+    }
+
+    pub(crate) fn for_every_command() -> Self {
+        let wrong = "heat_template_version: queens\nresources: {a: {type: OS::Nova::Sever}}";
+        Self::with(&[("wrong.yaml", wrong), ("old.yaml", "parameters: {cmp_size: 1}")])
     }
 
     /// A copy of a folder of the repository.
@@ -98,6 +117,17 @@ impl Sandbox {
 
     pub(crate) fn run_args(&self, args: &[&str]) -> Run {
         self.command().args(args).output().unwrap().into()
+    }
+
+    /// Runs heatgen after the shell commands in `limits`.
+    pub(crate) fn run_under(&self, limits: &str, line: &str) -> Run {
+        let mut shell = Command::new("sh");
+        shell.args([
+            "-ec",
+            &format!("{limits}; exec \"$0\" {line}"),
+            env!("CARGO_BIN_EXE_heatgen"),
+        ]);
+        shell.current_dir(self.0.path()).env_remove("CLICOLOR_FORCE").output().unwrap().into()
     }
 
     /// Runs heatgen, which must refuse with exit status 2 and change no file.

@@ -11,6 +11,7 @@ use super::write_new;
 use crate::console::{self, shell_word};
 use crate::failure::Failure;
 use crate::files;
+use crate::output_folder::refuse_link;
 use crate::project::{Folder, Project};
 
 const WORKFLOW: &str = ".github/workflows/heatgen.yml";
@@ -18,6 +19,7 @@ const HOOK: &str = ".githooks/pre-commit";
 
 /// Writes those that are missing.
 pub(super) fn write(folder: &Folder) -> Result<(), Failure> {
+    refuse_link(&folder.join(".gitattributes"))?;
     let project = Project::load(folder, &mut Problems::default())?;
     let out = PathBuf::from_iter(project.out(&Folder::new(None)?, None).components());
     let out = out.strip_prefix(".").unwrap_or(&out).to_string_lossy();

@@ -5,10 +5,9 @@ mod github;
 use heatgen_yaml::Diagnostic;
 
 use super::schema::Format;
-use crate::console;
 use crate::failure::{Answer, Failure};
-use crate::output_folder::stage;
 use crate::project::Folder;
+use crate::{console, new_files};
 
 /// Start a project: a commented heatgen.yaml, one profile, and schemas for your editor
 #[derive(clap::Args)]
@@ -57,15 +56,9 @@ fn write_new(files: &[(&str, String)], folder: &Folder) -> Result<(), Failure> {
             .help("`init` overwrites nothing: run it in a folder without that file")
             .into());
     }
-    let mut staged = Vec::new();
-    for (name, text) in files {
-        let path = folder.join(name);
-        staged
-            .push((stage(&path, text).map_err(|error| Failure::io("write", &path, &error))?, path));
-    }
-    for (file, path) in staged {
-        file.persist_noclobber(&path).map_err(|error| Failure::io("write", &path, &error.error))?;
-        console::note(format_args!("wrote {}", path.display()));
+    new_files::write(folder, &Vec::from_iter(files.iter().map(|(name, text)| (name, &**text))))?;
+    for (name, _) in files {
+        console::note(format_args!("wrote {}", folder.join(name).display()));
     }
     Ok(())
 }

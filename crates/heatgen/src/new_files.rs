@@ -1,0 +1,48 @@
+//! Adds files to a project, for `init` and `import`.
+
+use std::fs::{self, File};
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+
+use tempfile::TempPath;
+
+use crate::failure::Failure;
+use crate::output_folder::{TEMPORARY_PREFIX, refuse_link};
+use crate::project::Folder;
+
+/// Writes every file or none, and replaces none, not even one that appeared meanwhile. The paths
+/// start from the project's folder.
+pub(crate) fn write(folder: &Folder, files: &[(impl AsRef<Path>, &str)]) -> Result<(), Failure> {
+    let subfolders = files.iter().flat_map(|(name, _)| name.as_ref().ancestors().skip(1));
+    for subfolder in subfolders.filter(|it| !it.as_os_str().is_empty()) {
+        refuse_link(&folder.join(subfolder))?;
+    }
+    let mut staged = Vec::new();
+    for (name, text) in files {
+        let path = folder.join(name);
+        staged
+            .push((stage(&path, text).map_err(|error| Failure::io("write", &path, &error))?, path));
+    }
+    let mut written: Vec<PathBuf> = Vec::new();
+    for (file, path) in staged {
+        if let Err(error) = file.persist_noclobber(&path) {
+            // The failure to report is the first one.
+            written.iter().for_each(|path| drop(fs::remove_file(path)));
+            return Err(Failure::io("create", &path, &error.error));
+        }
+        written.push(path);
+    }
+    Ok(())
+}
+
+/// A file beside `path` that holds `text`, and that goes away unless it is moved into place.
+fn stage(path: &Path, text: &str) -> io::Result<TempPath> {
+    let folder = path.parent().filter(|it| !it.as_os_str().is_empty()).unwrap_or(Path::new("."));
+    fs::create_dir_all(folder)?;
+    // Unlike tempfile's own, this file gets the permissions that the user's umask gives.
+    let mut file = tempfile::Builder::new()
+        .prefix(TEMPORARY_PREFIX)
+        .make_in(folder, |path| File::create_new(path))?;
+    file.as_file_mut().write_all(text.as_bytes())?;
+    Ok(file.into_temp_path())
+}
