@@ -9,10 +9,16 @@ use clap::Parser;
 #[derive(Parser)]
 #[command(bin_name = "cargo xtask")]
 enum Chore {
-    /// Refresh golden/, the schemas and the reference page of keys
+    /// Refresh golden/, the schemas, the man page and the reference page of keys
     Golden,
     /// Run rustfmt, clippy, shellcheck, ruff, mypy and actionlint
     Lint(chores::lint::Args),
+    /// Install heatgen from git and from its packages, and render with each
+    Installs(chores::installs::Args),
+    /// Fuzz the readers of names, profiles, projects and templates
+    Fuzz(chores::fuzz::Args),
+    /// Time heatgen beside its peers, and on large projects
+    Bench(chores::bench::Args),
     /// Have Heat validate every golden profile and fragment, with no cloud
     Validate(chores::validate::Args),
     /// Run the boot script of golden/ in sandboxed nodes
@@ -37,6 +43,9 @@ fn main() -> Result<()> {
     match Chore::parse() {
         Chore::Golden => chores::golden::run(),
         Chore::Lint(args) => chores::lint::run(args),
+        Chore::Installs(args) => chores::installs::run(args),
+        Chore::Fuzz(args) => chores::fuzz::run(args),
+        Chore::Bench(args) => chores::bench::run(args),
         Chore::Validate(args) => chores::validate::run(args),
         Chore::Boot(args) => chores::boot::run(args),
         Chore::HeatFacts(args) => chores::heat_facts::run(args),

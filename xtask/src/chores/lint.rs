@@ -35,12 +35,22 @@ pub(crate) fn run(args: Args) -> Result<()> {
 }
 
 fn rust() -> Result<()> {
-    progress("rustfmt");
-    workspace::cargo().args(["fmt", "--all", "--check"]).run()?;
-    progress("clippy");
-    workspace::cargo()
-        .args(["clippy", "--quiet", "--workspace", "--all-targets", "--", "-D", "warnings"])
-        .run()
+    for manifest in [workspace::root().join("Cargo.toml"), super::fuzz::prepare()?] {
+        progress(format_args!("rustfmt and clippy, {}", manifest.display()));
+        let cargo = |tool| {
+            let mut cargo = workspace::cargo();
+            cargo.args([tool, "--manifest-path"]).arg(&manifest);
+            cargo.env("CARGO_TARGET_DIR", workspace::target());
+            // Clippy links nothing, so libFuzzer need not be compiled.
+            cargo.env("CUSTOM_LIBFUZZER_PATH", "unused/libfuzzer.a");
+            cargo
+        };
+        cargo("fmt").args(["--all", "--check"]).run()?;
+        cargo("clippy")
+            .args(["--quiet", "--workspace", "--all-targets", "--", "-D", "warnings"])
+            .run()?;
+    }
+    Ok(())
 }
 
 fn shell() -> Result<()> {

@@ -1,8 +1,11 @@
+pub(crate) mod bench;
 pub(crate) mod boot;
 pub(crate) mod day_two;
 pub(crate) mod deploy;
+pub(crate) mod fuzz;
 pub(crate) mod golden;
 pub(crate) mod heat_facts;
+pub(crate) mod installs;
 pub(crate) mod lab;
 pub(crate) mod lint;
 pub(crate) mod mutate;

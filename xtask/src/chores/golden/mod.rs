@@ -1,5 +1,5 @@
 //! Refreshes what heatgen generates and the repository commits: `golden/`, the schemas, the
-//! reference page that is made from them, and the README's diagram.
+//! reference page that is made from them, the man page, and the README's diagram.
 
 mod keys_page;
 
@@ -15,6 +15,7 @@ use xtask::workspace;
 pub(crate) fn run() -> Result<()> {
     let heatgen = workspace::heatgen()?;
     render_built_in_profiles(&heatgen)?;
+    refresh_man_page()?;
     for format in ["profile", "project"] {
         let schema = Command::new(&heatgen).args(["schema", format]).read()?;
         Generated::default()
@@ -26,6 +27,13 @@ pub(crate) fn run() -> Result<()> {
     Generated::default()
         .write("docs/images/mstr3-wrkr3-cmp2.svg", diagram.trim_end().to_owned() + "\n")?;
     Generated::default().write(keys_page::PATH, keys_page::text()?)
+}
+
+/// Only the program's own tests can see its command line as data.
+fn refresh_man_page() -> Result<()> {
+    let mut test = workspace::cargo();
+    test.args(["test", "--quiet", "--bin", "heatgen", "man_page"]).env("REFRESH_MAN_PAGE", "1");
+    test.read().map(drop)
 }
 
 fn render_built_in_profiles(heatgen: &Path) -> Result<()> {

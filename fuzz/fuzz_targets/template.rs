@@ -1,0 +1,18 @@
+//! Any HOT tree: a top template, a nested one and an environment, with a line of `===` between.
+
+#![no_main]
+
+use std::collections::BTreeMap;
+
+use heatgen_analyze::Limits;
+use heatgen_analyze::check::Checker;
+
+libfuzzer_sys::fuzz_target!(|text: &str| {
+    let names = ["top.yaml", "nested.yaml", "env.yaml"].map(str::to_owned);
+    let texts = text.split("===\n").chain(std::iter::repeat(""));
+    let files: BTreeMap<_, _> = names.into_iter().zip(texts).collect();
+    let mut checker = Checker::new(&files, Limits::default(), &[]);
+    checker.profile("top.yaml", "env.yaml");
+    checker.template("nested.yaml");
+    heatgen_fuzz::assert_printable(&checker.finish());
+});

@@ -1,0 +1,67 @@
+//! A large project beside a tenth of it: time and memory may grow only as the output does.
+
+use anyhow::Result;
+use xtask::process::progress;
+
+use super::Bench;
+use super::measure::side_by_side;
+
+type Files = Vec<(String, String)>;
+
+const RAISED_LIMITS: &str =
+    "limits: {resources: 100000, template_bytes: 16000000, request_bytes: 64000000}";
+
+pub(super) fn table(bench: &Bench) -> Result<String> {
+    let cases = [
+        ("120 roles on 100 networks", topology(120, 100), topology(12, 10)),
+        ("1,000 profiles", profiles(1000), profiles(100)),
+    ];
+    let mut table =
+        "| `render --all` of | Takes | A tenth takes | Output | Time | Memory |\n".to_owned();
+    table += "|---|---|---|---|---|---|\n";
+    for (case, whole, tenth) in cases {
+        progress(format_args!("timing {case}"));
+        let jobs =
+            [bench.project(&whole)?, bench.project(&tenth)?].map(|it| bench.render(&it, "--all"));
+        let [whole, tenth] = side_by_side(jobs, bench.rounds)?;
+        table += &format!(
+            "| {case} | {whole} | {tenth} | × {:.1} | × {:.1} | × {:.1} |\n",
+            whole.bytes_written as f64 / tenth.bytes_written as f64,
+            whole.seconds / tenth.seconds,
+            whole.peak_mib / tenth.peak_mib,
+        );
+    }
+    Ok(table)
+}
+
+/// Each role has one server, and four NICs that no other role has in that order.
+fn topology(roles: usize, networks: usize) -> Files {
+    let mut text = format!("standard: false\n{RAISED_LIMITS}\nnetworks:\n");
+    text += "  control: {cidr: 10.0.0.0/16}\n";
+    text.extend((1..networks).map(|n| format!("  net{n}: {{cidr: 10.{n}.0.0/24}}\n")));
+    text += "roles:\n";
+    let mut profile = "roles:\n".to_owned();
+    for role in 0..roles {
+        let lap = role / (networks - 1);
+        let nics = [0, 1, 2 + lap].map(|step| format!("net{}", 1 + (role + step) % (networks - 1)));
+        text += &format!(
+            "  role{role}: {{flavor: m1.large, networks: [control, {}]}}\n",
+            nics.join(", ")
+        );
+        profile += &format!("  role{role}: {{count: 1}}\n");
+    }
+    vec![("heatgen.yaml".into(), text), ("profiles/all.yaml".into(), profile)]
+}
+
+/// No two of them give the same env file.
+fn profiles(count: usize) -> Files {
+    let profile = |n: usize| {
+        let (workers, computes) = (1 + n % 5, 1 + n % 4);
+        let text = format!(
+            "extends: mstr3-wrkr{workers}-cmp{computes}\nimage: image-{n}\n\
+             roles: {{workers: {{labels: {{rack: r{n}}}}}}}\n"
+        );
+        (format!("profiles/site{n}.yaml"), text)
+    };
+    (0..count).map(profile).collect()
+}
