@@ -315,5 +315,12 @@ fn syntax_error(source: &Arc<Source>, error: &ScanError) -> Diagnostic {
         ErrorKind::UnclosedFlowCollection { .. } => "close the bracket",
         _ => "check the indentation and brackets up to here, and quote text that holds `: `",
     };
-    Diagnostic::error("this is not valid YAML").at(&span, error.info()).help(help)
+    let error = Diagnostic::error("this is not valid YAML").at(&span, error.info());
+    // It looks like a space, and the parser stumbles only later.
+    match source.text().find(":\u{a0}") {
+        Some(colon) => error
+            .also(&Span::new(source, colon + 1..colon + 3), "this is a no-break space")
+            .help("type a plain space after the colon"),
+        None => error.help(help),
+    }
 }

@@ -59,6 +59,7 @@ impl Boot {
                         .help(format!("give it a number below {last}")),
                 );
             }
+            problems.extend(unsafe_character(&step.source));
             steps.insert(name, step);
         }
         let mut steps: Vec<_> = steps.into_iter().collect();
@@ -127,6 +128,21 @@ impl Step {
             .help("a template knows `{{step}}` and `{{values_file}}`; parameters reach a step as values")
             .help("write a literal `{{` as `\\{{`, or drop `.hbs` from the file's name")
     }
+}
+
+/// The user data declares the script as ASCII, so anything else may reach bash changed.
+fn unsafe_character(source: &Arc<Source>) -> Option<Diagnostic> {
+    let text = source.text();
+    let is_safe = |at: usize, it: char| {
+        matches!(it, ' '..='~' | '\t' | '\n') || text[at..].starts_with("\r\n")
+    };
+    let (at, character) = text.char_indices().find(|(at, it)| !is_safe(*at, *it))?;
+    let place = Span::new(source, at..at + character.len_utf8());
+    Some(
+        Diagnostic::error("a boot step must be plain ASCII")
+            .at(&place, format!("this is U+{:04X}", u32::from(character)))
+            .help("retype it, or put the text in a parameter and read that with `value`"),
+    )
 }
 
 fn wrapper(source: &Arc<Source>) -> Result<String, Diagnostic> {

@@ -14,6 +14,7 @@ messages! { false, profile:
     all_in_one_run: "imagee: x\nroles:\n  cmp: {count: 1}\n  workers: {count: many, flavour: big}\n\
                      networks:\n  tun: {cidr: 10.10.0.0/16}\n",
     broken_yaml: "roles:\n  cmps: {count: 2\nimage: x\n",
+    no_break_space: "image:\u{a0}x\nall_in_one: true\n",
     not_a_map: "- mstr3",
     value_for_a_section: "kubernetes: k0s\nnetworks: {tun: {pool: 10.15.0.2-10.15.0.9}}",
     unknown_network_and_parameter: "networks: {tunnel: {}}\nparameters: {cmps_size: 1, host_interface: ens3}",

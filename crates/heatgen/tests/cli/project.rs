@@ -144,6 +144,7 @@ fn mistakes_in_boot_steps_are_named() {
         ("fragments/boot/61-b.sh.hbs", "true\n{{#if}\n"),
         ("fragments/boot/62-c.sh", "true\n"),
         ("fragments/boot/63-c.sh", "true\n"),
+        ("fragments/boot/64-d.sh", "echo\u{a0}pasted\n"),
         ("fragments/boot/99-late.sh", "true\n"),
     ]);
     assert_snapshot!(sandbox.refuses("render --profile aio"));
