@@ -162,6 +162,7 @@ impl Library {
         let only_hints = !parts.is_meant_as_counts(topology) && request.overrides.is_empty();
         let hinted = if only_hints { parts.stated(topology) } else { Vec::new() };
         let (name, source) = (request.name.clone(), self.source_of(name));
+        let span = self.project.get(name.as_str()).map_or(span, |file| Span::new(file, 0..0));
         is_sound.then_some(Stack { name, source, span, description, layers, hinted })
     }
 
