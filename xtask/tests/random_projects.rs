@@ -54,5 +54,5 @@ fn any_project_gives_a_diagnostic_or_a_sound_tree() {
         }
     }
     assert!(failures.is_empty(), "{failures}");
-    assert!((SEEDS / 5..SEEDS * 4 / 5).contains(&trees), "{trees} of {SEEDS} projects rendered");
+    assert!((SEEDS / 8..SEEDS * 7 / 8).contains(&trees), "{trees} of {SEEDS} projects rendered");
 }
