@@ -4,14 +4,15 @@
 
 use std::collections::BTreeMap;
 
-use heatgen_analyze::Limits;
 use heatgen_analyze::check::Checker;
+use heatgen_analyze::{Library, Limits};
 
 libfuzzer_sys::fuzz_target!(|text: &str| {
     let names = ["top.yaml", "nested.yaml", "env.yaml"].map(str::to_owned);
     let texts = text.split("===\n").chain(std::iter::repeat(""));
-    let files: BTreeMap<_, _> = names.into_iter().zip(texts).collect();
-    let mut checker = Checker::new(&files, Limits::default(), &[]);
+    let files: BTreeMap<_, _> = names.into_iter().zip(texts.map(str::to_owned)).collect();
+    let mut library = Library::new(files);
+    let mut checker = Checker::new(&mut library, Limits::default(), &[]);
     checker.profile("top.yaml", "env.yaml");
     checker.template("nested.yaml");
     heatgen_fuzz::assert_printable(&checker.finish());

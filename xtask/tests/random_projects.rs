@@ -19,7 +19,7 @@ fn render(project: &RandomProject, problems: &mut Problems) -> Option<BTreeMap<S
         Library::new([("lab".to_owned(), Source::new("lab.yaml", &project.profile))].into());
     let request = Request { name: ProfileName::new("lab")?, overrides: Vec::new() };
     let cluster = library.resolve(&request, &topology, |it| templates.admit(it), problems)?;
-    let files = templates.files.into_iter().map(|(path, file)| (path, file.text));
+    let files = templates.files.iter().map(|(path, file)| (path.clone(), file.text().to_owned()));
     let tree = files.chain([(ENVIRONMENT.to_owned(), environment(&cluster, &request))]);
     (problems.errors() == 0).then(|| tree.collect())
 }
@@ -30,7 +30,8 @@ fn judge(project: &RandomProject) -> Result<bool, Vec<Diagnostic>> {
     let tree = render(project, &mut problems);
     let faults = match &tree {
         Some(tree) => {
-            let mut checker = Checker::new(tree, Limits::default(), &[]);
+            let mut library = heatgen_analyze::Library::new(tree.clone());
+            let mut checker = Checker::new(&mut library, Limits::default(), &[]);
             checker.profile(TOP, ENVIRONMENT);
             checker.finish()
         }

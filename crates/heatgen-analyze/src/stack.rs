@@ -2,9 +2,8 @@
 
 use std::sync::Arc;
 
-use heatgen_hot::{Map, Replacement, ResourcePath, Value};
+use heatgen_hot::{ByName, Map, Replacement, ResourcePath, Value};
 use heatgen_yaml::Span;
-use indexmap::IndexMap;
 
 use crate::{Property, ResourceType, TemplateFile};
 
@@ -16,7 +15,7 @@ pub struct Stack {
     /// As `get_param` sees them.
     pub parameters: Map,
     /// In the order written, without those whose condition is false.
-    pub resources: IndexMap<Arc<str>, Arc<Resource>>,
+    pub resources: ByName<Arc<Resource>>,
     /// The conditions that are false, by the name of the resource that each leaves out.
     pub(crate) absent: Map,
     pub outputs: Map,

@@ -62,11 +62,14 @@ parameter_defaults: {secure: 'no'}
 
 fn expand(later: &[&str]) -> Stack {
     let files = [("top.yaml", TOP), ("node.yaml", NODE), ("env/0", ENV), ("boot.sh", "v='VALUES'")];
-    let mut files: BTreeMap<_, _> = files.map(|(path, text)| (path.to_owned(), text)).into();
-    files.extend(later.iter().enumerate().map(|(n, text)| (format!("env/{}", n + 1), *text)));
+    let mut files: BTreeMap<_, _> =
+        files.map(|(path, text)| (path.to_owned(), text.to_owned())).into();
+    files.extend(
+        later.iter().enumerate().map(|(n, text)| (format!("env/{}", n + 1), text.to_string())),
+    );
     let environments = (0..=later.len()).map(|n| format!("env/{n}")).collect();
     let deployment = Deployment { template: "top.yaml".into(), environments, parameters: vec![] };
-    let expansion = Library::new(&files).expand(&deployment, &Limits::default());
+    let expansion = Library::new(files).expand(&deployment, &Limits::default());
     assert_eq!(expansion.faults, []);
     expansion.root.unwrap()
 }

@@ -3,8 +3,8 @@
 
 use std::collections::BTreeMap;
 
-use heatgen_analyze::Limits;
 use heatgen_analyze::check::{Checker, Example};
+use heatgen_analyze::{Library, Limits};
 use heatgen_yaml::Diagnostic;
 
 fn places(findings: &[Diagnostic]) -> Vec<String> {
@@ -37,7 +37,8 @@ fn deployment(text: &str) {
 fn folder(text: &str) {
     let example = Example::parse(text);
     let files: BTreeMap<_, _> = example.files.iter().cloned().collect();
-    let mut checker = Checker::new(&files, Limits::default(), &[]);
+    let mut library = Library::new(files.clone());
+    let mut checker = Checker::new(&mut library, Limits::default(), &[]);
     checker.files(&[], &Vec::from_iter(files.keys().cloned()));
     assert_eq!(places(&checker.finish()), marked(&example));
 }
@@ -257,7 +258,8 @@ outputs:
 ",
     );
     let files: BTreeMap<_, _> = example.files.iter().cloned().collect();
-    let mut checker = Checker::new(&files, Limits::default(), &[]);
+    let mut library = Library::new(files.clone());
+    let mut checker = Checker::new(&mut library, Limits::default(), &[]);
     checker.template("top.yaml");
     let findings = checker.finish();
     assert_eq!(places(&findings), marked(&example));

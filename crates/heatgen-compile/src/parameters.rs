@@ -1,6 +1,7 @@
 //! A setting as a Heat parameter.
 
-use heatgen_hot::build::{Constraint, Parameter, ParameterType};
+use heatgen_hot::ParameterType;
+use heatgen_hot::build::{Constraint, Parameter};
 use heatgen_model::{Kind, Setting};
 use serde_json::{Value as Json, json};
 

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use heatgen_model::{Problems, SettingId, Topology};
-use heatgen_yaml::{Diagnostic, Source, Span};
+use heatgen_yaml::{Diagnostic, Node, Source, Span};
 
 use crate::boot::{self, Boot};
 use crate::fragments::Fragments;
@@ -21,11 +21,16 @@ pub struct ProjectFragments {
     pub boot: BTreeMap<String, Arc<Source>>,
 }
 
-#[derive(Debug)]
-pub struct File {
-    pub text: String,
-    /// The project's file that this is a copy of. A fault in it is best shown there.
-    pub carried: Option<Arc<Source>>,
+/// A file of the tree. A clone shares its content.
+#[derive(Clone, Debug)]
+pub enum File {
+    Script(Arc<str>),
+    Template(Arc<Node>),
+    /// A copy of a project's file. A fault in it is best shown in the original.
+    Carried {
+        text: Arc<str>,
+        original: Arc<Source>,
+    },
 }
 
 #[derive(Debug)]
@@ -46,46 +51,46 @@ impl Templates {
         let Boot { script, user_data, largest_own_step } = Boot::build(&project.boot, problems);
         let fragments = Fragments::build(topology, &user_data);
         let top = top::build(topology, &fragments);
-        let nested =
-            fragments.0.iter().map(|(file, it)| (format!("fragments/{file}"), &it.template));
-
-        let user_data_bytes = script.len() + user_data.len();
-        let mut files =
-            BTreeMap::from([(boot::SCRIPT.to_owned(), File { text: script, carried: None })]);
         let mut clashes: BTreeSet<_> =
             fragments.0.iter().flat_map(|(_, it)| it.value_clashes.clone()).collect();
+        let nested =
+            fragments.0.into_iter().map(|(file, it)| (format!("fragments/{file}"), it.template));
+
+        let user_data_bytes = script.len() + user_data.len();
+        let mut files = BTreeMap::from([(boot::SCRIPT.to_owned(), File::Script(script.into()))]);
         let mut paths = BTreeSet::new();
-        for (path, template) in nested.chain([(TOP.to_owned(), &top)]) {
+        for (path, template) in nested.chain([(TOP.to_owned(), top)]) {
             clashes.extend(template.clashes().into_iter().map(str::to_owned));
             // Some file systems ignore letter case.
             if !paths.insert(path.to_lowercase()) {
                 clashes.insert(path.clone());
             }
-            files.insert(
-                path,
-                File { text: template.to_yaml(&header::of_template()), carried: None },
-            );
+            let root = template.into_yaml(&path, &header::of_template());
+            files.insert(path, File::Template(root.into()));
         }
         problems.extend(clashes.iter().map(|name| clash(name, topology)));
-        files.extend(
-            project
-                .carried
-                .iter()
-                .map(|(name, source)| (format!("fragments/{name}"), carry(source))),
-        );
+        let carried = project.carried.iter();
+        files.extend(carried.map(|(name, it)| (format!("fragments/{name}"), File::carrying(it))));
         Self { files, user_data_bytes, largest_own_step }
     }
 }
 
-fn carry(source: &Arc<Source>) -> File {
-    let text = source.text().replace("\r\n", "\n");
-    let (shebang, rest) = match text.split_once('\n') {
-        Some((first, rest)) if first.starts_with("#!") => (format!("{first}\n"), rest),
-        _ => (String::new(), text.as_str()),
-    };
-    File {
-        text: format!("{shebang}# {}\n{rest}", header::of_carried_file()),
-        carried: Some(source.clone()),
+impl File {
+    pub fn text(&self) -> &str {
+        match self {
+            Self::Script(text) | Self::Carried { text, .. } => text,
+            Self::Template(root) => root.span.source().text(),
+        }
+    }
+
+    fn carrying(original: &Arc<Source>) -> Self {
+        let text = original.text_with_lf();
+        let (shebang, rest) = match text.split_once('\n') {
+            Some((first, rest)) if first.starts_with("#!") => (format!("{first}\n"), rest),
+            _ => (String::new(), text.as_str()),
+        };
+        let text = format!("{shebang}# {}\n{rest}", header::of_carried_file());
+        Self::Carried { text: text.into(), original: original.clone() }
     }
 }
 

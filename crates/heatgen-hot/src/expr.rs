@@ -4,7 +4,6 @@ use std::sync::Arc;
 
 use heatgen_yaml::{Data, Diagnostic, Entry, Node, Span, nearest};
 
-use crate::value::key_of;
 use crate::{Fault, Function, Value, Version};
 
 /// A value to be evaluated.
@@ -84,7 +83,7 @@ impl ExprReader<'_> {
                 Ok(None) => {
                     let values = self.parts(entries.iter().map(|entry| &entry.value), place)?;
                     let keyed = entries.iter().zip(values);
-                    let keyed = keyed.map(|(e, value)| (key_of(e), e.key.span.clone(), value));
+                    let keyed = keyed.map(|(e, value)| (e.json_key(), e.key.span.clone(), value));
                     Some(Expr::Map(span, keyed.collect()))
                 }
                 Err(fault) => {

@@ -4,6 +4,7 @@
 //! A [`Template`] holds [`Expr`]essions, which an [`Evaluator`] turns into [`Value`]s. Nothing here
 //! knows a resource type or opens a file: those reach the evaluator as its [`Surroundings`].
 
+mod by_name;
 mod constraint;
 mod environment;
 mod evaluate;
@@ -17,6 +18,7 @@ mod template;
 mod value;
 mod version;
 
+pub use by_name::ByName;
 pub use constraint::{Bounds, Constraint, Pattern};
 pub use environment::Environment;
 pub use evaluate::{Conditions, Evaluator, Notes, Replacement, Surroundings};

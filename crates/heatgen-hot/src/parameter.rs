@@ -65,13 +65,22 @@ impl Parameter {
 }
 
 impl ParameterType {
-    pub const NAMES: [(&str, Self); 5] = [
-        ("string", Self::String),
-        ("number", Self::Number),
-        ("boolean", Self::Boolean),
-        ("comma_delimited_list", Self::CommaDelimitedList),
-        ("json", Self::Json),
-    ];
+    pub(crate) const ALL: [Self; 5] =
+        [Self::String, Self::Number, Self::Boolean, Self::CommaDelimitedList, Self::Json];
+
+    pub fn named(name: &str) -> Option<Self> {
+        Self::ALL.into_iter().find(|it| it.name() == name)
+    }
+
+    pub(crate) fn name(self) -> &'static str {
+        match self {
+            Self::String => "string",
+            Self::Number => "number",
+            Self::Boolean => "boolean",
+            Self::CommaDelimitedList => "comma_delimited_list",
+            Self::Json => "json",
+        }
+    }
 
     fn shape(self) -> Shape {
         match self {

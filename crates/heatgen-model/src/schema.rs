@@ -124,7 +124,7 @@ schema!(Defaults<S> where S: Declared => |_| {
     let mut root = json!({"type": "object"});
     for setting in S::ALL.iter().map(|it| it.declaration()) {
         if let Some(key) = &setting.key {
-            *place_of(key, &mut root) = of_setting(&setting);
+            *place_of(key, &mut root) = of_setting(setting);
         }
     }
     Schema::try_from(root).expect("an object is a schema")

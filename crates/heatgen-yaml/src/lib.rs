@@ -4,17 +4,21 @@
 //! The dialect is that of PyYAML, which Heat uses.
 
 mod diagnostic;
+mod locate;
 mod node;
 mod read;
 mod scalar;
 mod source;
 mod suggest;
+mod tree;
 mod write;
 
 pub use diagnostic::{Diagnostic, Label};
+pub use locate::locate;
 pub use node::{Data, Entry, Node};
 pub use read::{Document, Duplicate, MAX_BYTES, read};
 pub use scalar::{Resolved, Scalar, float_text, resolve_plain};
 pub use source::{Source, Span};
 pub use suggest::nearest;
-pub use write::{Tree, Writer};
+pub use tree::Tree;
+pub use write::Writer;

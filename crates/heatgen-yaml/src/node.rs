@@ -1,5 +1,7 @@
 //! A YAML tree that knows where each part was written.
 
+use std::sync::Arc;
+
 use serde_json::Value as Json;
 
 use crate::{Resolved, Scalar, Span};
@@ -29,6 +31,11 @@ impl Entry {
     /// The key as typed.
     pub fn name(&self) -> &str {
         self.key.text().unwrap_or_default()
+    }
+
+    /// The key once it has passed through JSON: `on` becomes `true`.
+    pub fn json_key(&self) -> Arc<str> {
+        self.key.as_scalar().map(Scalar::key).unwrap_or_default()
     }
 }
 
@@ -84,12 +91,9 @@ impl Node {
                 Resolved::Text => scalar.text().into(),
             },
             Data::List(items) => items.iter().map(Self::to_json).collect(),
-            Data::Map(entries) => entries
-                .iter()
-                .filter_map(|Entry { key, value }| {
-                    Some((key.as_scalar()?.key().to_string(), value.to_json()))
-                })
-                .collect(),
+            Data::Map(entries) => {
+                entries.iter().map(|it| (it.json_key().to_string(), it.value.to_json())).collect()
+            }
         }
     }
 }

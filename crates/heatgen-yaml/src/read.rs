@@ -4,6 +4,7 @@ use std::borrow::Cow;
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
+use foldhash::fast::RandomState;
 use indexmap::IndexMap;
 use serde_saphyr::granit_parser::{
     self as parser, ErrorKind, Event, Options, Parser, ScalarStyle, ScanError, StrInput, Tag,
@@ -62,6 +63,11 @@ fn check_characters(source: &Arc<Source>) -> Result<(), Diagnostic> {
         return Err(Diagnostic::error(title).help("split it, or check that it is the right file"));
     }
     let forbidden = |c: char| c.is_control() && !matches!(c, '\t' | '\n' | '\r' | '\u{85}');
+    // Most files are printable ASCII, which this finds out many bytes at a time.
+    let is_usual = |byte: u8| matches!(byte, b' '..=b'~' | b'\n');
+    if text.bytes().fold(true, |all, byte| all & is_usual(byte)) {
+        return Ok(());
+    }
     match text.char_indices().find(|&(_, c)| forbidden(c)) {
         None => Ok(()),
         Some((at, c)) => Err(Diagnostic::error("YAML allows no control characters")
@@ -121,7 +127,8 @@ impl<'a> Reader<'a> {
 
     fn span(&self, place: &parser::Span) -> Span {
         let range = place.byte_range().unwrap_or_default();
-        let length = self.source.text().get(range.clone()).map_or(0, |text| text.trim_end().len());
+        let length =
+            self.source.text().get(range.clone()).map_or(0, |text| text.trim_ascii_end().len());
         Span::new(self.source, range.start..range.start + length)
     }
 
@@ -180,8 +187,8 @@ impl<'a> Reader<'a> {
     }
 
     fn map(&mut self, start: Span, depth: usize) -> Result<Node, Diagnostic> {
-        let mut own = IndexMap::<Arc<str>, Entry>::new();
-        let mut merged = IndexMap::new();
+        // Most maps are function calls, which have one entry.
+        let (mut own, mut merged) = (Vec::with_capacity(1), Vec::new());
         let end = loop {
             let (event, span) = self.next()?;
             if !event.is_node() {
@@ -196,20 +203,17 @@ impl<'a> Reader<'a> {
             }
             if is_merge {
                 merge(&mut merged, value)?;
-                continue;
-            }
-            let (name, second) = (key_name(&key)?, key.span.clone());
-            if let Some(old) = own.insert(name, Entry { key, value }) {
-                let key = old.name().to_owned();
-                self.duplicates.push(Duplicate { key, first: old.key.span, second });
+            } else {
+                own.push(Entry { key: scalar_key(key)?, value });
             }
         };
-        let span = extent(start, &end, own.first().map(|(_, entry)| &entry.key));
+        let mut entries = last_of_each_key(own, |duplicate| self.duplicates.push(duplicate));
+        let span = extent(start, &end, entries.first().map(|entry| &entry.key));
         if !merged.is_empty() {
-            merged.extend(own);
-            own = merged;
+            merged.append(&mut entries);
+            entries = last_of_each_key(merged, drop);
         }
-        Ok(Node { span, data: Data::Map(own.into_values().collect()) })
+        Ok(Node { span, data: Data::Map(entries) })
     }
 
     /// Counts a copy of `node` against the limits.
@@ -270,16 +274,32 @@ fn extent(start: Span, end: &Span, first: Option<&Node>) -> Span {
     own_first.map_or(start, |node| node.span.clone())
 }
 
-fn key_name(key: &Node) -> Result<Arc<str>, Diagnostic> {
-    key.as_scalar().map(Scalar::key).ok_or_else(|| {
-        Diagnostic::error("a list or a map cannot be a key")
+fn scalar_key(key: Node) -> Result<Node, Diagnostic> {
+    match key.data {
+        Data::Scalar(_) => Ok(key),
+        _ => Err(Diagnostic::error("a list or a map cannot be a key")
             .at(&key.span, "")
-            .help("put text that starts with `{` or `[` in quotes")
-    })
+            .help("put text that starts with `{` or `[` in quotes")),
+    }
+}
+
+/// As in Python, a repeated key keeps its first place and takes its last value.
+fn last_of_each_key(entries: Vec<Entry>, mut on_repeat: impl FnMut(Duplicate)) -> Vec<Entry> {
+    if entries.len() < 2 {
+        return entries;
+    }
+    let mut unique = IndexMap::with_capacity_and_hasher(entries.len(), RandomState::default());
+    for entry in entries {
+        if let (at, Some(old)) = unique.insert_full(entry.json_key(), entry) {
+            let (key, second) = (old.name().to_owned(), unique[at].key.span.clone());
+            on_repeat(Duplicate { key, first: old.key.span, second });
+        }
+    }
+    unique.into_values().collect()
 }
 
 /// Adds what a `<<` names. Of several maps, the earlier wins.
-fn merge(merged: &mut IndexMap<Arc<str>, Entry>, value: Node) -> Result<(), Diagnostic> {
+fn merge(merged: &mut Vec<Entry>, value: Node) -> Result<(), Diagnostic> {
     let maps = match value.data {
         Data::List(items) => items,
         _ => vec![value],
@@ -288,9 +308,7 @@ fn merge(merged: &mut IndexMap<Arc<str>, Entry>, value: Node) -> Result<(), Diag
         let Data::Map(entries) = map.data else {
             return Err(Diagnostic::error("`<<` takes a map or a list of maps").at(&map.span, ""));
         };
-        for entry in entries {
-            merged.insert(key_name(&entry.key)?, entry);
-        }
+        merged.extend(entries);
     }
     Ok(())
 }

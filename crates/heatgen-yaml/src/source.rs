@@ -30,6 +30,11 @@ impl Source {
         &self.text
     }
 
+    /// The text with LF line ends, however it was saved.
+    pub fn text_with_lf(&self) -> String {
+        self.text.replace("\r\n", "\n")
+    }
+
     /// The text of a line, counted from 1, without its ending.
     pub fn line_text(&self, line: usize) -> Option<&str> {
         let start = *self.line_starts().get(line.checked_sub(1)?)?;

@@ -1,90 +1,12 @@
-//! Writes YAML that a YAML 1.1 reader, as Heat's is, takes back unchanged.
+//! Writes YAML that a YAML 1.1 reader takes back unchanged.
 
 use serde::ser::{Serialize, Serializer};
-use serde_json::{Number, Value};
 use serde_saphyr::{DoubleQuoted, FlowMap, FlowSeq};
 
-use crate::{Resolved, resolve_plain};
+use crate::{Resolved, Tree, resolve_plain};
 
 /// The widest collection that is still written on one line.
 const INLINE_WIDTH: usize = 88;
-
-/// A value to write.
-#[derive(Clone, Debug, PartialEq)]
-pub enum Tree {
-    Null,
-    Bool(bool),
-    Number(Number),
-    Text(String),
-    List(Vec<Tree>),
-    Map(Vec<(String, Tree)>),
-    /// Written on one line, if it fits on one.
-    Inline(Box<Tree>),
-}
-
-impl Tree {
-    pub fn list<T: Into<Self>>(items: impl IntoIterator<Item = T>) -> Self {
-        Self::List(items.into_iter().map(Into::into).collect())
-    }
-
-    pub fn map<K: Into<String>, V: Into<Self>>(entries: impl IntoIterator<Item = (K, V)>) -> Self {
-        Self::Map(entries.into_iter().map(|(key, value)| (key.into(), value.into())).collect())
-    }
-
-    pub fn inline(self) -> Self {
-        Self::Inline(Box::new(self))
-    }
-
-    /// About how many columns this takes in flow style, or `None` if it needs several lines.
-    fn width(&self) -> Option<usize> {
-        match self {
-            Self::Null | Self::Bool(_) | Self::Number(_) => Some(5),
-            Self::Text(text) => (!text.contains('\n')).then_some(text.len()),
-            Self::List(items) => items.iter().map(|item| Some(item.width()? + 2)).sum(),
-            Self::Map(entries) => {
-                entries.iter().map(|(key, value)| Some(key.len() + value.width()? + 4)).sum()
-            }
-            Self::Inline(tree) => tree.width(),
-        }
-    }
-}
-
-impl From<&str> for Tree {
-    fn from(text: &str) -> Self {
-        Self::Text(text.to_owned())
-    }
-}
-
-impl From<String> for Tree {
-    fn from(text: String) -> Self {
-        Self::Text(text)
-    }
-}
-
-impl From<bool> for Tree {
-    fn from(flag: bool) -> Self {
-        Self::Bool(flag)
-    }
-}
-
-impl From<u32> for Tree {
-    fn from(number: u32) -> Self {
-        Self::Number(number.into())
-    }
-}
-
-impl From<Value> for Tree {
-    fn from(value: Value) -> Self {
-        match value {
-            Value::Null => Self::Null,
-            Value::Bool(flag) => Self::Bool(flag),
-            Value::Number(number) => Self::Number(number),
-            Value::String(text) => Self::Text(text),
-            Value::Array(items) => Self::list(items),
-            Value::Object(entries) => Self::map(entries),
-        }
-    }
-}
 
 /// Lays out a document of top-level keys and sections, with comments and empty lines between.
 #[derive(Debug, Default)]
@@ -131,10 +53,15 @@ impl Writer {
         self.text.push('\n');
     }
 
-    pub fn finish(mut self) -> String {
+    pub fn finish(self) -> String {
+        self.text
+    }
+
+    /// For a reader that trims the file first: `comment` follows text that would lose its newline.
+    pub fn finish_guarded(mut self, comment: &str) -> String {
         if self.ends_in_block_scalar {
             self.indent = "";
-            self.comment("This line keeps Heat's client from trimming the text above.");
+            self.comment(comment);
         }
         self.text
     }
@@ -193,12 +120,12 @@ impl Serialize for Styled<'_> {
             Tree::Bool(flag) => serializer.serialize_bool(*flag),
             Tree::Number(number) => number.serialize(serializer),
             Tree::Text(text) if needs_quotes(text, in_flow) => {
-                DoubleQuoted(text.as_str()).serialize(serializer)
+                DoubleQuoted(&**text).serialize(serializer)
             }
             Tree::Text(text) => serializer.serialize_str(text),
             Tree::List(items) => serializer.collect_seq(items.iter().map(styled)),
             Tree::Map(entries) => {
-                serializer.collect_map(entries.iter().map(|(key, value)| (key, styled(value))))
+                serializer.collect_map(entries.iter().map(|(key, value)| (&**key, styled(value))))
             }
             Tree::Inline(tree) => {
                 let flow = Styled { tree, in_flow: true };
@@ -213,7 +140,20 @@ impl Serialize for Styled<'_> {
 }
 
 fn fits(tree: &Tree) -> bool {
-    tree.width().is_some_and(|width| width <= INLINE_WIDTH) && has_flow_safe_keys(tree)
+    width(tree).is_some_and(|width| width <= INLINE_WIDTH) && has_flow_safe_keys(tree)
+}
+
+/// About how many columns `tree` takes in flow style, or `None` if it needs several lines.
+fn width(tree: &Tree) -> Option<usize> {
+    match tree {
+        Tree::Null | Tree::Bool(_) | Tree::Number(_) => Some(5),
+        Tree::Text(text) => (!text.contains('\n')).then_some(text.len()),
+        Tree::List(items) => items.iter().map(|item| Some(width(item)? + 2)).sum(),
+        Tree::Map(entries) => {
+            entries.iter().map(|(key, value)| Some(key.len() + width(value)? + 4)).sum()
+        }
+        Tree::Inline(tree) => width(tree),
+    }
 }
 
 /// In flow style libyaml misreads a bare `?`, and its older releases refuse a bare `:`.
@@ -232,11 +172,16 @@ fn has_flow_safe_keys(tree: &Tree) -> bool {
 }
 
 fn needs_quotes(text: &str, in_flow: bool) -> bool {
+    let is_retyped = || resolve_plain(text) != Resolved::Text;
+    // Nearly all text of a template is a name.
+    if text.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_') {
+        return is_retyped();
+    }
     if text.contains('\n') {
         return !suits_block_scalar(text);
     }
     text.contains(needs_escape)
         || text.ends_with(char::is_whitespace)
         || (in_flow && text.contains(UNSAFE_IN_FLOW))
-        || !matches!(resolve_plain(text), Resolved::Text)
+        || is_retyped()
 }

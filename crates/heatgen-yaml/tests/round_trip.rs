@@ -1,6 +1,11 @@
-//! Whatever the writer writes, libyaml and our own reader take back unchanged.
+//! Whatever the writer writes, libyaml and our own reader take back unchanged, and `locate` finds
+//! each part where the reader does.
 
-use heatgen_yaml::{Source, Tree, Writer, read};
+#![cfg(test)]
+
+use std::ops::Range;
+
+use heatgen_yaml::{Node, Source, Tree, Writer, locate, read};
 use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed};
 use serde_json::{Value, json};
@@ -14,12 +19,32 @@ fn written(text: &str) -> (String, Value) {
     writer.entry("block", &data.clone().into());
     writer.empty_line();
     writer.entry("last", &text.into());
-    (writer.finish(), json!({"section": {"flow": data, "block": data, "last": text}}))
+    (
+        writer.finish_guarded("The end."),
+        json!({"section": {"flow": data, "block": data, "last": text}}),
+    )
+}
+
+/// Each part with its place, in order.
+fn parts(node: &Node) -> Vec<(Range<usize>, Value)> {
+    let entries = node.as_map().into_iter().flatten().flat_map(|it| [&it.key, &it.value]);
+    let inner = entries.chain(node.as_list().into_iter().flatten()).flat_map(parts);
+    inner.chain([(node.span.range(), node.to_json())]).collect()
+}
+
+#[track_caller]
+fn assert_located(yaml: &str, data: Value) {
+    let source = Source::new("written", yaml);
+    let (located, read) = (locate(data.into(), &source), read(&source).unwrap().root);
+    for (ours, theirs) in parts(&located).into_iter().zip(parts(&read)) {
+        assert_eq!(ours, theirs, "in\n{yaml}");
+    }
 }
 
 #[track_caller]
 fn assert_survives(text: &str) {
     let (yaml, expected) = written(text);
+    assert_located(&yaml, expected.clone());
     // Heat's client trims a file before it parses it.
     let yaml = yaml.trim();
     let libyaml: Result<Value, _> = serde_yaml::from_str(yaml);
@@ -36,6 +61,21 @@ fn text_that_yaml_1_1_would_retype_stays_text() {
         .split(' ')
         .chain(["", " ", "a: b", "a #b", "a\n", "a\n\n", "\ta\nb"])
         .for_each(assert_survives);
+}
+
+#[test]
+fn every_kind_of_value_is_located() {
+    let data = json!([
+        null, true, -1, 1.5, 1e22, [], {}, [[1, {"a": []}], [{}]], {"k".repeat(2000): [1], "-a": "?b"},
+    ]);
+    for tree in [
+        Tree::from(data.clone()),
+        Tree::list(data.as_array().unwrap().iter().map(|it| Tree::from(it.clone()).inline())),
+    ] {
+        let mut writer = Writer::default();
+        writer.top("all", &tree);
+        assert_located(&writer.finish(), json!({"all": data}));
+    }
 }
 
 #[test]

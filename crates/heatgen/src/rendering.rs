@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use heatgen_analyze::Library;
 use heatgen_compile::{environment, environment_path, recorded_request};
 use heatgen_model::{Cluster, Override, Problems, ProfileName, ProfileSource, Request};
 use heatgen_yaml::Diagnostic;
@@ -24,9 +25,11 @@ pub(crate) struct Rendering<'p> {
     /// The clusters that were asked for.
     pub(crate) clusters: Vec<Cluster<'p>>,
     /// The env files, by path in the tree.
-    pub(crate) environments: BTreeMap<String, String>,
+    environments: BTreeMap<String, String>,
     /// Generated env files that stay as they are.
     kept: BTreeSet<String>,
+    /// The tree as the verifier has loaded it. After an earlier error, that does not run.
+    pub(crate) verified: Option<Library>,
 }
 
 impl<'p> Rendering<'p> {
@@ -41,6 +44,7 @@ impl<'p> Rendering<'p> {
             clusters: Vec::new(),
             environments: BTreeMap::new(),
             kept: BTreeSet::new(),
+            verified: None,
         };
         let recorded = recorded(existing);
         let requests = match selection {
@@ -57,7 +61,7 @@ impl<'p> Rendering<'p> {
             rendering.keep_in_step(&recorded, existing, problems);
         }
         if problems.errors() == 0 {
-            problems.extend(verify(project, &rendering.environments));
+            rendering.verified = Some(verify(project, &rendering.environments, problems));
         }
         rendering
     }
@@ -93,7 +97,7 @@ impl<'p> Rendering<'p> {
     }
 
     fn templates(&self) -> impl Iterator<Item = (&str, &str)> {
-        self.project.templates.files.iter().map(|(path, file)| (path.as_str(), file.text.as_str()))
+        self.project.templates.files.iter().map(|(path, file)| (path.as_str(), file.text()))
     }
 
     fn add(&mut self, request: &Request, problems: &mut Problems) -> Option<Cluster<'p>> {

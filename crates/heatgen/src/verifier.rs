@@ -1,46 +1,73 @@
 //! Checks a tree before it is written, as `heatgen check` would afterwards.
 
 use std::collections::BTreeMap;
+use std::io;
+use std::sync::Arc;
 
-use heatgen_analyze::Limits;
 use heatgen_analyze::check::Checker;
-use heatgen_yaml::Diagnostic;
+use heatgen_analyze::{Files, Library, Limits};
+use heatgen_compile::{File, TOP};
+use heatgen_hot::Fault;
+use heatgen_model::Problems;
+use heatgen_yaml::Node;
 
 use crate::project::Project;
 
-/// `environments` are the env files by their path in the tree.
+/// `environments` are the env files by their path in the tree. Returns the tree as it was loaded.
 pub(crate) fn verify(
     project: &Project,
     environments: &BTreeMap<String, String>,
-) -> Vec<Diagnostic> {
-    // A project's fragment has the same path in the tree, so its own text gives the right lines.
-    let templates = project.templates.files.iter().map(|(path, file)| match &file.carried {
-        Some(original) if is_template(path) => (path.clone(), original.text()),
-        _ => (path.clone(), file.text.as_str()),
-    });
-    let profiles = environments.iter().map(|(path, text)| (path.clone(), text.as_str()));
-    let files: BTreeMap<_, _> = templates.chain(profiles).collect();
-
-    let mut checker = Checker::new(&files, limits(project), &[]);
+    problems: &mut Problems,
+) -> Library {
+    let templates = &project.templates.files;
+    let tree = Tree { templates: templates.clone(), environments: environments.clone() };
+    let mut library = Library::new(tree);
+    let mut checker = Checker::new(&mut library, limits(project), &[]);
     for environment in environments.keys() {
-        checker.profile("top.yaml", environment);
+        checker.profile(TOP, environment);
     }
-    let carried = project.templates.files.iter().filter(|(_, file)| file.carried.is_some());
-    for (path, _) in carried.filter(|(path, _)| is_template(path)) {
+    for (path, _) in templates.iter().filter(|(path, file)| own_template(path, file).is_some()) {
         checker.template(path);
     }
-    let name_the_key = |finding: Diagnostic| match finding.rule() {
-        Some("heat-limit") => finding.help("`render` takes these from `limits` in heatgen.yaml"),
-        _ => finding,
-    };
-    checker.finish().into_iter().map(name_the_key).collect()
+    problems.extend(checker.finish().into_iter().map(|finding| {
+        match finding.rule() == Some(Fault::HeatLimit.name()) {
+            true => finding.help("`render` takes these from `limits` in heatgen.yaml"),
+            false => finding,
+        }
+    }));
+    library
 }
 
-fn is_template(path: &str) -> bool {
-    !path.ends_with(".sh")
+struct Tree {
+    templates: BTreeMap<String, File>,
+    environments: BTreeMap<String, String>,
 }
 
-pub(crate) fn limits(project: &Project) -> Limits {
+impl Files for Tree {
+    fn read(&self, path: &str) -> io::Result<Vec<u8>> {
+        match self.templates.get(path) {
+            Some(file) => Ok(own_template(path, file).unwrap_or(file.text()).into()),
+            None => self.environments.read(path),
+        }
+    }
+
+    fn parsed(&self, path: &str) -> Option<Arc<Node>> {
+        match self.templates.get(path)? {
+            File::Template(root) => Some(root.clone()),
+            _ => None,
+        }
+    }
+}
+
+/// A project's fragment has the same path in the tree, so its own text gives the right lines.
+fn own_template<'a>(path: &str, file: &'a File) -> Option<&'a str> {
+    match file {
+        File::Carried { original, .. } if !path.ends_with(".sh") => Some(original.text()),
+        _ => None,
+    }
+}
+
+fn limits(project: &Project) -> Limits {
     let declared = project.topology.limits;
     Limits {
         resources: declared.resources as usize,

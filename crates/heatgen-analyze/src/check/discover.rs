@@ -60,7 +60,7 @@ impl Checker<'_> {
 
     fn lone_environment(&mut self, path: &str) {
         if let Some(environment) = self.library.environment(path) {
-            Registry::default().extend(&environment.registry, &mut self.library);
+            Registry::default().extend(&environment.registry, self.library);
         }
         self.findings.extend(self.library.take_faults());
     }

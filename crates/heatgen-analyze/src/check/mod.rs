@@ -23,11 +23,11 @@ pub use self::rules::RULES;
 use self::subject::Subject;
 use crate::expand::{Plan, Values};
 use crate::load::{Registry, Settings, tidy};
-use crate::{Deployment, Files, Library, Limits, TemplateFile};
+use crate::{Deployment, Library, Limits, TemplateFile};
 
 /// Collects the findings of any number of checks. What they have in common is checked once.
 pub struct Checker<'a> {
-    library: Library<'a>,
+    library: &'a mut Library,
     limits: Limits,
     findings: Findings,
     /// For each template, the registries and `parameter_defaults` that it has been checked under.
@@ -47,9 +47,8 @@ struct Expectations<'a> {
 
 impl<'a> Checker<'a> {
     /// The rules in `allowed` report nothing.
-    pub fn new(files: &'a dyn Files, limits: Limits, allowed: &[&'static Rule]) -> Self {
-        let (library, findings) = (Library::new(files), Findings::new(allowed));
-        Self { library, limits, findings, checked: BTreeMap::new() }
+    pub fn new(library: &'a mut Library, limits: Limits, allowed: &[&'static Rule]) -> Self {
+        Self { library, limits, findings: Findings::new(allowed), checked: BTreeMap::new() }
     }
 
     /// Judges all that `openstack stack create` would be given.
@@ -104,10 +103,10 @@ impl<'a> Checker<'a> {
     ) {
         self.with_any_values(file, &settings.registry, settings, expected);
         let plan = plan(settings, &self.limits, Values::Given, expected);
-        let expanded = plan.expand(&mut self.library, file, &settings.registry);
+        let expanded = plan.expand(self.library, file, &settings.registry);
         self.findings.name_environments(&settings.environments);
         rules::run(
-            &Subject::new(file, &expanded, plan, expected, &self.library),
+            &Subject::new(file, &expanded, plan, expected, self.library),
             &mut self.findings,
         );
         self.findings.name_environments(&[]);
@@ -135,7 +134,7 @@ impl<'a> Checker<'a> {
                 .iter()
                 .all(|(known, names)| !known.has_types_of(&context.0) || *names != context.1)
             {
-                let expanded = plan.expand(&mut self.library, &file, &context.0);
+                let expanded = plan.expand(self.library, &file, &context.0);
                 contexts.push(context);
                 pending.extend(expanded.reached.iter().cloned());
                 expansions.push((file, expanded));
@@ -144,7 +143,7 @@ impl<'a> Checker<'a> {
         // Inner templates first, so that a fault of theirs is not blamed on what they are passed.
         for (file, expanded) in expansions.iter().rev() {
             rules::run(
-                &Subject::new(file, expanded, plan, expected, &self.library),
+                &Subject::new(file, expanded, plan, expected, self.library),
                 &mut self.findings,
             );
         }

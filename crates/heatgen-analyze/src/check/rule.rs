@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use heatgen_yaml::{Diagnostic, Span};
 
 use super::{Checker, Findings, RULES, Subject};
-use crate::{Deployment, Limits};
+use crate::{Deployment, Library, Limits};
 
 /// One kind of finding, with its own manual.
 pub struct Rule {
@@ -129,7 +129,8 @@ impl Example {
                 .into_iter()
                 .collect(),
         };
-        let mut checker = Checker::new(&files, Limits::default(), &[]);
+        let mut library = Library::new(files);
+        let mut checker = Checker::new(&mut library, Limits::default(), &[]);
         checker.deployment(&deployment);
         checker.finish()
     }

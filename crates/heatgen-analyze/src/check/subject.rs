@@ -17,7 +17,7 @@ pub(super) struct Subject<'a> {
     pub(super) settings: &'a Settings,
     pub(super) limits: &'a Limits,
     pub(super) expected: Expectations<'a>,
-    pub(super) library: &'a Library<'a>,
+    pub(super) library: &'a Library,
     /// The resources to judge. Equal members of a group are here once.
     pub(super) resources: Vec<Judged<'a>>,
     /// Every property of those, and every part of one that has a schema.
@@ -51,7 +51,7 @@ impl<'a> Subject<'a> {
         expanded: &'a Expanded,
         plan: Plan<'a>,
         expected: Expectations<'a>,
-        library: &'a Library<'a>,
+        library: &'a Library,
     ) -> Self {
         let Plan { settings, limits, values, .. } = plan;
         let (root, resources, properties) = (&expanded.root, Vec::new(), Vec::new());

@@ -189,9 +189,7 @@ fn sample(stack: &Stack) -> Option<&Resource> {
 fn typed_value(resource: &Resource) -> Option<Value> {
     let value = resource.properties.as_map()?.get("value")?;
     let Some(name) = resource.property("type") else { return Some(value.clone()) };
-    let (_, data_type) =
-        ParameterType::NAMES.iter().find(|(known, _)| name.as_text() == Some(known))?;
-    data_type.convert(value)
+    ParameterType::named(name.as_text()?)?.convert(value)
 }
 
 /// Follows keys and indexes. Where Heat would give null without a word, this gives a fault.

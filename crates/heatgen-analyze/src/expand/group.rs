@@ -3,9 +3,8 @@
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
-use heatgen_hot::{Conditions, Kind, Map, Origin, Shape, Symbol, Value};
+use heatgen_hot::{ByName, Conditions, Kind, Map, Origin, Shape, Symbol, Value};
 use heatgen_yaml::Span;
-use indexmap::IndexMap;
 
 use super::{Draft, Expander, Site, empty_map};
 use crate::{Resource, Stack};
@@ -32,9 +31,9 @@ impl Members {
     }
 }
 
-type Made = IndexMap<Arc<str>, Arc<Resource>>;
+type Made = ByName<Arc<Resource>>;
 
-impl Expander<'_, '_> {
+impl Expander<'_> {
     /// `None` if the members cannot be told.
     pub(super) fn group_stack(
         &mut self,
@@ -66,7 +65,7 @@ impl Expander<'_, '_> {
         let names =
             (0_usize..).map(|index| index.to_string()).filter(|name| !removed.contains(name));
         let is_shared = self.plan.share_members && pattern.index.is_none();
-        let mut made = Made::new();
+        let mut made = Made::default();
         for name in names.take(count).map(Arc::<str>::from) {
             let member = match made.first() {
                 Some((_, first)) if is_shared => Arc::clone(first),
@@ -91,13 +90,13 @@ impl Expander<'_, '_> {
         let condition = size.unwrap_or_else(|| Value::new(unknown(), Origin::Heat));
         let name = Arc::from("0");
         let member = self.resource(pattern.draft(&name, condition), site);
-        Made::from([(name, Arc::new(member))])
+        Made::from_iter([(name, Arc::new(member))])
     }
 
     fn chained(&mut self, chain: &Resource, site: &Site) -> Option<Made> {
         let properties = chain.property("resource_properties").cloned();
         let properties = properties.unwrap_or_else(|| empty_map(&chain.span));
-        let mut made = Made::new();
+        let mut made = Made::default();
         for (index, type_name) in chain.property("resources")?.as_list()?.iter().enumerate() {
             let (span, properties) = (type_name.source()?, properties.clone());
             let pattern = Pattern { span, type_name, properties, metadata: None, index: None };

@@ -52,7 +52,7 @@ pub struct Expansion {
     pub faults: Vec<Diagnostic>,
 }
 
-impl Library<'_> {
+impl Library {
     /// Expands a deployment. A parameter without a value becomes a symbol.
     pub fn expand(&mut self, deployment: &Deployment, limits: &Limits) -> Expansion {
         self.expand_update(deployment, limits, None)
@@ -115,7 +115,7 @@ pub(crate) struct Expanded {
 impl Plan<'_> {
     pub(crate) fn expand(
         self,
-        library: &mut Library<'_>,
+        library: &mut Library,
         file: &Arc<TemplateFile>,
         registry: &Registry,
     ) -> Expanded {
@@ -148,9 +148,9 @@ impl Plan<'_> {
     }
 }
 
-struct Expander<'a, 'f> {
+struct Expander<'a> {
     plan: Plan<'a>,
-    library: &'a mut Library<'f>,
+    library: &'a mut Library,
     allowance: &'a Cell<usize>,
     /// How many more resources may be made. `None` once that was not enough.
     room: Option<usize>,
@@ -180,7 +180,7 @@ struct Draft {
     dependencies: Vec<Dependency>,
 }
 
-impl Expander<'_, '_> {
+impl Expander<'_> {
     fn report(&mut self, site: &Site, fault: Diagnostic) {
         if !site.speculative {
             self.faults.push(fault);

@@ -5,7 +5,7 @@ use heatgen_hot::{Kind, Map, Origin, Parameter, Symbol, Template, Value};
 use super::{Expander, Site, Values};
 use crate::Resource;
 
-impl Expander<'_, '_> {
+impl Expander<'_> {
     pub(super) fn root_parameters(&mut self, template: &Template, site: &Site) -> Map {
         let given = &self.plan.settings.parameters;
         self.bind(template, site, |expander, parameter| match expander.plan.values {

@@ -3,11 +3,10 @@
 use std::sync::Arc;
 
 use heatgen_hot::{
-    Definition, Evaluator, Expr, Fault, Kind, Map, Origin, Output, Shape, Surroundings, Symbol,
-    Value,
+    ByName, Definition, Evaluator, Expr, Fault, Kind, Map, Origin, Output, Shape, Surroundings,
+    Symbol, Value,
 };
 use heatgen_yaml::Diagnostic;
-use indexmap::IndexMap;
 
 use super::{Draft, Expander, Site, attributes, empty_map, order};
 use crate::{Dependency, Resource, Stack, TemplateFile};
@@ -19,10 +18,10 @@ struct Scope<'a> {
     parent: Option<&'a Resource>,
     /// The condition of each resource, in the template's order.
     conditions: Vec<Value>,
-    made: IndexMap<Arc<str>, Arc<Resource>>,
+    made: ByName<Arc<Resource>>,
 }
 
-impl Expander<'_, '_> {
+impl Expander<'_> {
     pub(super) fn template_stack(
         &mut self,
         file: &Arc<TemplateFile>,
@@ -32,7 +31,8 @@ impl Expander<'_, '_> {
     ) -> Stack {
         let mut evaluator =
             Evaluator::new(file, &site.path, &parameters, site.conditions, self.allowance);
-        let mut scope = Scope { file, site, parent, conditions: Vec::new(), made: IndexMap::new() };
+        let mut scope =
+            Scope { file, site, parent, conditions: Vec::new(), made: ByName::default() };
         evaluator.all_conditions(&scope);
         let conditions =
             file.resources.values().map(|d| scope.condition(d.condition.as_ref(), &mut evaluator));

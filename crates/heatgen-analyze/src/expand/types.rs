@@ -9,7 +9,7 @@ use super::{Draft, Expander, Site};
 use crate::load::{Registry, Target, beside, is_template_name};
 use crate::{Implementation, ResourceType};
 
-impl Expander<'_, '_> {
+impl Expander<'_> {
     /// The implementation, and the registry entry that led to it.
     pub(super) fn implementation(
         &mut self,

@@ -2,11 +2,19 @@
 
 use std::collections::BTreeMap;
 use std::io;
+use std::sync::Arc;
+
+use heatgen_yaml::Node;
 
 /// A disk, a tree in memory, or a git revision.
 pub trait Files {
     /// `path` has `/` between its parts, and `..` only at its start.
     fn read(&self, path: &str) -> io::Result<Vec<u8>>;
+
+    /// The tree of a template that need not be parsed, since it was written from that tree.
+    fn parsed(&self, _path: &str) -> Option<Arc<Node>> {
+        None
+    }
 }
 
 impl<T: AsRef<[u8]>> Files for BTreeMap<String, T> {

@@ -1,8 +1,10 @@
 //! Loads files as `openstack stack create` does, each once.
 
 mod files;
+mod parse;
 mod registry;
 mod settings;
+mod template_file;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::io;
@@ -11,44 +13,26 @@ use std::sync::Arc;
 
 use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
-use heatgen_hot::{Environment, Fault, Kind, Origin, Shape, Symbol, Template, Value};
-use heatgen_yaml::{Diagnostic, Node, Source, Span};
+use heatgen_hot::{Environment, Fault, Kind, Origin, Shape, Symbol, Value};
+use heatgen_yaml::{Diagnostic, Source, Span};
 
 pub use files::Files;
 pub(crate) use files::{beside, is_template_name, is_url, tidy};
+use parse::{parse, parse_template};
 pub(crate) use registry::{Registry, Target};
 pub(crate) use settings::Settings;
+pub use template_file::TemplateFile;
+use template_file::Upload;
+pub(crate) use template_file::json_size;
 
-use crate::{Deployment, Property};
+use crate::Deployment;
 
 /// How many templates may name one another in a row.
 pub(crate) const MAX_CHAIN: usize = 32;
 
-/// A template, with all that was loaded for it.
-#[derive(Debug)]
-pub struct TemplateFile {
-    template: Template,
-    /// Its parameters, as the properties of a resource.
-    pub(crate) schema: Property,
-    /// The result of each `get_file`, by the path as written.
-    pub(crate) contents: BTreeMap<String, Value>,
-    /// The paths of the templates and other files that it names.
-    pub(crate) uploads: Vec<String>,
-    /// Its size in the request, which holds it as JSON.
-    pub(crate) size: usize,
-}
-
-impl Deref for TemplateFile {
-    type Target = Template;
-
-    fn deref(&self) -> &Template {
-        &self.template
-    }
-}
-
 /// The files read so far. Share one between deployments of the same tree.
-pub struct Library<'a> {
-    files: &'a dyn Files,
+pub struct Library {
+    files: Box<dyn Files>,
     /// `None` for one that cannot be used.
     templates: BTreeMap<String, Option<Arc<TemplateFile>>>,
     texts: BTreeMap<String, Option<Arc<str>>>,
@@ -60,10 +44,10 @@ pub struct Library<'a> {
     faults: Vec<Diagnostic>,
 }
 
-impl<'a> Library<'a> {
-    pub fn new(files: &'a dyn Files) -> Self {
+impl Library {
+    pub fn new(files: impl Files + 'static) -> Self {
         let (templates, texts, loading, recursive, faults) = Default::default();
-        Self { files, templates, texts, loading, recursive, faults }
+        Self { files: Box::new(files), templates, texts, loading, recursive, faults }
     }
 
     pub(crate) fn take_faults(&mut self) -> Vec<Diagnostic> {
@@ -135,42 +119,38 @@ impl<'a> Library<'a> {
     }
 
     fn load_template(&mut self, path: &str, named_at: Option<&Span>) -> Option<TemplateFile> {
-        // The client trims a template, so a block scalar at its end loses the newline.
-        let source = Source::new(path, self.text(path, named_at)?.trim_end());
-        let root = self.parse(&source)?;
-        self.faults.extend(strict_json_fault(&source));
-        let template = Template::read(root, &mut self.faults)?;
-        let (mut contents, mut uploads) = (BTreeMap::new(), Vec::new());
-        for_each_file_name(&template.root, &mut |key, name, node| {
+        let root = match self.files.parsed(path) {
+            Some(root) => root,
+            None => parse_template(path, self.text(path, named_at)?, &mut self.faults)?.into(),
+        };
+        let mut file = TemplateFile::read(root, &mut self.faults)?;
+        for Upload { name, named_at, is_template } in &file.uploads {
             let upload = beside(path, name);
-            if key == "type" {
-                self.template(&upload, Some(&node.span));
+            if *is_template {
+                self.template(&upload, Some(named_at));
             } else {
-                contents.insert(name.to_owned(), self.content(&upload, node));
+                file.contents.insert(name.clone(), self.content(&upload, named_at));
             }
-            uploads.push(upload);
-        });
-        let (schema, size) = (Property::of_template(&template), json_size(&template.root));
-        Some(TemplateFile { template, schema, contents, uploads, size })
+        }
+        Some(file)
     }
 
-    fn content(&mut self, path: &str, named_by: &Node) -> Value {
+    fn content(&mut self, path: &str, named_at: &Span) -> Value {
         if !self.texts.contains_key(path) {
             let as_text = |bytes| {
                 String::from_utf8(bytes).unwrap_or_else(|e| BASE64_STANDARD.encode(e.as_bytes()))
             };
-            let text = self.bytes(path, Some(&named_by.span)).map(as_text);
+            let text = self.bytes(path, Some(named_at)).map(as_text);
             self.texts.insert(path.to_owned(), text.map(Arc::from));
         }
         let unread = || Kind::unknown(Symbol::Opaque(path.into()), Shape::Text);
         let kind = self.texts.get(path).cloned().flatten().map_or_else(unread, Kind::Text);
-        Value::new(kind, Origin::File { at: named_by.span.clone(), path: path.into() })
+        Value::new(kind, Origin::File { at: named_at.clone(), path: path.into() })
     }
 
     pub(crate) fn environment(&mut self, path: &str) -> Option<Environment> {
         let source = Source::new(path, self.text(path, None)?);
-        let root = self.parse(&source)?;
-        Some(Environment::read(root, &mut self.faults))
+        Some(Environment::read(parse(&source, &mut self.faults)?, &mut self.faults))
     }
 
     fn bytes(&mut self, path: &str, named_at: Option<&Span>) -> Option<Vec<u8>> {
@@ -203,19 +183,6 @@ impl<'a> Library<'a> {
         text
     }
 
-    fn parse(&mut self, source: &Arc<Source>) -> Option<Node> {
-        let refuse = |fault: Diagnostic| self.faults.push(fault.code(Fault::InvalidYaml.name()));
-        let document = heatgen_yaml::read(source).map_err(refuse).ok()?;
-        self.faults.extend(document.duplicates.iter().map(|twice| {
-            Fault::DuplicateKey
-                .titled(format!("`{}` is written twice", twice.key))
-                .at(&twice.second, "this one wins")
-                .also(&twice.first, "this one is lost")
-                .help("remove or rename one")
-        }));
-        Some(document.root)
-    }
-
     fn report(&mut self, fault: Diagnostic, at: Option<&Span>) {
         self.faults.push(at.into_iter().fold(fault, |fault, span| fault.at(span, "")));
     }
@@ -228,7 +195,7 @@ impl<'a> Library<'a> {
                 continue;
             }
             if let Some(Some(file)) = self.templates.get(&path) {
-                paths.extend(file.uploads.iter().cloned());
+                paths.extend(file.uploads.iter().map(|upload| beside(&path, &upload.name)));
                 sizes.push((path, file.size));
             } else if let Some(Some(text)) = self.texts.get(&path) {
                 sizes.push((path, text.len()));
@@ -236,37 +203,4 @@ impl<'a> Library<'a> {
         }
         sizes
     }
-}
-
-/// The client uploads what any `get_file` or `type` names, wherever in the template it stands.
-fn for_each_file_name(node: &Node, visit: &mut impl FnMut(&str, &str, &Node)) {
-    for entry in node.as_map().unwrap_or_default() {
-        match (entry.name(), entry.value.text().filter(|_| !entry.value.is_null())) {
-            (key @ "get_file", Some(name)) => visit(key, name, &entry.value),
-            (key @ "type", Some(name)) if is_template_name(name) => visit(key, name, &entry.value),
-            _ => for_each_file_name(&entry.value, visit),
-        }
-    }
-    node.as_list().unwrap_or_default().iter().for_each(|item| for_each_file_name(item, visit));
-}
-
-/// The client reads a template that starts with `{` as JSON, and not as YAML.
-fn strict_json_fault(source: &Arc<Source>) -> Option<Diagnostic> {
-    let text = Some(source.text()).filter(|text| text.trim_start().starts_with('{'))?;
-    let error = serde_json::from_str::<serde::de::IgnoredAny>(text).err()?;
-    let lines_before = text.split_inclusive('\n').take(error.line().saturating_sub(1));
-    let at = lines_before.map(str::len).sum::<usize>() + error.column().saturating_sub(1);
-    let fault = Fault::InvalidYaml
-        .titled("a template that starts with `{` must be strict JSON")
-        .at(&Span::new(source, at..at + 1), error.to_string());
-    Some(fault)
-}
-
-/// The least that a node takes as JSON.
-pub(crate) fn json_size(node: &Node) -> usize {
-    let items = node.as_list().unwrap_or_default().iter();
-    let entries = node.as_map().unwrap_or_default().iter().flat_map(|e| [&e.key, &e.value]);
-    let is_quoted = node.as_scalar().is_none_or(|s| s.resolve() == heatgen_yaml::Resolved::Text);
-    let own = node.text().map_or(0, str::len) + if is_quoted { 2 } else { 0 };
-    own + items.chain(entries).map(|part| json_size(part) + 2).sum::<usize>().saturating_sub(2)
 }

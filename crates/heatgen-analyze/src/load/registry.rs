@@ -1,5 +1,6 @@
 //! `resource_registry`: which type or template a type name means.
 
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use heatgen_hot::{Fault, Map, Value, suggestion};
@@ -23,6 +24,8 @@ const MAX_ALIASES: usize = 16;
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Registry {
     types: Arc<Map>,
+    /// The keys of `types` that end in `*`.
+    wildcards: Arc<Vec<Arc<str>>>,
     /// The entries for single resources, by name.
     resources: Arc<Map>,
     /// A template does not see the entry that led to it, so it can wrap the type that it replaces.
@@ -39,7 +42,7 @@ pub(crate) enum Target {
 
 impl Registry {
     /// Adds a later file's entries, and loads their templates whether or not they are used.
-    pub(crate) fn extend(&mut self, entries: &Map, library: &mut Library<'_>) {
+    pub(crate) fn extend(&mut self, entries: &Map, library: &mut Library) {
         let entries = located(entries, None, library);
         for (name, span, value) in entries.entries().filter(|(.., value)| !value.is_null()) {
             match (&**name, value.as_map()) {
@@ -52,6 +55,8 @@ impl Registry {
                 ),
             }
         }
+        let keys = self.types.entries().map(|(key, ..)| key);
+        self.wildcards = Arc::new(keys.filter(|key| key.ends_with('*')).cloned().collect());
     }
 
     pub(crate) fn names(&self) -> impl Iterator<Item = &str> {
@@ -64,7 +69,8 @@ impl Registry {
 
     /// Whether both map the same types in the same way, whichever way led to them.
     pub(crate) fn has_types_of(&self, other: &Self) -> bool {
-        self.types == other.types && self.resources == other.resources
+        let same = |one: &Arc<Map>, other| Arc::ptr_eq(one, other) || one == other;
+        same(&self.types, &other.types) && same(&self.resources, &other.resources)
     }
 
     pub(crate) fn hides(&self, type_name: &str) -> bool {
@@ -76,7 +82,8 @@ impl Registry {
         let mut resources = Map::default();
         self.entries_for(resource).for_each(|entries| resources.overlay(entries));
         let hidden = self.hidden.iter().cloned().chain(entry).collect();
-        Self { types: self.types.clone(), resources: Arc::new(resources), hidden }
+        let (types, wildcards) = (self.types.clone(), self.wildcards.clone());
+        Self { types, wildcards, resources: Arc::new(resources), hidden }
     }
 
     pub(crate) fn restricted_actions(&self, resource: &str) -> Vec<String> {
@@ -98,11 +105,10 @@ impl Registry {
     /// An entry that leads nowhere is passed over for the next, as in Heat.
     fn follow(&self, name: &str, resource: &str, steps_left: &mut usize) -> Target {
         let own = self.resources.get(resource).and_then(|entries| entries.get(name));
-        let mut general: Vec<_> = (self.types.entries())
-            .filter(|(pattern, ..)| matches(pattern, name) && !self.hides(pattern))
-            .map(|(pattern, _, value)| (Some(pattern), value))
-            .collect();
-        general.sort_by_key(|&(pattern, _)| pattern);
+        let wildcards = self.wildcards.iter().map(|it| &**it).filter(|it| matches(it, name));
+        let patterns = BTreeSet::from_iter(wildcards.chain([name]));
+        let general = (patterns.into_iter().filter(|pattern| !self.hides(pattern)))
+            .filter_map(|pattern| Some((Some(pattern), self.types.get(pattern)?)));
         let mut dead_end = None;
         for (pattern, value) in own.map(|value| (None, value)).into_iter().chain(general) {
             let Some(to) = value.as_text().filter(|&to| to != name && *steps_left > 0) else {
@@ -110,7 +116,7 @@ impl Registry {
             };
             let is_wildcard = pattern.is_some_and(|pattern| pattern.ends_with('*'));
             if is_template_name(to) && !is_wildcard {
-                return Target::Template(to.to_owned(), pattern.cloned());
+                return Target::Template(to.to_owned(), pattern.map(Arc::from));
             }
             *steps_left -= 1;
             let next =
@@ -143,7 +149,7 @@ fn one_or_many(value: &Value) -> &[Value] {
 }
 
 /// The entries with each path resolved and its template loaded.
-fn located(entries: &Map, base_url: Option<&str>, library: &mut Library<'_>) -> Map {
+fn located(entries: &Map, base_url: Option<&str>, library: &mut Library) -> Map {
     let base_url = entries.get("base_url").and_then(Value::as_text).or(base_url);
     entries.map_values(|key, value| match (key, value.as_map(), value.as_text(), value.span()) {
         ("hooks", ..) => checked_words(value, &HOOKS, library),
@@ -165,7 +171,7 @@ fn located(entries: &Map, base_url: Option<&str>, library: &mut Library<'_>) -> 
     })
 }
 
-fn checked_words(value: &Value, allowed: &[&str], library: &mut Library<'_>) -> Value {
+fn checked_words(value: &Value, allowed: &[&str], library: &mut Library) -> Value {
     for word in one_or_many(value) {
         let text = word.as_text().unwrap_or_default();
         if !allowed.contains(&text) {

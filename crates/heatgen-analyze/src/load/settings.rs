@@ -37,7 +37,7 @@ impl Settings {
     pub(crate) fn load(
         deployment: &Deployment,
         root: Option<&Template>,
-        library: &mut Library<'_>,
+        library: &mut Library,
     ) -> Option<Self> {
         let command_line = command_line(&deployment.parameters);
         let mut settings =

@@ -3,10 +3,9 @@
 use std::sync::Arc;
 
 use heatgen_hot::{
-    Bounds, Constraint, Kind, Map, Origin, Parameter, ParameterType, Pattern, Shape, Template,
-    Value,
+    Bounds, ByName, Constraint, Kind, Map, Origin, Parameter, ParameterType, Pattern, Shape,
+    Template, Value,
 };
-use indexmap::IndexMap;
 use serde::{Deserialize, Deserializer};
 use serde_json::Value as Json;
 
@@ -35,7 +34,7 @@ pub struct Property {
     #[serde(deserialize_with = "item")]
     pub item: Option<Box<Property>>,
     /// The keys of a map, if they are fixed.
-    pub fields: Option<IndexMap<String, Property>>,
+    pub fields: Option<ByName<Property>>,
     /// It is the `item` of another.
     #[serde(skip)]
     pub(crate) is_item: bool,
@@ -59,8 +58,7 @@ pub enum PropertyType {
 
 impl Property {
     pub(crate) fn of_template(template: &Template) -> Self {
-        let fields =
-            template.parameters.values().map(|p| (p.name.to_string(), Self::of_parameter(p)));
+        let fields = template.parameters.values().map(|p| (p.name.clone(), Self::of_parameter(p)));
         Self { data_type: PropertyType::Map, fields: Some(fields.collect()), ..Self::default() }
     }
 
@@ -154,10 +152,10 @@ impl Property {
     }
 }
 
-fn normalise_fields(fields: &IndexMap<String, Property>, given: &Map) -> Map {
+fn normalise_fields(fields: &ByName<Property>, given: &Map) -> Map {
     let mut normal = Map::with_capacity(given.len());
     for (key, span, value) in given.entries() {
-        let Some(field) = fields.get(&**key) else { continue };
+        let Some(field) = fields.get(key) else { continue };
         let name = field.renamed_to.as_deref().map_or_else(|| Arc::clone(key), Arc::from);
         if normal.get(&name).is_none_or(|other| other.is_truthy() == Some(false)) {
             normal.insert_at(name, span.clone(), field.normalise(value));
@@ -165,7 +163,7 @@ fn normalise_fields(fields: &IndexMap<String, Property>, given: &Map) -> Map {
     }
     for (name, field) in fields {
         if let Some(default) = field.default.as_ref().filter(|_| normal.get(name).is_none()) {
-            normal.insert_at(name.as_str().into(), None, field.normalise(default));
+            normal.insert_at(name.clone(), None, field.normalise(default));
         }
     }
     normal

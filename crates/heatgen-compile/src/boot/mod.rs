@@ -112,7 +112,7 @@ impl Step {
     }
 
     fn render(&self, name: &str) -> Result<String, Diagnostic> {
-        let text = self.source.text().replace("\r\n", "\n");
+        let text = self.source.text_with_lf();
         if !self.is_template {
             return Ok(text);
         }
@@ -149,7 +149,7 @@ fn wrapper(source: &Arc<Source>) -> Result<String, Diagnostic> {
     match [SCRIPT_MARK, VALUES_MARK].into_iter().find(|mark| !source.text().contains(mark)) {
         Some(mark) => Err(about(source, &format!("has no place for `{mark}`"))
             .help("put that mark on a line of its own")),
-        None => Ok(source.text().replace("\r\n", "\n")),
+        None => Ok(source.text_with_lf()),
     }
 }
 

@@ -1,6 +1,7 @@
 //! The values that a server's boot script is handed. They travel as JSON, never as shell text.
 
-use heatgen_hot::build::{Expr, Parameter, ParameterType};
+use heatgen_hot::ParameterType;
+use heatgen_hot::build::{Expr, Parameter};
 use heatgen_model::{Network, Reach, RoleSetting};
 
 use super::{Fragment, RoleWire, Wire};

@@ -2,7 +2,8 @@
 //!
 //! The fragment depends on the server's networks alone. So no new role changes another's servers.
 
-use heatgen_hot::build::{Expr, Parameter, ParameterType, Resource, ResourceRef, Template};
+use heatgen_hot::ParameterType;
+use heatgen_hot::build::{Expr, Parameter, Resource, ResourceRef, Template};
 use heatgen_model::{
     ClusterSetting, Network, NetworkSetting, Purpose, RoleSetting, ServerType, Topology,
 };

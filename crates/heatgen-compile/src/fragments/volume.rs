@@ -1,6 +1,7 @@
 //! One extra volume of a server.
 
-use heatgen_hot::build::{Expr, Parameter, ParameterType, Resource};
+use heatgen_hot::ParameterType;
+use heatgen_hot::build::{Expr, Parameter, Resource};
 use heatgen_model::Topology;
 
 use super::Fragment;

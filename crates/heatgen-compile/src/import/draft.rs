@@ -134,7 +134,7 @@ fn compact(value: &Json) -> Tree {
     match value {
         Json::Array(items) => Tree::list(items.iter().map(compact)).inline(),
         Json::Object(entries) => {
-            Tree::map(entries.iter().map(|(key, it)| (key, compact(it)))).inline()
+            Tree::map(entries.iter().map(|(key, it)| (key.as_str(), compact(it)))).inline()
         }
         _ => value.clone().into(),
     }

@@ -1,6 +1,6 @@
 //! Takes one parameter through Heat's conversions, and then through the model's checks.
 
-use heatgen_hot::{ParameterType, build};
+use heatgen_hot::ParameterType;
 use heatgen_model::{Kind, Problems, Value};
 use heatgen_yaml::{Diagnostic, Entry, Source, Writer};
 use serde_json::{Value as Json, json};
@@ -17,7 +17,7 @@ pub(super) fn read(
     remarks: &mut Vec<Remark>,
 ) -> Result<Value, Diagnostic> {
     let (name, place) = (entry.name(), Some(&entry.key.span));
-    let heat_type = heat_type(kind);
+    let heat_type = parameters::type_of(kind);
     let mut heats = heat_type
         .convert(&heatgen_hot::Value::from_node(&entry.value))
         .ok_or_else(|| Diagnostic::error(format!("Heat takes only {}", heat_type.wanted())))?
@@ -42,16 +42,6 @@ pub(super) fn read(
         remarks.push(Remark::new(place, text).help(["if that was not meant, correct the profile"]));
     }
     Ok(value)
-}
-
-fn heat_type(kind: Kind) -> ParameterType {
-    match parameters::type_of(kind) {
-        build::ParameterType::String => ParameterType::String,
-        build::ParameterType::Number => ParameterType::Number,
-        build::ParameterType::Boolean => ParameterType::Boolean,
-        build::ParameterType::Json => ParameterType::Json,
-        build::ParameterType::CommaDelimitedList => ParameterType::CommaDelimitedList,
-    }
 }
 
 /// Reads `value` as the model would from a profile.

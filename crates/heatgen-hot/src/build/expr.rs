@@ -1,18 +1,20 @@
 //! Values, calls of intrinsic functions, and the handles that calls refer to.
 
+use std::sync::Arc;
+
 use heatgen_yaml::Tree;
 
 /// A declared parameter.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Param(pub(super) String);
+pub struct Param(pub(super) Arc<str>);
 
 /// A declared condition.
 #[derive(Clone, Debug)]
-pub struct Condition(pub(super) String);
+pub struct Condition(pub(super) Arc<str>);
 
 /// A declared resource.
 #[derive(Clone, Debug, PartialEq)]
-pub struct ResourceRef(pub(super) String);
+pub struct ResourceRef(pub(super) Arc<str>);
 
 /// Literal data with function calls anywhere in it.
 #[derive(Clone, Debug, PartialEq)]
@@ -25,7 +27,9 @@ impl Expr {
         Self(Tree::list(items.into_iter().map(|item| item.into().0)))
     }
 
-    pub fn map<K: Into<String>, V: Into<Self>>(entries: impl IntoIterator<Item = (K, V)>) -> Self {
+    pub fn map<K: Into<Arc<str>>, V: Into<Self>>(
+        entries: impl IntoIterator<Item = (K, V)>,
+    ) -> Self {
         Self(Tree::map(entries.into_iter().map(|(key, value)| (key, value.into().0))))
     }
 
@@ -104,25 +108,25 @@ impl ResourceRef {
     /// A value inside an attribute: `path` is the attribute's name, then keys and indexes.
     pub fn attribute_at<T: Into<Expr>>(&self, path: impl IntoIterator<Item = T>) -> Expr {
         let path = path.into_iter().map(Into::into);
-        Expr::call("get_attr", Expr::list([Expr::from(self.0.as_str())].into_iter().chain(path)))
+        Expr::call("get_attr", Expr::list([Expr::from(self.0.clone())].into_iter().chain(path)))
     }
 }
 
 impl From<&Param> for Expr {
     fn from(parameter: &Param) -> Self {
-        Self::call("get_param", parameter.0.as_str())
+        Self::call("get_param", parameter.0.clone())
     }
 }
 
 impl From<&ResourceRef> for Expr {
     fn from(resource: &ResourceRef) -> Self {
-        Self::call("get_resource", resource.0.as_str())
+        Self::call("get_resource", resource.0.clone())
     }
 }
 
 impl From<&Condition> for Expr {
     fn from(condition: &Condition) -> Self {
-        condition.0.as_str().into()
+        condition.0.clone().into()
     }
 }
 

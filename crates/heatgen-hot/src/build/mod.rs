@@ -11,6 +11,8 @@ mod template;
 
 pub use environment::Environment;
 pub use expr::{Condition, Expr, Param, ResourceRef};
-pub use parameter::{Constraint, Parameter, ParameterType};
+pub use parameter::{Constraint, Parameter};
 pub use resource::Resource;
 pub use template::Template;
+
+const TRIM_GUARD: &str = "This line keeps Heat's client from trimming the text above.";

@@ -3,26 +3,7 @@
 use heatgen_yaml::Tree;
 use serde_json::Value;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum ParameterType {
-    String,
-    Number,
-    Boolean,
-    Json,
-    CommaDelimitedList,
-}
-
-impl ParameterType {
-    fn name(self) -> &'static str {
-        match self {
-            Self::String => "string",
-            Self::Number => "number",
-            Self::Boolean => "boolean",
-            Self::Json => "json",
-            Self::CommaDelimitedList => "comma_delimited_list",
-        }
-    }
-}
+use crate::ParameterType;
 
 #[derive(Clone, Debug)]
 pub enum Constraint {

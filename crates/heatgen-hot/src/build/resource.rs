@@ -1,5 +1,7 @@
 //! The definition of a resource.
 
+use std::sync::Arc;
+
 use heatgen_yaml::Tree;
 
 use super::{Condition, Expr, ResourceRef};
@@ -9,7 +11,7 @@ pub struct Resource {
     kind: String,
     condition: Option<Condition>,
     depends_on: Vec<ResourceRef>,
-    properties: Vec<(String, Expr)>,
+    properties: Vec<(Arc<str>, Expr)>,
 }
 
 impl Resource {
@@ -24,7 +26,7 @@ impl Resource {
             .with("resource_def", member.into_tree())
     }
 
-    pub fn with(mut self, property: impl Into<String>, value: impl Into<Expr>) -> Self {
+    pub fn with(mut self, property: &str, value: impl Into<Expr>) -> Self {
         self.properties.push((property.into(), value.into()));
         self
     }
@@ -56,7 +58,7 @@ impl Resource {
         if !self.properties.is_empty() {
             // In one group, the long member definition reads best last.
             let mut properties = self.properties;
-            properties.sort_by_key(|(name, _)| name == "resource_def");
+            properties.sort_by_key(|(name, _)| &**name == "resource_def");
             entries.push(("properties", Expr::map(properties).0));
         }
         Tree::map(entries)

@@ -1,8 +1,9 @@
 //! A whole template, and its layout as text.
 
 use std::collections::BTreeSet;
+use std::sync::Arc;
 
-use heatgen_yaml::{Tree, Writer};
+use heatgen_yaml::{Node, Source, Tree, Writer, locate};
 
 use super::{Condition, Expr, Param, Parameter, Resource, ResourceRef};
 
@@ -12,7 +13,7 @@ const VERSION: &str = "queens";
 struct Declaration {
     heading: Option<String>,
     comment: Option<String>,
-    name: String,
+    name: Arc<str>,
     body: Tree,
 }
 
@@ -45,19 +46,19 @@ impl Template {
     pub fn parameter(&mut self, name: &str, parameter: Parameter) -> Param {
         let declaration = self.declaration(name, parameter.into_tree());
         self.parameters.push(declaration);
-        Param(name.to_owned())
+        Param(name.into())
     }
 
     pub fn condition(&mut self, name: &str, test: Expr) -> Condition {
         let declaration = self.declaration(name, test.0);
         self.conditions.push(declaration);
-        Condition(name.to_owned())
+        Condition(name.into())
     }
 
     pub fn resource(&mut self, name: &str, resource: Resource) -> ResourceRef {
         let declaration = self.declaration(name, resource.into_tree());
         self.resources.push(declaration);
-        ResourceRef(name.to_owned())
+        ResourceRef(name.into())
     }
 
     pub fn output(&mut self, name: &str, description: &str, value: impl Into<Expr>) {
@@ -86,7 +87,7 @@ impl Template {
             collect_read_parameters(&declaration.body, &mut read);
         }
         for parameter in &mut self.parameters {
-            if !read.contains(parameter.name.as_str()) {
+            if !read.contains(&*parameter.name) {
                 parameter.comment = Some(comment.to_owned());
             }
         }
@@ -99,38 +100,49 @@ impl Template {
         let mut clashes = Vec::new();
         for sections in namespaces {
             let mut seen = BTreeSet::new();
-            let names = sections.iter().copied().flatten().map(|declared| declared.name.as_str());
+            let names = sections.iter().copied().flatten().map(|declared| &*declared.name);
             clashes.extend(names.filter(|name| !seen.insert(*name)));
         }
         clashes
     }
 
-    pub fn to_yaml(&self, header: &str) -> String {
+    /// The root of the template as written. Its source has the text, under the name `path`.
+    pub fn into_yaml(self, path: &str, header: &str) -> Node {
         let mut writer = Writer::default();
         writer.comment(header);
-        writer.empty_line();
-        writer.top("heat_template_version", &VERSION.into());
-        writer.empty_line();
-        writer.top("description", &self.description.as_str().into());
-        write_section(&mut writer, "parameters", &self.parameters, true);
-        write_section(&mut writer, "conditions", &self.conditions, false);
-        write_section(&mut writer, "resources", &self.resources, true);
-        write_section(&mut writer, "outputs", &self.outputs, true);
-        writer.finish()
+        let mut root = vec![
+            ("heat_template_version", Tree::from(VERSION)),
+            ("description", self.description.into()),
+        ];
+        for (key, value) in &root {
+            writer.empty_line();
+            writer.top(key, value);
+        }
+        let sections = [
+            ("parameters", self.parameters),
+            ("conditions", self.conditions),
+            ("resources", self.resources),
+            ("outputs", self.outputs),
+        ];
+        for (name, entries) in sections.into_iter().filter(|(_, entries)| !entries.is_empty()) {
+            write_section(&mut writer, name, &entries);
+            root.push((name, Tree::map(entries.into_iter().map(|it| (it.name, it.body)))));
+        }
+        locate(Tree::map(root), &Source::new(path, writer.finish_guarded(super::TRIM_GUARD)))
     }
 
     fn declaration(&mut self, name: &str, body: Tree) -> Declaration {
         let (heading, comment) = (self.next_heading.take(), self.next_comment.take());
-        Declaration { heading, comment, name: name.to_owned(), body }
+        Declaration { heading, comment, name: name.into(), body }
     }
 }
 
-fn write_section(writer: &mut Writer, name: &'static str, entries: &[Declaration], spaced: bool) {
+fn write_section(writer: &mut Writer, name: &'static str, entries: &[Declaration]) {
+    writer.empty_line();
+    writer.section(name);
     for (position, entry) in entries.iter().enumerate() {
-        if position == 0 {
-            writer.empty_line();
-            writer.section(name);
-        } else if spaced {
+        // A condition is one line.
+        if position > 0 && name != "conditions" {
             writer.empty_line();
         }
         if let Some(heading) = &entry.heading {
@@ -147,7 +159,7 @@ fn write_section(writer: &mut Writer, name: &'static str, entries: &[Declaration
 fn collect_read_parameters<'a>(tree: &'a Tree, read: &mut BTreeSet<&'a str>) {
     match tree {
         Tree::Map(entries) => match entries.as_slice() {
-            [(function, Tree::Text(name))] if function == "get_param" => {
+            [(function, Tree::Text(name))] if &**function == "get_param" => {
                 read.insert(name);
             }
             _ => entries.iter().for_each(|(_, value)| collect_read_parameters(value, read)),

@@ -1,24 +1,24 @@
 //! A template as read from a file.
 
+mod constraints;
 mod parameters;
 mod sections;
 
 use std::sync::Arc;
 
 use heatgen_yaml::{Diagnostic, Node, Span};
-use indexmap::IndexMap;
 
-use crate::{Expr, Fault, Parameter, Value, Version, suggestion};
+use crate::{ByName, Expr, Fault, Parameter, Value, Version, suggestion};
 
 #[derive(Debug)]
 pub struct Template {
     /// The whole file, as written.
-    pub root: Node,
+    pub root: Arc<Node>,
     pub version: Version,
-    pub parameters: IndexMap<Arc<str>, Parameter>,
-    pub conditions: IndexMap<Arc<str>, Condition>,
-    pub resources: IndexMap<Arc<str>, Definition>,
-    pub outputs: IndexMap<Arc<str>, Output>,
+    pub parameters: ByName<Parameter>,
+    pub conditions: ByName<Condition>,
+    pub resources: ByName<Definition>,
+    pub outputs: ByName<Output>,
 }
 
 #[derive(Debug)]
@@ -55,7 +55,7 @@ pub struct Output {
 
 impl Template {
     /// Reads as much as can be read, and adds to `faults` what cannot.
-    pub fn read(root: Node, faults: &mut Vec<Diagnostic>) -> Option<Self> {
+    pub fn read(root: Arc<Node>, faults: &mut Vec<Diagnostic>) -> Option<Self> {
         sections::read(root, faults)
     }
 

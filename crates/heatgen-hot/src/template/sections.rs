@@ -3,13 +3,12 @@
 use std::sync::Arc;
 
 use heatgen_yaml::{Diagnostic, Entry, Node};
-use indexmap::IndexMap;
 
+use super::constraints::ConstraintReader;
 use super::{Condition, Definition, Output, Template, parameters};
 use crate::expr::{ExprReader, Place};
 use crate::structure::Outline;
-use crate::value::key_of;
-use crate::{Expr, Fault, Value, Version, suggestion};
+use crate::{ByName, Expr, Fault, Value, Version, suggestion};
 
 const SECTIONS: [&str; 7] = [
     "heat_template_version",
@@ -34,13 +33,14 @@ const RESOURCE_KEYS: [&str; 9] = [
 const OUTPUT_KEYS: [&str; 3] = ["value", "description", "condition"];
 const SINCE_NEWTON: [&str; 3] = ["conditions", "condition", "external_id"];
 
-pub(super) fn read(root: Node, faults: &mut Vec<Diagnostic>) -> Option<Template> {
+pub(super) fn read(root: Arc<Node>, faults: &mut Vec<Diagnostic>) -> Option<Template> {
     let version = version(&root).map_err(|fault| faults.push(fault)).ok()?;
     let mut reader = Reader { version, outline: Outline { faults } };
     let sections = root.as_map()?;
     let is_whole = reader.keys(sections, &SECTIONS, "a template");
+    let mut constraints = ConstraintReader::new(version);
     let parameters = reader.section(&root, "parameters", |reader, entry| {
-        parameters::read(entry, version, &mut reader.outline)
+        parameters::read(entry, &mut constraints, &mut reader.outline)
     });
     let conditions = reader.section(&root, "conditions", |reader, entry| Condition {
         span: entry.key.span.clone(),
@@ -126,8 +126,8 @@ impl Reader<'_> {
         &mut self,
         root: &Node,
         name: &str,
-        read: impl Fn(&mut Self, &Entry) -> T,
-    ) -> IndexMap<Arc<str>, T> {
+        mut read: impl FnMut(&mut Self, &Entry) -> T,
+    ) -> ByName<T> {
         // Heat takes anything empty for an absent section, except for `conditions`.
         let is_given = |node: &&Node| {
             let is_empty = node.is_null() || node.as_list().is_some_and(<[Node]>::is_empty);
@@ -135,7 +135,7 @@ impl Reader<'_> {
         };
         let section = root.get(name).filter(is_given);
         let entries = section.map(|node| self.outline.map(node, &format!("`{name}`")));
-        entries.into_iter().flatten().map(|entry| (key_of(entry), read(self, entry))).collect()
+        entries.into_iter().flatten().map(|entry| (entry.json_key(), read(self, entry))).collect()
     }
 
     /// Reports a missing key, unless a misspelt one or a wrong shape explains it.

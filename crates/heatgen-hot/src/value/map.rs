@@ -3,17 +3,17 @@
 use std::sync::Arc;
 
 use heatgen_yaml::Span;
-use indexmap::IndexMap;
 
 use super::Value;
+use crate::ByName;
 
 /// A map in the order written. Keys are text, as they are once a template has passed through JSON.
 #[derive(Clone, Debug, Default)]
-pub struct Map(IndexMap<Arc<str>, (Option<Span>, Value)>);
+pub struct Map(ByName<(Option<Span>, Value)>);
 
 impl Map {
     pub fn with_capacity(entries: usize) -> Self {
-        Self(IndexMap::with_capacity(entries))
+        Self(ByName::with_capacity_and_hasher(entries, Default::default()))
     }
 
     pub fn get(&self, key: &str) -> Option<&Value> {

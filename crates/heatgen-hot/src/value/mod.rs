@@ -98,10 +98,10 @@ impl Value {
             },
             Data::List(items) => Kind::List(items.iter().map(Self::from_node).collect()),
             Data::Map(entries) => {
-                let mut map = Map::default();
+                let mut map = Map::with_capacity(entries.len());
                 for entry in entries {
                     let span = Some(entry.key.span.clone());
-                    map.insert_at(key_of(entry), span, Self::from_node(&entry.value));
+                    map.insert_at(entry.json_key(), span, Self::from_node(&entry.value));
                 }
                 map.into()
             }
@@ -291,10 +291,6 @@ impl Value {
             self.kind().for_each_part(|part| part.for_each_symbol(visit));
         }
     }
-}
-
-pub(crate) fn key_of(entry: &heatgen_yaml::Entry) -> Arc<str> {
-    entry.key.as_scalar().map(heatgen_yaml::Scalar::key).unwrap_or_default()
 }
 
 impl Kind {

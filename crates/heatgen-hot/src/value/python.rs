@@ -69,12 +69,17 @@ impl TextBuilder {
         self.push_str(quote);
         for piece in pieces {
             match piece.text() {
+                Some(text) if text.bytes().all(is_never_escaped) => self.push_str(text),
                 Some(text) => self.push_str(&escaped(text, quote, notation)),
                 None => self.push_piece(piece),
             }
         }
         self.push_str(quote);
     }
+}
+
+fn is_never_escaped(byte: u8) -> bool {
+    matches!(byte, b' '..=b'~') && !matches!(byte, b'\\' | b'"' | b'\'')
 }
 
 fn escaped(text: &str, quote: &str, notation: Notation) -> String {

@@ -7,6 +7,7 @@ mod role;
 use std::collections::BTreeMap;
 use std::ops::Index;
 
+use foldhash::fast::RandomState;
 use heatgen_yaml::Span;
 use indexmap::IndexMap;
 
@@ -31,10 +32,12 @@ macro_rules! settings {
         impl $crate::settings::Declared for $name {
             const ALL: &[Self] = &[$(Self::$variant),*];
 
-            fn declaration(self) -> $crate::Setting {
-                match self {
-                    $(Self::$variant => $declaration.described(concat!($($doc),+).trim()),)*
-                }
+            fn declaration(self) -> &'static $crate::Setting {
+                static DECLARED: std::sync::LazyLock<Vec<$crate::Setting>> =
+                    std::sync::LazyLock::new(|| {
+                        vec![$($declaration.described(concat!($($doc),+).trim())),*]
+                    });
+                &DECLARED[self as usize]
             }
         }
     };
@@ -44,7 +47,7 @@ pub(crate) use settings;
 pub(crate) trait Declared: Copy + Ord + 'static {
     const ALL: &[Self];
 
-    fn declaration(self) -> Setting;
+    fn declaration(self) -> &'static Setting;
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -172,7 +175,7 @@ impl Setting {
 /// The settings of one topology, in the order of the top template.
 #[derive(Debug, Default)]
 pub struct Settings {
-    declared: IndexMap<SettingId, Setting>,
+    declared: IndexMap<SettingId, Setting, RandomState>,
     /// Roles that name the same parameter share the first one's setting.
     shared: BTreeMap<SettingId, SettingId>,
     by_parameter: BTreeMap<String, SettingId>,

@@ -54,7 +54,7 @@ impl Catalog<'_> {
         let mut topic = "";
         for &id in ClusterSetting::ALL {
             topic = id.opens_topic().unwrap_or(topic);
-            let setting = Setting { topic: topic.to_owned(), ..id.declaration() };
+            let setting = Setting { topic: topic.to_owned(), ..id.declaration().clone() };
             if (has_kubernetes || !id.needs_kubernetes())
                 && setting.needs.is_none_or(|purpose| networks::offer(networks, purpose))
             {
@@ -145,9 +145,9 @@ impl Catalog<'_> {
         let has_router = networks::offer(networks, Purpose::RouterData);
         for &id in NetworkSetting::ALL {
             let template = id.declaration();
-            let key = template.name().to_owned();
+            let key = template.name();
             let name_in =
-                |names: Option<&Named<Identifier>>| Some(names?.0.get(&key)?.value.0.clone());
+                |names: Option<&Named<Identifier>>| Some(names?.0.get(key)?.value.0.clone());
             let pattern = template.parameter.as_deref().unwrap_or_default();
             let name =
                 name_in(renamed).unwrap_or_else(|| pattern.replace("{network}", &network.name));
@@ -190,8 +190,7 @@ impl Catalog<'_> {
 
     fn check_key<S: Declared>(&mut self, key: &str, span: &Span) {
         if Defaults::<S>::setting_for(key).is_none() {
-            let known: Vec<_> = Defaults::<S>::keys().collect();
-            self.problems.report(unknown("key", key, span, known.iter().map(String::as_str)));
+            self.problems.report(unknown("key", key, span, Defaults::<S>::keys()));
         }
     }
 
@@ -239,7 +238,7 @@ impl Owner<'_> {
     /// `template` made this owner's, if it has a default.
     fn setting<S: Declared>(
         &self,
-        template: Setting,
+        template: &Setting,
         defaults: &Defaults<S>,
         id: S,
     ) -> Option<Setting> {
@@ -252,7 +251,7 @@ impl Owner<'_> {
             description: template.description.replace("{}", &subject),
             topic: format!("{}{} {name}", noun[..1].to_uppercase(), &noun[1..]),
             declared_at: Some(written.map_or(span, |it| &it.span).clone()),
-            ..template.default(default)
+            ..template.clone().default(default)
         })
     }
 }

@@ -41,8 +41,8 @@ macro_rules! record {
         }
 
         impl $name {
-            pub(crate) fn keys() -> Vec<String> {
-                let own = [$([$($key,)? stringify!($field)][0].to_owned()),*];
+            pub(crate) fn keys() -> Vec<&'static str> {
+                let own = [$([$($key,)? stringify!($field)][0]),*];
                 own.into_iter()$(.chain(Defaults::<$settings>::keys()))?.collect()
             }
         }
@@ -55,7 +55,7 @@ macro_rules! record {
                         record.$field = Decode::decode_at(field.value, problems);
                         continue;
                     })*
-                    $(record.$defaults.set(&key, field.value, problems);)?
+                    $(record.$defaults.set(key, field.value, problems);)?
                 }
                 Some(record)
             }
@@ -98,16 +98,16 @@ pub(super) use words;
 /// The fields of a record, each under its dotted key. Unknown and repeated keys are reported.
 pub(super) fn record_fields<'a>(
     node: &'a Node,
-    keys: Vec<String>,
+    keys: Vec<&'static str>,
     problems: &mut Problems,
-) -> Vec<(String, Field<'a>)> {
-    let keys: Keys<String> = keys.into_iter().map(|key| (key.clone(), key)).collect();
-    let mut found: Vec<(String, Field<'a>)> = Vec::new();
+) -> Vec<(&'static str, Field<'a>)> {
+    let keys: Keys<_> = keys.into_iter().map(|key| (key.to_owned(), key)).collect();
+    let mut found: Vec<(&'static str, Field<'a>)> = Vec::new();
     for visit in keys.visit(node, problems) {
         match visit {
             Visit::Known(key, field) => match found.iter().find(|(other, _)| other == key) {
                 Some((_, first)) => problems.report(repeated(key, first.span, field.span)),
-                None => found.push((key.clone(), field)),
+                None => found.push((key, field)),
             },
             Visit::Unknown { parent, field } => {
                 problems.report(keys.unknown("key", &parent, &field))
@@ -132,8 +132,8 @@ impl<S> Default for Defaults<S> {
 }
 
 impl<S: Declared> Defaults<S> {
-    pub(crate) fn keys() -> impl Iterator<Item = String> {
-        S::ALL.iter().filter_map(|setting| setting.declaration().key)
+    pub(crate) fn keys() -> impl Iterator<Item = &'static str> {
+        S::ALL.iter().filter_map(|setting| setting.declaration().key.as_deref())
     }
 
     pub(super) fn setting_for(key: &str) -> Option<S> {

@@ -1,10 +1,11 @@
 //! `heatgen check`.
 
+use std::mem::ManuallyDrop;
 use std::path::Path;
 
 use anstream::ColorChoice;
-use heatgen_analyze::Deployment;
 use heatgen_analyze::check::{Checker, Format, RULES, Rule};
+use heatgen_analyze::{Deployment, Library};
 use heatgen_hot::suggestion;
 use heatgen_yaml::Diagnostic;
 
@@ -63,7 +64,9 @@ enum Output {
 
 impl Args {
     pub(crate) fn run(self, folder: &Folder) -> Result<Answer, Failure> {
-        let mut checker = Checker::new(folder, self.limits.into(), &self.allow);
+        // Freeing it would take a tenth of the run, which ends here anyway.
+        let mut library = ManuallyDrop::new(Library::new(folder.clone()));
+        let mut checker = Checker::new(&mut library, self.limits.into(), &self.allow);
         let checked = match self.template {
             Some(template) => {
                 for path in self.environment.iter().chain([&template]) {

@@ -160,8 +160,7 @@ fn particular(subject: &Subject<'_>, resource: &Resource) -> Option<Conflict> {
             })
         }
         "OS::Heat::Value" => {
-            let (_, data_type) =
-                ParameterType::NAMES.into_iter().find(|(name, _)| Some(*name) == text("type"))?;
+            let data_type = ParameterType::named(text("type")?)?;
             let title = format!("`value` must be {}", data_type.wanted());
             data_type.convert(resource.property("value")?).is_none().then_some((
                 Some("value"),

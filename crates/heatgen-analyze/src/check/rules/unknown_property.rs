@@ -31,7 +31,7 @@ fn check(subject: &Subject<'_>, report: &mut Report<'_>) {
                 Some(_) => continue,
                 None => {
                     let current = fields.iter().filter(|(_, field)| !field.deprecated);
-                    let help = suggestion(key, current.map(|(name, _)| name.as_str()));
+                    let help = suggestion(key, current.map(|(name, _)| &**name));
                     (format!("{} has no property `{key}`", given.title()), help)
                 }
             };

@@ -1,9 +1,7 @@
 //! Pairs the deployments of two sides, and predicts the update of each.
 
-use std::rc::Rc;
-
 use heatgen_analyze::diff::Diff;
-use heatgen_analyze::{Deployment, Expansion, Library, Limits, Stack};
+use heatgen_analyze::{Deployment, Expansion, Limits, Stack};
 use heatgen_hot::Fault;
 use heatgen_yaml::{Diagnostic, nearest};
 
@@ -55,9 +53,6 @@ impl Review {
     pub(super) fn of(old: &Side, new: &Side, given: &[(String, String)]) -> Result<Self, Failure> {
         // Whether a cloud takes a stack this large is for `check` to say.
         let limits = Limits { resources: usize::MAX, depth: usize::MAX, ..Limits::default() };
-        let mut old_library = Library::new(&*old.files);
-        let mut own_library =
-            (!Rc::ptr_eq(&old.files, &new.files)).then(|| Library::new(&*new.files));
         let complete = |it: &Deployment| Deployment { parameters: given.to_vec(), ..it.clone() };
         let (mut stacks, mut warnings) = (Vec::new(), Vec::new());
         for Pair { env, title, old: before, new: after } in pairs(old, new)? {
@@ -66,10 +61,9 @@ impl Review {
                 stacks.push(StackReview { env: env.to_owned(), title, presence, diff });
                 continue;
             };
-            let before = before.map(|it| old_library.expand(&complete(it), &limits));
+            let before = before.map(|it| old.library.borrow_mut().expand(&complete(it), &limits));
             let before = before.map(|it| usable(it, old, &mut warnings)).transpose()?;
-            let library = own_library.as_mut().unwrap_or(&mut old_library);
-            let after = library.expand_update(&after, &limits, before.as_ref());
+            let after = new.library.borrow_mut().expand_update(&after, &limits, before.as_ref());
             let after = usable(after, new, &mut warnings)?;
             let (presence, diff) = match before {
                 Some(before) => (Presence::Both, Diff::between(&before, &after)),

@@ -1,10 +1,11 @@
 //! Finds the files and deployments that the arguments name.
 
+use std::cell::RefCell;
 use std::collections::BTreeMap;
 use std::path::Path;
 use std::rc::Rc;
 
-use heatgen_analyze::{Deployment, Files};
+use heatgen_analyze::{Deployment, Files, Library};
 use heatgen_compile::{TOP, environment_path};
 use heatgen_model::{Override, Problems};
 use heatgen_yaml::Diagnostic;
@@ -24,7 +25,8 @@ pub(super) type Tree = BTreeMap<String, Vec<u8>>;
 pub(super) struct Side {
     /// As the user named it.
     pub(super) label: String,
-    pub(super) files: Rc<dyn Files>,
+    /// Two profiles share one, so that their templates are read once.
+    pub(super) library: Rc<RefCell<Library>>,
     /// By the name of the env file.
     pub(super) deployments: BTreeMap<String, Deployment>,
     /// Whether its deployments are paired by name.
@@ -108,12 +110,14 @@ fn profiles<const N: usize>(
     let requests: Vec<_> = requests.collect::<Result<_, _>>()?;
     let selection = Selection::Profiles(requests.clone());
     let rendering = Rendering::new(project, &selection, &ExistingFiles::new(), problems);
-    let files: Rc<dyn Files> = Rc::new(tree_of(rendering.files()));
+    // Without it there are errors, and nothing is compared.
+    let library = rendering.verified.unwrap_or_else(|| Library::new(Tree::new()));
+    let library = Rc::new(RefCell::new(library));
     Ok(std::array::from_fn(|index| {
         let name = &requests[index].name;
         Side {
             label: name.to_string(),
-            files: Rc::clone(&files),
+            library: Rc::clone(&library),
             deployments: [(name.to_string(), deployment(TOP, Some(environment_path(name))))].into(),
             is_folder: false,
         }
@@ -126,7 +130,7 @@ fn env_file(path: &str, template: Option<&String>, folder: &Folder) -> Side {
     let name = files::yaml_stem(file_name).unwrap_or(file_name).to_owned();
     Side {
         label: path.to_owned(),
-        files: Rc::new(folder.clone()),
+        library: library_of(folder.clone()),
         deployments: [(name, deployment(template.unwrap_or(&beside), Some(path.to_owned())))]
             .into(),
         is_folder: false,
@@ -139,7 +143,7 @@ fn tree_on_disk(path: &str, folder: &Folder) -> Result<Side, Failure> {
     let deployments = deployments_in(&format!("{path}/"), names);
     Ok(Side {
         label: path.to_owned(),
-        files: Rc::new(folder.clone()),
+        library: library_of(folder.clone()),
         deployments,
         is_folder: true,
     })
@@ -153,7 +157,7 @@ fn tree_in_memory(label: &str, tree: Tree) -> Side {
         }
         false => BTreeMap::new(),
     };
-    Side { label: label.to_owned(), files: Rc::new(tree), deployments, is_folder: true }
+    Side { label: label.to_owned(), library: library_of(tree), deployments, is_folder: true }
 }
 
 fn against_revision(revision: &str, args: &Args, folder: &Folder) -> Result<[Side; 2], Failure> {
@@ -178,6 +182,10 @@ fn against_revision(revision: &str, args: &Args, folder: &Folder) -> Result<[Sid
 fn warn_of_missing_tree(revision: &str, path: &Path) {
     let title = format!("{revision} has no {}, so every stack is new", path.join(TOP).display());
     console::report(&[Diagnostic::warning(title).help("if the tree is elsewhere, pass `--out`")]);
+}
+
+fn library_of(files: impl Files + 'static) -> Rc<RefCell<Library>> {
+    Rc::new(RefCell::new(Library::new(files)))
 }
 
 fn tree_of<'a>(files: impl Iterator<Item = (&'a str, &'a str)>) -> Tree {

@@ -86,6 +86,9 @@ impl Args {
         }
         console::note(summary(&changes, &output));
         deploy_command::print(&rendering.clusters, &output.path)?;
+        // Freeing these would take a tenth of the run, which ends here anyway.
+        std::mem::forget(rendering);
+        std::mem::forget(project);
         Ok(Answer::Yes)
     }
 
