@@ -9,5 +9,5 @@ use heatgen_yaml::Source;
 libfuzzer_sys::fuzz_target!(|text: &str| {
     let library = Library::new([("own".to_owned(), Source::new("profiles/own.yaml", text))].into());
     let name = ProfileName::new("own").expect("this is a name");
-    STANDARD.render(&library, &Request { name, overrides: Vec::new() });
+    STANDARD.render(&library, &Request::from(name));
 });

@@ -11,5 +11,5 @@ libfuzzer_sys::fuzz_target!(|text: &str| {
     assert_reads_back(project.templates.files[heatgen_compile::TOP].text());
     let library = Library::new([("own".to_owned(), Source::new("profiles/own.yaml", ""))].into());
     let name = ProfileName::new("own").expect("this is a name");
-    project.render(&library, &Request { name, overrides: Vec::new() });
+    project.render(&library, &Request::from(name));
 });

@@ -17,7 +17,7 @@ fn render(project: &RandomProject, problems: &mut Problems) -> Option<BTreeMap<S
     let templates = Templates::compile(&topology, &ProjectFragments::default(), problems);
     let library =
         Library::new([("lab".to_owned(), Source::new("lab.yaml", &project.profile))].into());
-    let request = Request { name: ProfileName::new("lab")?, overrides: Vec::new() };
+    let request = Request::from(ProfileName::new("lab")?);
     let cluster = library.resolve(&request, &topology, |it| templates.admit(it), problems)?;
     let files = templates.files.iter().map(|(path, file)| (path.clone(), file.text().to_owned()));
     let tree = files.chain([(ENVIRONMENT.to_owned(), environment(&cluster, &request))]);

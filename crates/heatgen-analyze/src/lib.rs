@@ -13,6 +13,9 @@ mod stack;
 
 pub use expand::{Deployment, Expansion};
 pub use limits::Limits;
-pub use load::{Files, Library, TemplateFile};
-pub use schema::{Attribute, Property, PropertyType, ResourceType};
-pub use stack::{Dependency, Implementation, Resource, Stack};
+pub use load::{Files, Library};
+pub use stack::{Resource, Stack};
+
+use load::TemplateFile;
+use schema::{Property, PropertyType, ResourceType};
+use stack::{Dependency, Implementation};

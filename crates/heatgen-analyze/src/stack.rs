@@ -11,7 +11,7 @@ use crate::{Property, ResourceType, TemplateFile};
 #[derive(Debug, Default)]
 pub struct Stack {
     /// `None` for the members of a group.
-    pub template: Option<Arc<TemplateFile>>,
+    pub(crate) template: Option<Arc<TemplateFile>>,
     /// As `get_param` sees them.
     pub parameters: Map,
     /// In the order written, without those whose condition is false.
@@ -29,7 +29,7 @@ pub struct Resource {
     pub span: Span,
     /// As written, before the registry.
     pub type_name: Value,
-    pub implementation: Implementation,
+    pub(crate) implementation: Implementation,
     /// True, or an unknown on which its existence depends. A group of unknown size has one such
     /// member, which stands for all.
     pub condition: Value,
@@ -38,12 +38,12 @@ pub struct Resource {
     /// The same as Heat compares them: converted, under their current names, with defaults.
     pub properties: Value,
     pub metadata: Option<Value>,
-    pub update_policy: Option<Value>,
+    pub(crate) update_policy: Option<Value>,
     pub deletion_policy: Option<Value>,
     pub external_id: Option<Value>,
     /// The registry's `restricted_actions`: `update`, `replace`, or both.
-    pub restricted_actions: Vec<String>,
-    pub dependencies: Vec<Dependency>,
+    pub(crate) restricted_actions: Vec<String>,
+    pub(crate) dependencies: Vec<Dependency>,
     /// Its template's stack, or its members.
     pub nested: Option<Stack>,
     /// Whether it was made with values that may not be meant for it, so that its faults mean nothing.
@@ -52,7 +52,7 @@ pub struct Resource {
 
 /// What the registry makes of a type.
 #[derive(Clone, Debug)]
-pub enum Implementation {
+pub(crate) enum Implementation {
     Builtin(&'static ResourceType),
     Template(Arc<TemplateFile>),
     /// Not found, unreadable, or behind a URL.
@@ -61,12 +61,12 @@ pub enum Implementation {
 
 /// A `depends_on`, `get_resource` or `get_attr`.
 #[derive(Clone, Debug)]
-pub struct Dependency {
+pub(crate) struct Dependency {
     /// A resource of the same stack.
-    pub name: Arc<str>,
-    pub span: Span,
+    pub(crate) name: Arc<str>,
+    pub(crate) span: Span,
     /// False on one side of an `if` whose condition is unknown.
-    pub certain: bool,
+    pub(crate) certain: bool,
 }
 
 impl Stack {
@@ -90,7 +90,7 @@ impl Stack {
     }
 
     /// How many resources are sure to exist, as Heat counts them for its limit.
-    pub fn resource_count(&self) -> usize {
+    pub(crate) fn resource_count(&self) -> usize {
         self.resources.values().map(|resource| resource.count()).sum()
     }
 }
@@ -100,7 +100,7 @@ impl Resource {
         self.path.names().last().map_or("", |name| name)
     }
 
-    pub fn builtin(&self) -> Option<&'static ResourceType> {
+    pub(crate) fn builtin(&self) -> Option<&'static ResourceType> {
         match self.implementation {
             Implementation::Builtin(builtin) => Some(builtin),
             _ => None,
@@ -109,12 +109,30 @@ impl Resource {
 
     /// Whether it is of this built-in type, by whatever name.
     pub fn is(&self, builtin: &str) -> bool {
-        self.builtin().is_some_and(|found| found.name == builtin)
+        self.builtin_name() == builtin
+    }
+
+    /// Empty unless it is of a built-in type.
+    pub fn builtin_name(&self) -> &'static str {
+        self.builtin().map_or("", |builtin| builtin.name)
     }
 
     /// One of [`Self::properties`], unless it is absent or null.
     pub fn property(&self, name: &str) -> Option<&Value> {
         self.properties.get(name)
+    }
+
+    /// The built-in type or the template, for a message.
+    pub(crate) fn type_title(&self) -> String {
+        match &self.implementation {
+            Implementation::Template(file) => file.path().to_owned(),
+            _ => self.type_name.as_text().unwrap_or_default().to_owned(),
+        }
+    }
+
+    /// The items of a list among its properties, or none.
+    pub(crate) fn items(&self, property: &str) -> &[Value] {
+        self.property(property).map(Value::items).unwrap_or_default()
     }
 
     /// Itself and all below it, as far as they are sure to exist.
@@ -128,7 +146,7 @@ impl Resource {
 
 impl Implementation {
     /// The schema of all properties, as one map. A stub takes anything, and has none.
-    pub fn schema(&self) -> Option<&Property> {
+    pub(crate) fn schema(&self) -> Option<&Property> {
         match self {
             Self::Builtin(builtin) => builtin.properties.as_ref(),
             Self::Template(file) => Some(&file.schema),

@@ -134,7 +134,7 @@ fn later_files_win_unless_null_or_merged() {
 
 #[test]
 fn the_registry_has_aliases_wildcards_and_entries_for_one_resource() {
-    let net = |later| expand(&[later]).resources["net"].builtin().unwrap().name;
+    let net = |later| expand(&[later]).resources["net"].builtin_name();
     assert_eq!(net("resource_registry: {'OS::Neutron::N*': OS::Heat::None}"), "OS::Heat::None");
     assert_eq!(net("resource_registry: {'OS::Neutron::*': 'No::Such::*'}"), "OS::Neutron::Net");
     let own =

@@ -91,7 +91,7 @@ fn too_many_resources(cluster: &Cluster<'_>) -> Option<Diagnostic> {
         "this cluster takes {needed} Heat resources, and Heat allows {most}"
     ));
     let label = format!("{} for each server in `{}`", cost(largest), largest.name);
-    let error = cluster.blame(error, &[((largest.id, RoleSetting::Count).into(), &label)]);
+    let error = cluster.blame(error, &[(largest.count_setting(), &label)]);
     Some(error.help(format!(
         "use {} fewer of these, or set `limits.resources` in heatgen.yaml if the cloud allows more",
         excess.div_ceil(cost(largest))

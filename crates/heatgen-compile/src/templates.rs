@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use heatgen_model::{Problems, SettingId, Topology};
-use heatgen_yaml::{Diagnostic, Node, Source, Span};
+use heatgen_yaml::{Diagnostic, Node, Source, Span, Writer};
 
 use crate::boot::{self, Boot};
 use crate::fragments::Fragments;
@@ -58,14 +58,14 @@ impl Templates {
 
         let user_data_bytes = script.len() + user_data.len();
         let mut files = BTreeMap::from([(boot::SCRIPT.to_owned(), File::Script(script.into()))]);
-        let mut paths = BTreeSet::new();
+        let (mut paths, mut writer) = (BTreeSet::new(), Writer::default());
         for (path, template) in nested.chain([(TOP.to_owned(), top)]) {
             clashes.extend(template.clashes().into_iter().map(str::to_owned));
             // Some file systems ignore letter case.
             if !paths.insert(path.to_lowercase()) {
                 clashes.insert(path.clone());
             }
-            let root = template.into_yaml(&path, &header::of_template());
+            let root = template.into_yaml(&path, &header::of_template(), &mut writer);
             files.insert(path, File::Template(root.into()));
         }
         problems.extend(clashes.iter().map(|name| clash(name, topology)));

@@ -74,17 +74,19 @@ impl ExprReader<'_> {
 
     /// The expression, or `None` for data without any call.
     fn with_calls(&mut self, node: &Node, place: Place) -> Option<Expr> {
-        let span = node.span.clone();
         match &node.data {
             Data::Scalar(_) => None,
-            Data::List(items) => Some(Expr::List(span, self.parts(items.iter(), place)?)),
+            Data::List(items) => {
+                let items = self.parts(items.iter(), place)?;
+                Some(Expr::List(node.span.clone(), items))
+            }
             Data::Map(entries) => match self.call(node, entries, place) {
                 Ok(Some(call)) => Some(call),
                 Ok(None) => {
                     let values = self.parts(entries.iter().map(|entry| &entry.value), place)?;
                     let keyed = entries.iter().zip(values);
                     let keyed = keyed.map(|(e, value)| (e.json_key(), e.key.span.clone(), value));
-                    Some(Expr::Map(span, keyed.collect()))
+                    Some(Expr::Map(node.span.clone(), keyed.collect()))
                 }
                 Err(fault) => {
                     self.faults.push(fault);
@@ -96,14 +98,17 @@ impl ExprReader<'_> {
 
     fn parts<'n>(
         &mut self,
-        nodes: impl Iterator<Item = &'n Node>,
+        nodes: impl ExactSizeIterator<Item = &'n Node> + Clone,
         place: Place,
     ) -> Option<Vec<Expr>> {
-        let read: Vec<_> = nodes.map(|node| (node, self.with_calls(node, place))).collect();
-        read.iter().any(|(_, expr)| expr.is_some()).then(|| {
-            let literal = |node| Expr::Literal(Value::from_node(node));
-            read.into_iter().map(|(node, expr)| expr.unwrap_or_else(|| literal(node))).collect()
-        })
+        let mut rest = nodes.clone().enumerate();
+        let (before, call) =
+            rest.find_map(|(at, node)| Some((at, self.with_calls(node, place)?)))?;
+        let mut parts = Vec::with_capacity(nodes.len());
+        parts.extend(nodes.take(before).map(|node| Expr::Literal(Value::from_node(node))));
+        parts.push(call);
+        parts.extend(rest.map(|(_, node)| self.read(node, place)));
+        Some(parts)
     }
 
     fn call(

@@ -12,7 +12,7 @@ macro_rules! functions {
         }
 
         impl Function {
-            pub const ALL: &[Self] = &[$(Self::$variant,)*];
+            pub(crate) const ALL: &[Self] = &[$(Self::$variant,)*];
 
             pub fn named(name: &str) -> Option<Self> {
                 match name {

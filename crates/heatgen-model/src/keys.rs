@@ -48,18 +48,13 @@ pub(crate) struct Field<'a> {
 
 /// The fields of a map. A key with nothing under it counts as an empty map.
 pub(crate) fn fields<'a>(node: &'a Node, problems: &mut Problems) -> Vec<Field<'a>> {
-    let field = |Entry { key, value }: &'a Entry| match &key.data {
-        Data::Scalar(scalar) => Ok(Field { key: scalar.text(), span: &key.span, value }),
-        _ => Err(Diagnostic::error("a key must be a word")
-            .at(&key.span, "")
-            .help("write `key: value`")),
-    };
+    let field = |it: &'a Entry| Field { key: it.name(), span: &it.key.span, value: &it.value };
     match &node.data {
         Data::Map(entries) if entries.len() > MOST_KEYS => {
             problems.report(too_many("keys", MOST_KEYS, &entries[MOST_KEYS].key.span));
             Vec::new()
         }
-        Data::Map(entries) => entries.iter().filter_map(|it| problems.take(field(it))).collect(),
+        Data::Map(entries) => entries.iter().map(field).collect(),
         _ if node.is_null() => Vec::new(),
         _ => {
             problems.report(

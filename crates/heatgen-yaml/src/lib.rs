@@ -9,6 +9,7 @@ mod node;
 mod read;
 mod scalar;
 mod source;
+mod style;
 mod suggest;
 mod tree;
 mod write;

@@ -65,6 +65,18 @@ impl Node {
         }
     }
 
+    /// Calls `visit` for each item of a list, or each key and value of a map.
+    pub fn for_each_part<'a>(&'a self, mut visit: impl FnMut(&'a Self)) {
+        match &self.data {
+            Data::Scalar(_) => {}
+            Data::List(items) => items.iter().for_each(visit),
+            Data::Map(entries) => entries.iter().for_each(|Entry { key, value }| {
+                visit(key);
+                visit(value);
+            }),
+        }
+    }
+
     /// The text of a scalar of any type, as typed.
     pub fn text(&self) -> Option<&str> {
         self.as_scalar().map(Scalar::text)

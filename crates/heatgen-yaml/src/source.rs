@@ -83,7 +83,8 @@ impl fmt::Debug for Source {
 #[derive(Clone)]
 pub struct Span {
     source: Arc<Source>,
-    range: Range<usize>,
+    /// A tree holds a span for each of its parts, so this is kept small.
+    range: Range<u32>,
 }
 
 impl Span {
@@ -91,7 +92,7 @@ impl Span {
     pub fn new(source: &Arc<Source>, range: Range<usize>) -> Self {
         let start = source.text.floor_char_boundary(range.start);
         let end = source.text.ceil_char_boundary(range.end.clamp(start, source.text.len()));
-        Self { source: Arc::clone(source), range: start..end }
+        Self { source: Arc::clone(source), range: start as u32..end as u32 }
     }
 
     pub fn whole(source: &Arc<Source>) -> Self {
@@ -103,7 +104,7 @@ impl Span {
     }
 
     pub fn range(&self) -> Range<usize> {
-        self.range.clone()
+        self.range.start as usize..self.range.end as usize
     }
 
     /// The text that the span covers.
@@ -113,17 +114,17 @@ impl Span {
 
     /// The line of the start, counted from 1.
     pub fn line(&self) -> usize {
-        self.source.line_at(self.range.start)
+        self.source.line_at(self.range().start)
     }
 
     /// The column of the start, in characters, counted from 1.
     pub fn column(&self) -> usize {
-        self.source.line_and_column(self.range.start).1
+        self.source.line_and_column(self.range().start).1
     }
 
     /// The line and column just after the last character.
     pub fn end(&self) -> (usize, usize) {
-        self.source.line_and_column(self.range.end)
+        self.source.line_and_column(self.range().end)
     }
 }
 

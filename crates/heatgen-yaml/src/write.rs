@@ -1,43 +1,43 @@
-//! Writes YAML that a YAML 1.1 reader takes back unchanged.
+//! Lays out YAML documents.
 
-use serde::ser::{Serialize, Serializer};
-use serde_saphyr::{DoubleQuoted, FlowMap, FlowSeq};
+use std::sync::Arc;
 
-use crate::{Resolved, Tree, resolve_plain};
+use foldhash::fast::RandomState;
+use indexmap::IndexMap;
 
-/// The widest collection that is still written on one line.
-const INLINE_WIDTH: usize = 88;
+use crate::Tree;
+use crate::style::{ends_in_block_scalar, entry_text, fits, needs_escape};
 
-/// Lays out a document of top-level keys and sections, with comments and empty lines between.
+/// Writes top-level keys and sections, with comments and empty lines between. One writer may serve
+/// several documents in turn.
 #[derive(Debug, Default)]
 pub struct Writer {
     text: String,
-    indent: &'static str,
+    /// That of the next entry or comment.
+    level: usize,
     ends_in_block_scalar: bool,
+    /// Templates repeat most of their lines, and the serializer is slow, so it sees each once.
+    known: IndexMap<(Arc<str>, Tree), String, RandomState>,
 }
 
 impl Writer {
     /// Writes `key: value` at the top level.
     pub fn top(&mut self, key: &str, value: &Tree) {
-        self.indent = "";
+        self.level = 0;
         self.entry(key, value);
     }
 
     /// Opens a top-level map, which the entries and comments that follow belong to.
     pub fn section(&mut self, key: &'static str) {
-        self.indent = "";
-        self.line(&format!("{key}:"));
-        self.indent = "  ";
+        push_lines(&mut self.text, 0, &format!("{key}:"));
+        self.level = 1;
     }
 
     pub fn entry(&mut self, key: &str, value: &Tree) {
-        let options = serde_saphyr::ser_options! {
-            compact_list_indent: false,
-            folded_wrap_chars: usize::MAX,
-        };
-        let text = serde_saphyr::to_string_with_options(&Entry(key, value), options)
-            .expect("every tree has a YAML form");
-        text.lines().for_each(|line| self.line(line));
+        match block_map(value) {
+            Some(entries) => self.map(key.into(), entries, self.level),
+            None => self.leaf(&(key.into(), value.clone()), self.level),
+        }
         self.ends_in_block_scalar = ends_in_block_scalar(value);
     }
 
@@ -45,7 +45,7 @@ impl Writer {
     pub fn comment(&mut self, text: &str) {
         for line in text.lines() {
             let line = line.replace(needs_escape, " ");
-            self.line(format!("# {line}").trim_end());
+            push_lines(&mut self.text, self.level, format!("# {line}").trim_end());
         }
     }
 
@@ -53,135 +53,54 @@ impl Writer {
         self.text.push('\n');
     }
 
-    pub fn finish(self) -> String {
-        self.text
-    }
-
-    /// For a reader that trims the file first: `comment` follows text that would lose its newline.
-    pub fn finish_guarded(mut self, comment: &str) -> String {
+    /// For a reader that trims the file first: if the last text would lose its newline to that,
+    /// `comment` follows it.
+    pub fn guard_end(&mut self, comment: &str) {
         if self.ends_in_block_scalar {
-            self.indent = "";
+            self.level = 0;
             self.comment(comment);
         }
-        self.text
     }
 
-    fn line(&mut self, line: &str) {
-        if !line.is_empty() {
-            self.text.push_str(self.indent);
-        }
-        self.text.push_str(line);
-        self.text.push('\n');
+    /// Ends the document, and gives its text.
+    pub fn finish(&mut self) -> String {
+        (self.level, self.ends_in_block_scalar) = (0, false);
+        std::mem::take(&mut self.text)
     }
-}
 
-fn ends_in_block_scalar(tree: &Tree) -> bool {
-    match tree {
-        Tree::Text(text) => text.contains('\n') && suits_block_scalar(text),
-        Tree::List(items) => items.last().is_some_and(ends_in_block_scalar),
-        Tree::Map(entries) => entries.last().is_some_and(|(_, value)| ends_in_block_scalar(value)),
-        Tree::Inline(tree) => ends_in_block_scalar(tree),
-        Tree::Null | Tree::Bool(_) | Tree::Number(_) => false,
-    }
-}
-
-/// Characters that YAML 1.1 forbids, takes as a line break, or that its readers disagree on.
-fn needs_escape(character: char) -> bool {
-    character.is_control()
-        || matches!(character, '\u{2028}' | '\u{2029}' | '\u{feff}' | '\u{fffe}' | '\u{ffff}')
-}
-
-/// Leading space and trailing empty lines would make the text depend on what surrounds it.
-fn suits_block_scalar(text: &str) -> bool {
-    !text.starts_with(char::is_whitespace)
-        && !text.strip_suffix('\n').unwrap_or(text).ends_with(char::is_whitespace)
-        && !text.contains(|character| character != '\n' && needs_escape(character))
-}
-
-struct Entry<'a>(&'a str, &'a Tree);
-
-impl Serialize for Entry<'_> {
-    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        serializer.collect_map([(self.0, Styled { tree: self.1, in_flow: false })])
-    }
-}
-
-struct Styled<'a> {
-    tree: &'a Tree,
-    in_flow: bool,
-}
-
-impl Serialize for Styled<'_> {
-    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        let in_flow = self.in_flow;
-        let styled = |tree| Styled { tree, in_flow };
-        match self.tree {
-            Tree::Null => serializer.serialize_unit(),
-            Tree::Bool(flag) => serializer.serialize_bool(*flag),
-            Tree::Number(number) => number.serialize(serializer),
-            Tree::Text(text) if needs_quotes(text, in_flow) => {
-                DoubleQuoted(&**text).serialize(serializer)
-            }
-            Tree::Text(text) => serializer.serialize_str(text),
-            Tree::List(items) => serializer.collect_seq(items.iter().map(styled)),
-            Tree::Map(entries) => {
-                serializer.collect_map(entries.iter().map(|(key, value)| (&**key, styled(value))))
-            }
-            Tree::Inline(tree) => {
-                let flow = Styled { tree, in_flow: true };
-                match **tree {
-                    Tree::List(_) if !in_flow && fits(tree) => FlowSeq(flow).serialize(serializer),
-                    Tree::Map(_) if !in_flow && fits(tree) => FlowMap(flow).serialize(serializer),
-                    _ => styled(tree).serialize(serializer),
-                }
+    fn map(&mut self, key: Arc<str>, entries: &[(Arc<str>, Tree)], level: usize) {
+        // The serializer knows how to spell the key, but only with a value.
+        self.leaf(&(key, Tree::Null), level);
+        self.text.truncate(self.text.len() - " null\n".len());
+        self.empty_line();
+        for entry in entries {
+            match block_map(&entry.1) {
+                Some(inner) => self.map(entry.0.clone(), inner, level + 1),
+                None => self.leaf(entry, level + 1),
             }
         }
     }
+
+    fn leaf(&mut self, entry: &(Arc<str>, Tree), level: usize) {
+        let at = self.known.get_index_of(entry).unwrap_or_else(|| {
+            self.known.insert_full(entry.clone(), entry_text(&entry.0, &entry.1)).0
+        });
+        push_lines(&mut self.text, level, &self.known[at]);
+    }
 }
 
-fn fits(tree: &Tree) -> bool {
-    width(tree).is_some_and(|width| width <= INLINE_WIDTH) && has_flow_safe_keys(tree)
-}
-
-/// About how many columns `tree` takes in flow style, or `None` if it needs several lines.
-fn width(tree: &Tree) -> Option<usize> {
+/// The entries of a map that takes a line for each.
+fn block_map(tree: &Tree) -> Option<&[(Arc<str>, Tree)]> {
     match tree {
-        Tree::Null | Tree::Bool(_) | Tree::Number(_) => Some(5),
-        Tree::Text(text) => (!text.contains('\n')).then_some(text.len()),
-        Tree::List(items) => items.iter().map(|item| Some(width(item)? + 2)).sum(),
-        Tree::Map(entries) => {
-            entries.iter().map(|(key, value)| Some(key.len() + width(value)? + 4)).sum()
-        }
-        Tree::Inline(tree) => width(tree),
+        Tree::Map(entries) if !entries.is_empty() => Some(entries),
+        Tree::Inline(tree) if !fits(tree) => block_map(tree),
+        _ => None,
     }
 }
 
-/// In flow style libyaml misreads a bare `?`, and its older releases refuse a bare `:`.
-const UNSAFE_IN_FLOW: [char; 2] = ['?', ':'];
-
-/// A key cannot be forced into quotes.
-fn has_flow_safe_keys(tree: &Tree) -> bool {
-    match tree {
-        Tree::List(items) => items.iter().all(has_flow_safe_keys),
-        Tree::Map(entries) => entries
-            .iter()
-            .all(|(key, value)| !key.contains(UNSAFE_IN_FLOW) && has_flow_safe_keys(value)),
-        Tree::Inline(tree) => has_flow_safe_keys(tree),
-        _ => true,
+fn push_lines(text: &mut String, level: usize, lines: &str) {
+    for line in lines.lines() {
+        text.extend(std::iter::repeat_n("  ", if line.is_empty() { 0 } else { level }));
+        text.extend([line, "\n"]);
     }
-}
-
-fn needs_quotes(text: &str, in_flow: bool) -> bool {
-    let is_retyped = || resolve_plain(text) != Resolved::Text;
-    // Nearly all text of a template is a name.
-    if text.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_') {
-        return is_retyped();
-    }
-    if text.contains('\n') {
-        return !suits_block_scalar(text);
-    }
-    text.contains(needs_escape)
-        || text.ends_with(char::is_whitespace)
-        || (in_flow && text.contains(UNSAFE_IN_FLOW))
-        || is_retyped()
 }

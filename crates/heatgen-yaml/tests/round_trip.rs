@@ -19,10 +19,8 @@ fn written(text: &str) -> (String, Value) {
     writer.entry("block", &data.clone().into());
     writer.empty_line();
     writer.entry("last", &text.into());
-    (
-        writer.finish_guarded("The end."),
-        json!({"section": {"flow": data, "block": data, "last": text}}),
-    )
+    writer.guard_end("The end.");
+    (writer.finish(), json!({"section": {"flow": data, "block": data, "last": text}}))
 }
 
 /// Each part with its place, in order.
@@ -76,6 +74,9 @@ fn every_kind_of_value_is_located() {
         writer.top("all", &tree);
         assert_located(&writer.finish(), json!({"all": data}));
     }
+    let (mut writer, long) = (Writer::default(), "k".repeat(2000));
+    writer.top(&long, &json!({&long: {"a": 1}}).into());
+    assert_located(&writer.finish(), json!({&long: {&long: {"a": 1}}}));
 }
 
 #[test]

@@ -4,7 +4,8 @@ use std::fmt::Display;
 use std::io::{ErrorKind, Write};
 use std::path::Path;
 
-use anstream::ColorChoice;
+use anstream::stream::RawStream;
+use anstream::{AutoStream, ColorChoice};
 use heatgen_yaml::Diagnostic;
 
 use crate::failure::Failure;
@@ -29,13 +30,18 @@ pub(crate) fn note(line: impl Display) {
 }
 
 pub(crate) fn report(diagnostics: &[Diagnostic]) {
-    let colour = anstream::AutoStream::choice(&std::io::stderr()) != ColorChoice::Never;
+    let colour = has_colour(&std::io::stderr());
     for diagnostic in diagnostics.iter().take(MOST_MESSAGES) {
         note(format_args!("{}\n", diagnostic.render(colour)));
     }
     if diagnostics.len() > MOST_MESSAGES {
         note(format_args!("... and {} more", diagnostics.len() - MOST_MESSAGES));
     }
+}
+
+/// Whether it is a terminal, unless `NO_COLOR` or its kin say otherwise.
+pub(crate) fn has_colour(stream: &impl RawStream) -> bool {
+    AutoStream::choice(stream) != ColorChoice::Never
 }
 
 /// `1 file`, `2 files`.

@@ -1,15 +1,16 @@
-//! Reads files and folders, with errors that name them.
+//! What all commands do with files and folders, with errors that name them.
 
 use std::fs::{self, File};
-use std::io::{Error, ErrorKind, Read};
+use std::io::{ErrorKind, Read};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use heatgen_analyze::Files;
 use heatgen_yaml::{Diagnostic, MAX_BYTES, Source};
 
 use crate::failure::Failure;
-use crate::project::Folder;
+
+/// Opens the name of what is written aside, to be moved into place once it is whole.
+pub(crate) const TEMPORARY_PREFIX: &str = ".heatgen-staged-";
 
 pub(crate) fn read(path: &Path) -> Result<Arc<Source>, Failure> {
     let mut text = String::new();
@@ -21,20 +22,6 @@ pub(crate) fn read(path: &Path) -> Result<Arc<Source>, Failure> {
         return Err(error.help("check that this is the right file").into());
     }
     Ok(Source::new(path.display().to_string(), text))
-}
-
-/// Templates name their files, so these may be anything: only a plain file of a sane size is read.
-impl Files for Folder {
-    fn read(&self, path: &str) -> std::io::Result<Vec<u8>> {
-        let path = self.join(path);
-        match path.metadata()? {
-            found if !found.is_file() => Err(Error::other("it is not a plain file")),
-            found if found.len() > MAX_BYTES as u64 => {
-                Err(Error::other(format!("it is larger than {} MiB", MAX_BYTES >> 20)))
-            }
-            _ => fs::read(path),
-        }
-    }
 }
 
 /// The entries of a folder by name, in order. Hidden files and editors' backups are left out, and
@@ -52,6 +39,15 @@ pub(crate) fn list(folder: &Path) -> Result<Vec<(String, PathBuf)>, Failure> {
     entries.retain(|(name, _)| !name.starts_with(['.', '#']) && !name.ends_with('~'));
     entries.sort();
     Ok(entries)
+}
+
+pub(crate) fn refuse_link(path: &Path) -> Result<(), Failure> {
+    if !path.is_symlink() {
+        return Ok(());
+    }
+    Err(Diagnostic::error(format!("{} is a symbolic link", path.display()))
+        .help("heatgen writes through no link: remove it")
+        .into())
 }
 
 /// The name of a YAML file without its ending.

@@ -4,7 +4,7 @@ mod commands;
 mod console;
 mod failure;
 mod files;
-mod limits;
+mod folder;
 #[cfg(test)]
 mod man_page;
 mod new_files;
@@ -19,7 +19,7 @@ use std::process::ExitCode;
 use clap::{CommandFactory, Parser, Subcommand};
 
 use crate::failure::{Answer, Failure};
-use crate::project::Folder;
+use crate::folder::Folder;
 
 /// Compiles a typed model of roles and networks into OpenStack Heat templates.
 #[derive(Parser)]

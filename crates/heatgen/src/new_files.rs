@@ -7,8 +7,8 @@ use std::path::{Path, PathBuf};
 use tempfile::TempPath;
 
 use crate::failure::Failure;
-use crate::output_folder::{TEMPORARY_PREFIX, refuse_link};
-use crate::project::Folder;
+use crate::files::{TEMPORARY_PREFIX, refuse_link};
+use crate::folder::Folder;
 
 /// Writes every file or none, and replaces none, not even one that appeared meanwhile. The paths
 /// start from the project's folder.

@@ -6,14 +6,16 @@ use std::io;
 use std::path::{Path, PathBuf};
 
 use heatgen_compile::{TOP, is_generated};
-use heatgen_yaml::{Diagnostic, MAX_BYTES};
+use heatgen_yaml::MAX_BYTES;
 use indexmap::IndexSet;
 
 use crate::failure::Failure;
-use crate::files;
+use crate::files::{self, TEMPORARY_PREFIX, refuse_link};
 
 const SUBFOLDERS: [&str; 3] = ["env", "fragments", "scripts"];
-pub(crate) const TEMPORARY_PREFIX: &str = ".heatgen-staged-";
+
+/// The files that are there now, by path in the tree.
+pub(crate) type ExistingFiles = BTreeMap<String, Existing>;
 
 /// What is at a path of the tree now.
 #[derive(Debug)]
@@ -33,8 +35,7 @@ pub(crate) struct Change<'a> {
 
 pub(crate) struct OutputFolder {
     pub(crate) path: PathBuf,
-    /// By path in the tree.
-    pub(crate) existing: BTreeMap<String, Existing>,
+    pub(crate) existing: ExistingFiles,
     /// Keeps a second `render` waiting, from this one's reading until its last write.
     _lock: Option<File>,
     was_missing: bool,
@@ -120,15 +121,6 @@ fn write_aside(aside: &Path, path: &Path, text: &str) -> io::Result<()> {
     }
     aside.parent().map_or(Ok(()), fs::create_dir_all)?;
     fs::write(aside, text)
-}
-
-pub(crate) fn refuse_link(path: &Path) -> Result<(), Failure> {
-    if !path.is_symlink() {
-        return Ok(());
-    }
-    Err(Diagnostic::error(format!("{} is a symbolic link", path.display()))
-        .help("heatgen writes through no link: remove it")
-        .into())
 }
 
 impl Existing {

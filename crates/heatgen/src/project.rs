@@ -10,31 +10,9 @@ use heatgen_yaml::{Diagnostic, Source};
 
 use crate::failure::Failure;
 use crate::files;
+use crate::folder::Folder;
 
-const DEFAULT_OUT: &str = "heat-templates";
-
-/// The project's folder, as `-C` names it. Paths on the command line start from it, as with git.
-#[derive(Clone)]
-pub(crate) struct Folder(PathBuf);
-
-impl Folder {
-    pub(crate) fn new(path: Option<PathBuf>) -> Result<Self, Failure> {
-        if let Some(path) = &path {
-            path.read_dir()
-                .map_err(|error| Failure::io("open the project folder", path, &error))?;
-        }
-        Ok(Self(path.unwrap_or_default()))
-    }
-
-    pub(crate) fn join(&self, path: impl AsRef<Path>) -> PathBuf {
-        self.0.join(path)
-    }
-
-    /// The folder as it was given, unless it is the current one.
-    pub(crate) fn given(&self) -> Option<&Path> {
-        Some(self.0.as_path()).filter(|path| !path.as_os_str().is_empty())
-    }
-}
+pub(crate) const DEFAULT_OUT: &str = "heat-templates";
 
 pub(crate) struct Project {
     pub(crate) topology: Topology,

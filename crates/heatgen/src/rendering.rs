@@ -7,12 +7,9 @@ use heatgen_compile::{environment, environment_path, recorded_request};
 use heatgen_model::{Cluster, Override, Problems, ProfileName, ProfileSource, Request};
 use heatgen_yaml::Diagnostic;
 
-use crate::output_folder::{Change, Existing};
+use crate::output_folder::{Change, Existing, ExistingFiles};
 use crate::project::Project;
 use crate::verifier::verify;
-
-/// The files that are there now, by path in the tree.
-pub(crate) type ExistingFiles = BTreeMap<String, Existing>;
 
 pub(crate) enum Selection {
     Profiles(Vec<Request>),
@@ -159,7 +156,7 @@ fn recorded(existing: &ExistingFiles) -> Recorded<'_> {
 
 /// The project's profiles and those that are rendered already, or else the built-in ones.
 fn all(project: &Project, recorded: &Recorded<'_>, overrides: &[Override]) -> Vec<Request> {
-    let plain = |name: ProfileName| (name.clone(), Request { name, overrides: Vec::new() });
+    let plain = |name: ProfileName| (name.clone(), Request::from(name));
     let mut requests: BTreeMap<_, _> =
         project.library.names(ProfileSource::Project).into_iter().map(plain).collect();
     let with_source =

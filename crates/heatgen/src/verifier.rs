@@ -68,11 +68,11 @@ fn own_template<'a>(path: &str, file: &'a File) -> Option<&'a str> {
 }
 
 fn limits(project: &Project) -> Limits {
-    let declared = project.topology.limits;
+    let (declared, usual) = (project.topology.limits, Limits::default());
     Limits {
         resources: declared.resources as usize,
-        template_size: declared.template_bytes as usize,
-        request_size: declared.request_bytes as usize,
-        ..Limits::default()
+        template_size: declared.template_bytes.map_or(usual.template_size, |it| it as usize),
+        request_size: declared.request_bytes.map_or(usual.request_size, |it| it as usize),
+        ..usual
     }
 }

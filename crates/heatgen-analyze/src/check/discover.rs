@@ -77,14 +77,17 @@ impl Checker<'_> {
 
     /// A template is known by its text, so that one with broken YAML is still reported.
     fn role(&self, path: &str) -> Option<Role> {
-        let source = Source::new(path, self.library.peek(path)?);
-        let is_version = |line: &str| {
+        let content = self.library.peek(path)?;
+        let is_version = |line: &[u8]| {
+            let line = String::from_utf8_lossy(line);
+            let line = line.trim_start_matches('\u{feff}');
             let unquoted = line.trim_start_matches([' ', '\t', '{']).strip_prefix('"');
             unquoted.unwrap_or(line).starts_with("heat_template_version")
         };
-        if source.text().lines().any(is_version) {
+        if content.split(|byte| *byte == b'\n').any(is_version) {
             return Some(Role::Template);
         }
+        let source = Source::new(path, String::from_utf8_lossy(&content));
         if !Environment::SECTIONS.iter().any(|section| source.text().contains(section)) {
             return None;
         }

@@ -186,18 +186,3 @@ impl Given<'_> {
         fixed.into_iter().flat_map(|map| map.keys()).filter(|key| self.schema.field(key).is_none())
     }
 }
-
-impl Resource {
-    /// The built-in type or the template, for a message.
-    pub(super) fn type_title(&self) -> String {
-        match &self.implementation {
-            crate::Implementation::Template(file) => file.path().to_owned(),
-            _ => self.type_name.as_text().unwrap_or_default().to_owned(),
-        }
-    }
-
-    /// The items of a list among its properties, or none.
-    pub(super) fn items(&self, property: &str) -> &[Value] {
-        self.property(property).map(Value::items).unwrap_or_default()
-    }
-}

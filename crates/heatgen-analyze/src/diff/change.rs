@@ -5,6 +5,12 @@ use heatgen_hot::ResourcePath;
 use super::Cause;
 use crate::Resource;
 
+// The reasons to doubt a change.
+pub(super) const UNKNOWN_VALUE: &str = "it depends on a value that is not known offline";
+pub(super) const UNKNOWN_EXISTENCE: &str = "whether it exists is not known offline";
+pub(super) const UNKNOWN_CONTENTS: &str =
+    "what it holds is not known offline; a URL is never fetched";
+
 /// From the mildest to the gravest.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Action {

@@ -16,8 +16,7 @@ pub(super) fn mark(changes: &mut [Change], old: &Stack, new: &Stack, fates: &Fat
         if matches!(change.action, Action::Create | Action::Replace)
             && let Some(coming) = new.find(&change.path).filter(|it| holds_something_unique(it))
         {
-            for going in leaving.iter().filter(|it| it.builtin().is_some_and(|t| coming.is(t.name)))
-            {
+            for going in leaving.iter().filter(|it| coming.is(it.builtin_name())) {
                 if let Some(reason) = collision(going, coming, fates) {
                     // Under another name, the old one may be gone in time.
                     let certain = going.path == coming.path || rules::is_retained(going);
@@ -29,7 +28,7 @@ pub(super) fn mark(changes: &mut [Change], old: &Stack, new: &Stack, fates: &Fat
 }
 
 fn holds_something_unique(resource: &Resource) -> bool {
-    match resource.builtin().map_or("", |builtin| builtin.name) {
+    match resource.builtin_name() {
         PORT => given(resource, "mac_address").is_some() || addresses(resource).next().is_some(),
         SUBNET | KEY_PAIR | "OS::Neutron::RouterInterface" | "OS::Neutron::FloatingIP" => true,
         _ => false,
@@ -75,10 +74,7 @@ fn given<'a>(resource: &'a Resource, property: &str) -> Option<&'a Value> {
 }
 
 fn addresses(port: &Resource) -> impl Iterator<Item = &Value> {
-    port.property("fixed_ips")
-        .into_iter()
-        .flat_map(Value::items)
-        .filter_map(|ip| ip.get("ip_address"))
+    port.items("fixed_ips").iter().filter_map(|ip| ip.get("ip_address"))
 }
 
 fn overlap(one: &Resource, other: &Resource) -> Option<bool> {

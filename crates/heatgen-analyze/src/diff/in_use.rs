@@ -94,14 +94,14 @@ fn left_on<'a>(
     };
     old.walk().find(|user| {
         if user.is(PORT) {
-            let asked = user.property("fixed_ips").map(Value::items).unwrap_or_default();
+            let asked = user.items("fixed_ips");
             let has_none = user.property("no_fixed_ips").and_then(Value::as_bool) == Some(true);
             network(user) == Some(net)
                 && !has_none
                 && asked.iter().all(|ip| ip.get("subnet").is_none())
                 && stays(user, "fixed_ips")
         } else {
-            let nics = user.property("networks").map(Value::items).unwrap_or_default();
+            let nics = user.items("networks");
             let is_on_net = |nic: &Value| {
                 nic.get("network") == Some(net) && nic.get("subnet").or(nic.get("port")).is_none()
             };

@@ -1,13 +1,15 @@
 //! Predicts what `openstack stack update` does to a running stack.
 //!
-//! `walk` pairs the resources of two expanded trees, each after those that it reads. `compare` says
-//! whether a value changes, given the fates so far; `rules` say what Heat does about it; `trace`
-//! finds the edit behind it. Last, `collisions` and `in_use` look for what the cloud will refuse.
+//! `walk` pairs the resources of two expanded trees, each after those that it reads, and
+//! `difference` goes through each pair. `compare` says whether a value changes, given the fates so
+//! far; `rules` say what Heat does about it; `trace` finds the edit behind it. Last, `collisions`
+//! and `in_use` look for what the cloud will refuse.
 
 mod cause;
 mod change;
 mod collisions;
 mod compare;
+mod difference;
 mod in_use;
 mod quota;
 mod rules;

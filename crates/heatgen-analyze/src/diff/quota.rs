@@ -55,7 +55,6 @@ fn usage<'a>(resources: impl Iterator<Item = &'a Resource>) -> Usage {
         open.and_then(Value::as_int).and_then(|size| u64::try_from(size).ok()).unwrap_or(0)
     };
     for resource in resources.filter(|it| it.condition.is_known() && it.external_id.is_none()) {
-        let items = |property| resource.property(property).map(Value::items).unwrap_or_default();
         if let Some((_, name)) = COUNTED.iter().find(|(type_name, _)| resource.is(type_name)) {
             add(name, 1);
         }
@@ -64,10 +63,10 @@ fn usage<'a>(resources: impl Iterator<Item = &'a Resource>) -> Usage {
         } else if resource.is("OS::Neutron::RouterInterface") {
             add("ports", resource.property("port").is_none().into());
         } else if resource.is(SERVER) {
-            for _ in items("networks").iter().filter(|nic| nic.get("port").is_none()) {
+            for _ in resource.items("networks").iter().filter(|nic| nic.get("port").is_none()) {
                 add("ports", 1);
             }
-            for disk in items("block_device_mapping_v2") {
+            for disk in resource.items("block_device_mapping_v2") {
                 if disk.get("image").or(disk.get("snapshot_id")).is_some() {
                     add("volumes", 1);
                     add("volume_gigabytes", size(disk.get("volume_size")));

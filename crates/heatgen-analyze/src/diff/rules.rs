@@ -79,7 +79,7 @@ pub(super) fn is_policy(property: &str) -> bool {
 
 /// Whether changing a property in place changes an attribute.
 pub(super) fn effect_on_attribute(resource: &Resource, property: &str, attribute: &str) -> Verdict {
-    let type_name = resource.builtin().map_or("", |builtin| builtin.name);
+    let type_name = resource.builtin_name();
     match (type_name, property, attribute) {
         _ if is_policy(property) => Verdict::Same,
         _ if property == attribute => Verdict::Changed,

@@ -114,7 +114,7 @@ fn certainly() -> Value {
 
 /// The indexes that `removal_policies` skips.
 pub(super) fn removed_names(group: &Resource) -> BTreeSet<String> {
-    let policies = group.property("removal_policies").map(Value::items).unwrap_or_default();
+    let policies = group.items("removal_policies");
     let names =
         policies.iter().filter_map(|policy| policy.get("resource_list")).flat_map(Value::items);
     names.filter_map(|name| name.python_text().as_text().map(str::to_owned)).collect()

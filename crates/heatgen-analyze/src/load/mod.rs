@@ -21,7 +21,7 @@ pub(crate) use files::{beside, is_template_name, is_url, tidy};
 use parse::{parse, parse_template};
 pub(crate) use registry::{Registry, Target};
 pub(crate) use settings::Settings;
-pub use template_file::TemplateFile;
+pub(crate) use template_file::TemplateFile;
 use template_file::Upload;
 pub(crate) use template_file::json_size;
 
@@ -63,9 +63,9 @@ impl Library {
         file.zip(settings)
     }
 
-    /// The text of a file, if it has one. Nothing is kept or reported.
-    pub(crate) fn peek(&self, path: &str) -> Option<String> {
-        Some(String::from_utf8_lossy(&self.files.read(path).ok()?).into_owned())
+    /// The content of a file, if it has any. Nothing is kept or reported.
+    pub(crate) fn peek(&self, path: &str) -> Option<Vec<u8>> {
+        self.files.read(path).ok()
     }
 
     /// The templates read so far.

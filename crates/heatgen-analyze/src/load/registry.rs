@@ -1,6 +1,5 @@
 //! `resource_registry`: which type or template a type name means.
 
-use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use heatgen_hot::{Fault, Map, Value, suggestion};
@@ -79,17 +78,20 @@ impl Registry {
 
     /// The view from inside a resource.
     pub(crate) fn within(&self, resource: &str, entry: Option<Arc<str>>) -> Self {
-        let mut resources = Map::default();
-        self.entries_for(resource).for_each(|entries| resources.overlay(entries));
-        let hidden = self.hidden.iter().cloned().chain(entry).collect();
-        let (types, wildcards) = (self.types.clone(), self.wildcards.clone());
-        Self { types, wildcards, resources: Arc::new(resources), hidden }
+        let mut inside = self.clone();
+        inside.hidden.extend(entry);
+        if !self.resources.is_empty() {
+            let mut resources = Map::default();
+            self.entries_for(resource).for_each(|entries| resources.overlay(entries));
+            inside.resources = Arc::new(resources);
+        }
+        inside
     }
 
     pub(crate) fn restricted_actions(&self, resource: &str) -> Vec<String> {
         let given =
             self.entries_for(resource).filter_map(|entries| entries.get("restricted_actions"));
-        given.flat_map(one_or_many).filter_map(Value::as_text).map(str::to_owned).collect()
+        given.flat_map(Value::one_or_many).filter_map(Value::as_text).map(str::to_owned).collect()
     }
 
     fn entries_for(&self, resource: &str) -> impl Iterator<Item = &Map> {
@@ -106,9 +108,10 @@ impl Registry {
     fn follow(&self, name: &str, resource: &str, steps_left: &mut usize) -> Target {
         let own = self.resources.get(resource).and_then(|entries| entries.get(name));
         let wildcards = self.wildcards.iter().map(|it| &**it).filter(|it| matches(it, name));
-        let patterns = BTreeSet::from_iter(wildcards.chain([name]));
-        let general = (patterns.into_iter().filter(|pattern| !self.hides(pattern)))
-            .filter_map(|pattern| Some((Some(pattern), self.types.get(pattern)?)));
+        let patterns = wildcards.chain([name]).filter(|pattern| !self.hides(pattern));
+        let mut general =
+            Vec::from_iter(patterns.filter_map(|it| Some((Some(it), self.types.get(it)?))));
+        general.sort_by_key(|&(pattern, _)| pattern);
         let mut dead_end = None;
         for (pattern, value) in own.map(|value| (None, value)).into_iter().chain(general) {
             let Some(to) = value.as_text().filter(|&to| to != name && *steps_left > 0) else {
@@ -144,10 +147,6 @@ fn substitute(pattern: &str, to: &str, name: &str) -> String {
     }
 }
 
-fn one_or_many(value: &Value) -> &[Value] {
-    value.as_list().unwrap_or(std::slice::from_ref(value))
-}
-
 /// The entries with each path resolved and its template loaded.
 fn located(entries: &Map, base_url: Option<&str>, library: &mut Library) -> Map {
     let base_url = entries.get("base_url").and_then(Value::as_text).or(base_url);
@@ -172,7 +171,7 @@ fn located(entries: &Map, base_url: Option<&str>, library: &mut Library) -> Map 
 }
 
 fn checked_words(value: &Value, allowed: &[&str], library: &mut Library) -> Value {
-    for word in one_or_many(value) {
+    for word in value.one_or_many() {
         let text = word.as_text().unwrap_or_default();
         if !allowed.contains(&text) {
             let fault = Fault::InvalidStructure.titled(format!("Heat does not know {word}"));

@@ -5,14 +5,14 @@ use std::ops::Deref;
 use std::sync::Arc;
 
 use heatgen_hot::{Template, Value};
-use heatgen_yaml::{Diagnostic, Node, Span};
+use heatgen_yaml::{Diagnostic, Node, Resolved, Span};
 
 use super::is_template_name;
 use crate::Property;
 
 /// A template, with all that was loaded for it.
 #[derive(Debug)]
-pub struct TemplateFile {
+pub(crate) struct TemplateFile {
     template: Template,
     /// Its parameters, as the properties of a resource.
     pub(crate) schema: Property,
@@ -69,9 +69,15 @@ fn gather_uploads(node: &Node, uploads: &mut Vec<Upload>) {
 
 /// The least that a node takes as JSON.
 pub(crate) fn json_size(node: &Node) -> usize {
-    let items = node.as_list().unwrap_or_default().iter();
-    let entries = node.as_map().unwrap_or_default().iter().flat_map(|e| [&e.key, &e.value]);
-    let is_quoted = node.as_scalar().is_none_or(|s| s.resolve() == heatgen_yaml::Resolved::Text);
-    let own = node.text().map_or(0, str::len) + if is_quoted { 2 } else { 0 };
-    own + items.chain(entries).map(|part| json_size(part) + 2).sum::<usize>().saturating_sub(2)
+    const QUOTES: usize = 2;
+    match node.as_scalar() {
+        Some(scalar) if scalar.resolve() == Resolved::Text => scalar.text().len() + QUOTES,
+        Some(scalar) => scalar.text().len(),
+        None => {
+            // A separator takes two bytes, as the brackets do.
+            let mut size = 0;
+            node.for_each_part(|part| size += json_size(part) + 2);
+            size.max(2)
+        }
+    }
 }

@@ -1,4 +1,4 @@
-//! The built-in resource types. `cargo xtask schemas` dumps them from Heat.
+//! The built-in resource types. `cargo xtask heat-facts` dumps them from Heat.
 
 mod demands;
 mod property;
@@ -11,7 +11,7 @@ use serde::Deserialize;
 use serde::de::DeserializeOwned;
 
 pub(crate) use demands::{DEMANDS, Demand};
-pub use property::{Property, PropertyType};
+pub(crate) use property::{Property, PropertyType};
 
 /// Lines of `[name, body]`. The first is about Heat itself.
 const DUMP: &str = include_str!("../../data/resource-types.jsonl");
@@ -24,34 +24,34 @@ static TYPES: LazyLock<BTreeMap<&str, (&str, OnceLock<ResourceType>)>> = LazyLoc
 
 #[derive(Debug, Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
-pub struct ResourceType {
+pub(crate) struct ResourceType {
     #[serde(skip)]
-    pub name: &'static str,
+    pub(crate) name: &'static str,
     /// It does nothing, and takes any property or attribute.
-    pub stub: bool,
-    pub deprecated: bool,
+    pub(crate) stub: bool,
+    pub(crate) deprecated: bool,
     /// Whether `deletion_policy: Snapshot` is possible.
-    pub snapshots: bool,
-    pub properties: Option<Property>,
-    pub update_policy: Option<Property>,
-    pub attributes: BTreeMap<String, Attribute>,
+    pub(crate) snapshots: bool,
+    pub(crate) properties: Option<Property>,
+    pub(crate) update_policy: Option<Property>,
+    pub(crate) attributes: BTreeMap<String, Attribute>,
 }
 
 #[derive(Debug, Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
-pub struct Attribute {
+pub(crate) struct Attribute {
     #[serde(rename = "type")]
     declared_type: PropertyType,
-    pub deprecated: bool,
+    pub(crate) deprecated: bool,
 }
 
 impl ResourceType {
-    pub fn named(name: &str) -> Option<&'static Self> {
+    pub(crate) fn named(name: &str) -> Option<&'static Self> {
         let (&name, (line, parsed)) = TYPES.get_key_value(name)?;
         Some(parsed.get_or_init(|| Self { name, ..body(line) }))
     }
 
-    pub fn names() -> impl Iterator<Item = &'static str> {
+    pub(crate) fn names() -> impl Iterator<Item = &'static str> {
         TYPES.keys().copied()
     }
 }

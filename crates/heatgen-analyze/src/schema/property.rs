@@ -12,29 +12,29 @@ use serde_json::Value as Json;
 /// A property, a part of one, or all the properties of a type as one map.
 #[derive(Debug, Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
-pub struct Property {
+pub(crate) struct Property {
     #[serde(rename = "type")]
-    pub data_type: PropertyType,
-    pub required: bool,
+    pub(crate) data_type: PropertyType,
+    pub(crate) required: bool,
     #[serde(deserialize_with = "default_value")]
-    pub default: Option<Value>,
+    pub(crate) default: Option<Value>,
     #[serde(deserialize_with = "constraints")]
-    pub constraints: Vec<Constraint>,
-    pub update_allowed: bool,
-    pub immutable: bool,
-    pub deprecated: bool,
-    pub unimplemented: bool,
+    pub(crate) constraints: Vec<Constraint>,
+    pub(crate) update_allowed: bool,
+    pub(crate) immutable: bool,
+    pub(crate) deprecated: bool,
+    pub(crate) unimplemented: bool,
     /// The current name of a legacy property.
-    pub renamed_to: Option<String>,
+    pub(crate) renamed_to: Option<String>,
     /// Heat may fill it from a legacy property elsewhere.
-    pub derived: bool,
+    pub(crate) derived: bool,
     /// Heat does not read it under this name.
-    pub ignored: bool,
+    pub(crate) ignored: bool,
     /// The items of a list.
     #[serde(deserialize_with = "item")]
-    pub item: Option<Box<Property>>,
+    pub(crate) item: Option<Box<Property>>,
     /// The keys of a map, if they are fixed.
-    pub fields: Option<ByName<Property>>,
+    pub(crate) fields: Option<ByName<Property>>,
     /// It is the `item` of another.
     #[serde(skip)]
     pub(crate) is_item: bool,
@@ -45,7 +45,7 @@ pub struct Property {
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
 #[serde(rename_all = "lowercase")]
-pub enum PropertyType {
+pub(crate) enum PropertyType {
     String,
     Integer,
     Number,
@@ -81,7 +81,7 @@ impl Property {
         }
     }
 
-    pub fn field(&self, name: &str) -> Option<&Self> {
+    pub(crate) fn field(&self, name: &str) -> Option<&Self> {
         self.fields.as_ref()?.get(name)
     }
 
@@ -140,16 +140,26 @@ impl Property {
     }
 
     /// The value as Heat stores it: converted throughout, with current names and with defaults.
-    pub fn normalise(&self, value: &Value) -> Value {
+    pub(crate) fn normalise(&self, value: &Value) -> Value {
         let Some(value) = self.convert(value) else { return value.failed() };
         match (value.kind(), &self.item, &self.fields) {
             (Kind::List(items), Some(item), _) => {
                 value.with_kind(Kind::List(items.iter().map(|each| item.normalise(each)).collect()))
             }
+            (Kind::Map(map), _, Some(fields)) if are_normal(fields, map) => value,
             (Kind::Map(map), _, Some(fields)) => value.with_kind(normalise_fields(fields, map)),
             _ => value,
         }
     }
+}
+
+/// Most values reach a nested template as they are, and a server's takes dozens.
+fn are_normal(fields: &ByName<Property>, given: &Map) -> bool {
+    let is_normal = |(key, value): (&str, &Value)| {
+        let parameter = fields.get(key).filter(|field| field.is_parameter);
+        parameter.and_then(|field| field.convert(value)).is_some_and(|it| it.is(value))
+    };
+    !given.is_empty() && given.iter().all(is_normal)
 }
 
 fn normalise_fields(fields: &ByName<Property>, given: &Map) -> Map {

@@ -59,6 +59,9 @@ impl Boot {
                         .help(format!("give it a number below {last}")),
                 );
             }
+            if let Some(old) = steps.get(&name).filter(|old| old.order != step.order) {
+                problems.report(replaced_unawares(&name, old, &step));
+            }
             problems.extend(unsafe_character(&step.source));
             steps.insert(name, step);
         }
@@ -128,6 +131,17 @@ impl Step {
             .help("a template knows `{{step}}` and `{{values_file}}`; parameters reach a step as values")
             .help("write a literal `{{` as `\\{{`, or drop `.hbs` from the file's name")
     }
+}
+
+/// With another number, the author may not know that the name is taken.
+fn replaced_unawares(name: &str, built_in: &Step, own: &Step) -> Diagnostic {
+    about(&own.source, &format!("removes the built-in `{name}` from the script"))
+        .into_warning()
+        .help("to add a step, give the file another name")
+        .help(format!(
+            "to replace the built-in one, give the file its number, {:02}",
+            built_in.order
+        ))
 }
 
 /// The user data declares the script as ASCII, so anything else may reach bash changed.

@@ -2,7 +2,7 @@
 
 use heatgen_hot::build::{Condition, Expr, Resource, ResourceRef, Template};
 use heatgen_model::NetworkSetting::{self, *};
-use heatgen_model::{Network, Purpose, Topology};
+use heatgen_model::{Network, Topology};
 use indexmap::IndexMap;
 
 use super::Fragment;
@@ -11,7 +11,7 @@ use super::Fragment;
 pub(crate) fn networks_by_resource(topology: &Topology) -> IndexMap<&str, Vec<&Network>> {
     let mut resources: IndexMap<_, Vec<_>> = IndexMap::new();
     for network in &topology.networks {
-        if network.purpose != Purpose::Control && !network.purpose.is_external() {
+        if !network.purpose.comes_with_router() {
             resources.entry(network.resource.as_str()).or_default().push(network);
         }
     }
@@ -57,17 +57,13 @@ pub(super) struct Built {
 impl<'t> Plan<'t> {
     pub(super) fn take(fragment: &mut Fragment<'_>, network: &'t Network) -> Self {
         let mut take = |setting: NetworkSetting| fragment.setting((network.id, setting));
-        let is_on_router = matches!(
-            network.purpose,
-            Purpose::Control | Purpose::RouterControl | Purpose::RouterData
-        );
         Self {
             network,
             cidr: take(Cidr),
             pool: take(PoolStart).zip(take(PoolEnd)),
             // A subnet's gateway becomes a default route, which only the control network may give.
             // So a routed network has the router at its gateway address, and names no gateway.
-            gateway: match (is_on_router, network.routed) {
+            gateway: match (network.purpose.is_on_router(), network.routed) {
                 (true, _) => take(Gateway),
                 (false, true) => Some(Expr::NULL),
                 (false, false) => take(Gateway).or(Some(Expr::NULL)),

@@ -48,7 +48,7 @@ impl<'t> Trial<'t> {
     /// The cluster that `text` gives as this project's profile, with or without errors.
     pub(super) fn resolve(&self, text: &str, problems: &mut Problems) -> Option<Cluster<'t>> {
         let library = Library::new([(self.name.to_string(), self.source(text))].into());
-        let request = Request { name: self.name.clone(), overrides: Vec::new() };
+        let request = Request::from(self.name.clone());
         library.attempt(&request, self.topology, |it| self.templates.admit(it), problems)
     }
 
@@ -70,7 +70,7 @@ impl<'t> Trial<'t> {
         let by_name = self.attempt(&Draft::new(self.topology))?;
         let (mut counts, mut errors) = (BTreeMap::new(), Vec::new());
         for role in self.topology.roles.iter().filter(|role| !role.single) {
-            let id = count_of(role);
+            let id = role.count_setting();
             let (count, named) = (wanted_count(file, role), by_name.count(role));
             let parameter = self.topology.settings[id].parameter.as_deref().unwrap_or_default();
             if let Some(reason) = file.refused.get(&id) {
@@ -91,7 +91,7 @@ impl<'t> Trial<'t> {
     }
 
     fn contradiction(&self, file: &EnvFile<'_>, role: &Role, named: u32) -> Diagnostic {
-        let (id, count) = (count_of(role), wanted_count(file, role));
+        let (id, count) = (role.count_setting(), wanted_count(file, role));
         let parameter = self.topology.settings[id].parameter.as_deref().unwrap_or_default();
         let unset = if file.given.contains_key(&id) { "" } else { " by default" };
         let error = Diagnostic::error(format!(
@@ -148,15 +148,11 @@ impl<'t> Trial<'t> {
     }
 }
 
-fn count_of(role: &Role) -> SettingId {
-    (role.id, RoleSetting::Count).into()
-}
-
 fn wanted_count(file: &EnvFile<'_>, role: &Role) -> u32 {
     if role.single {
         1
     } else {
-        file.wanted(count_of(role)).and_then(|it| it.number()).unwrap_or(0)
+        file.wanted(role.count_setting()).and_then(|it| it.number()).unwrap_or(0)
     }
 }
 

@@ -30,6 +30,6 @@ impl Environment {
                 writer.entry(&name, &value.into());
             }
         }
-        writer.finish_guarded(super::TRIM_GUARD)
+        super::finish(&mut writer)
     }
 }

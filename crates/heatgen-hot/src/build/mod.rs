@@ -15,4 +15,7 @@ pub use parameter::{Constraint, Parameter};
 pub use resource::Resource;
 pub use template::Template;
 
-const TRIM_GUARD: &str = "This line keeps Heat's client from trimming the text above.";
+fn finish(writer: &mut heatgen_yaml::Writer) -> String {
+    writer.guard_end("This line keeps Heat's client from trimming the text above.");
+    writer.finish()
+}

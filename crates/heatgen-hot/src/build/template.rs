@@ -107,8 +107,7 @@ impl Template {
     }
 
     /// The root of the template as written. Its source has the text, under the name `path`.
-    pub fn into_yaml(self, path: &str, header: &str) -> Node {
-        let mut writer = Writer::default();
+    pub fn into_yaml(self, path: &str, header: &str, writer: &mut Writer) -> Node {
         writer.comment(header);
         let mut root = vec![
             ("heat_template_version", Tree::from(VERSION)),
@@ -125,10 +124,10 @@ impl Template {
             ("outputs", self.outputs),
         ];
         for (name, entries) in sections.into_iter().filter(|(_, entries)| !entries.is_empty()) {
-            write_section(&mut writer, name, &entries);
+            write_section(writer, name, &entries);
             root.push((name, Tree::map(entries.into_iter().map(|it| (it.name, it.body)))));
         }
-        locate(Tree::map(root), &Source::new(path, writer.finish_guarded(super::TRIM_GUARD)))
+        locate(Tree::map(root), &Source::new(path, super::finish(writer)))
     }
 
     fn declaration(&mut self, name: &str, body: Tree) -> Declaration {

@@ -1,5 +1,7 @@
 //! Values as Heat resolves them. What only a cloud knows stays symbolic.
 
+mod convert;
+mod kind;
 mod map;
 mod origin;
 mod python;
@@ -9,9 +11,7 @@ mod unknown;
 use std::fmt;
 use std::sync::Arc;
 
-use heatgen_yaml::{Data, Node, Resolved};
-use serde_json::Value as Json;
-
+pub use kind::Kind;
 pub use map::Map;
 pub use origin::Origin;
 pub use text::{Piece, TextBuilder};
@@ -29,21 +29,7 @@ struct Inner {
     origin: Origin,
     summary: Summary,
     /// The length of the longest chain of values that this one keeps alive.
-    height: usize,
-}
-
-#[derive(Clone, Debug)]
-pub enum Kind {
-    Null,
-    Bool(bool),
-    Int(i64),
-    Float(f64),
-    Text(Arc<str>),
-    List(Arc<[Value]>),
-    Map(Arc<Map>),
-    /// Text of which at least one piece is unknown. Known pieces never touch.
-    Partial(Arc<[Piece]>),
-    Unknown(Arc<Unknown>),
+    height: u32,
 }
 
 /// Facts about a value and all its parts, kept so that asking costs nothing.
@@ -52,11 +38,11 @@ struct Summary {
     has_unknown: bool,
     hidden: bool,
     size: usize,
-    depth: usize,
+    depth: u32,
 }
 
 /// Origins further back than this are forgotten, so that dropping a value needs little stack.
-const MAX_HEIGHT: usize = 500;
+const MAX_HEIGHT: u32 = 500;
 
 impl Value {
     pub fn new(kind: Kind, origin: Origin) -> Self {
@@ -77,69 +63,13 @@ impl Value {
         Self::assemble(kind, origin, summary, height)
     }
 
-    fn assemble(kind: Kind, origin: Origin, summary: Summary, height: usize) -> Self {
+    fn assemble(kind: Kind, origin: Origin, summary: Summary, height: u32) -> Self {
         let behind = origin.inputs().map(|input| input.0.height + 1).max().unwrap_or(0);
         let (origin, height) = match origin.span() {
             Some(span) if behind > MAX_HEIGHT => (Origin::Written(span.clone()), height),
             _ => (origin, height.max(behind)),
         };
         Self(Arc::new(Inner { kind, origin, summary, height }))
-    }
-
-    /// The data of a node, with no function called.
-    pub fn from_node(node: &Node) -> Self {
-        let kind = match &node.data {
-            Data::Scalar(scalar) => match scalar.resolve() {
-                Resolved::Null => Kind::Null,
-                Resolved::Bool(value) => Kind::Bool(value),
-                Resolved::Int(value) => Kind::Int(value),
-                Resolved::Float(value) => Kind::Float(value),
-                Resolved::Text => Kind::Text(scalar.shared_text()),
-            },
-            Data::List(items) => Kind::List(items.iter().map(Self::from_node).collect()),
-            Data::Map(entries) => {
-                let mut map = Map::with_capacity(entries.len());
-                for entry in entries {
-                    let span = Some(entry.key.span.clone());
-                    map.insert_at(entry.json_key(), span, Self::from_node(&entry.value));
-                }
-                map.into()
-            }
-        };
-        Self::new(kind, Origin::Written(node.span.clone()))
-    }
-
-    /// JSON data, every part of which has the given origin.
-    pub fn from_json(json: &Json, origin: &Origin) -> Self {
-        let part = |json| Self::from_json(json, origin);
-        let kind = match json {
-            Json::Null => Kind::Null,
-            Json::Bool(value) => Kind::Bool(*value),
-            Json::Number(number) => {
-                number.as_i64().map_or(Kind::Float(number.as_f64().unwrap_or(f64::NAN)), Kind::Int)
-            }
-            Json::String(text) => text.as_str().into(),
-            Json::Array(items) => Kind::List(items.iter().map(part).collect()),
-            Json::Object(entries) => {
-                entries.iter().map(|(k, v)| (k.as_str().into(), part(v))).collect::<Map>().into()
-            }
-        };
-        Self::new(kind, origin.clone())
-    }
-
-    /// The value as JSON, with each unknown spelt as by `Display`. Hidden parts are included.
-    pub fn to_json(&self) -> Json {
-        match self.kind() {
-            Kind::Null => Json::Null,
-            Kind::Bool(value) => (*value).into(),
-            Kind::Int(value) => (*value).into(),
-            Kind::Float(value) => (*value).into(),
-            Kind::Text(text) => (**text).into(),
-            Kind::List(items) => items.iter().map(Self::to_json).collect(),
-            Kind::Map(map) => map.iter().map(|(key, value)| (key, value.to_json())).collect(),
-            Kind::Partial(pieces) => pieces.iter().map(Piece::to_string).collect::<String>().into(),
-            Kind::Unknown(unknown) => format!("<{}>", unknown.symbol).into(),
-        }
     }
 
     pub fn kind(&self) -> &Kind {
@@ -207,7 +137,7 @@ impl Value {
     }
 
     pub(crate) fn depth(&self) -> usize {
-        self.0.summary.depth
+        self.0.summary.depth as usize
     }
 
     pub fn is_null(&self) -> bool {
@@ -258,6 +188,11 @@ impl Value {
         self.as_list().unwrap_or_default()
     }
 
+    /// The items of a list, or else the value alone.
+    pub fn one_or_many(&self) -> &[Self] {
+        self.as_list().unwrap_or(std::slice::from_ref(self))
+    }
+
     /// The outermost type. Null fits everywhere, so its shape is `Any`.
     pub fn shape(&self) -> Shape {
         match self.kind() {
@@ -269,6 +204,11 @@ impl Value {
             Kind::Map(_) => Shape::MAP,
             Kind::Unknown(unknown) => unknown.shape,
         }
+    }
+
+    /// Whether one is a clone of the other.
+    pub fn is(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.0, &other.0)
     }
 
     /// Whether the two will be equal on the cloud, if that can be told.
@@ -293,52 +233,9 @@ impl Value {
     }
 }
 
-impl Kind {
-    pub fn unknown(symbol: Symbol, shape: Shape) -> Self {
-        Self::Unknown(Arc::new(Unknown { symbol, shape }))
-    }
-
-    fn for_each_part<'a>(&'a self, visit: impl FnMut(&'a Value)) {
-        match self {
-            Self::List(items) => items.iter().for_each(visit),
-            Self::Map(map) => map.iter().map(|(_, value)| value).for_each(visit),
-            Self::Partial(pieces) => pieces.iter().filter_map(Piece::unknown).for_each(visit),
-            Self::Unknown(unknown) => unknown.symbol.parts().iter().for_each(visit),
-            _ => {}
-        }
-    }
-
-    fn own_text_len(&self) -> usize {
-        match self {
-            Self::Text(text) => text.len(),
-            Self::Map(map) => map.keys().map(str::len).sum(),
-            Self::Partial(pieces) => pieces.iter().filter_map(Piece::text).map(str::len).sum(),
-            _ => 0,
-        }
-    }
-}
-
-impl From<&str> for Kind {
-    fn from(text: &str) -> Self {
-        Self::Text(text.into())
-    }
-}
-
-impl From<Vec<Value>> for Kind {
-    fn from(items: Vec<Value>) -> Self {
-        Self::List(items.into())
-    }
-}
-
-impl From<Map> for Kind {
-    fn from(map: Map) -> Self {
-        Self::Map(Arc::new(map))
-    }
-}
-
 impl PartialEq for Value {
     fn eq(&self, other: &Self) -> bool {
-        Arc::ptr_eq(&self.0, &other.0)
+        self.is(other)
             || match (self.kind(), other.kind()) {
                 (Kind::Null, Kind::Null) => true,
                 (Kind::Int(a), Kind::Int(b)) => a == b,

@@ -39,11 +39,11 @@ pub struct TextBuilder {
 }
 
 impl TextBuilder {
-    pub fn push_str(&mut self, text: &str) {
+    pub(crate) fn push_str(&mut self, text: &str) {
         self.tail.push_str(text);
     }
 
-    pub fn push_piece(&mut self, piece: &Piece) {
+    pub(crate) fn push_piece(&mut self, piece: &Piece) {
         match piece {
             Piece::Text(text) => self.push_str(text),
             Piece::Unknown(_) => {

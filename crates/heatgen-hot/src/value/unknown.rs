@@ -118,7 +118,7 @@ impl ResourcePath {
     }
 
     /// Whether this is the empty path, which names the root stack.
-    pub fn is_root(&self) -> bool {
+    pub(crate) fn is_root(&self) -> bool {
         self.0.is_empty()
     }
 

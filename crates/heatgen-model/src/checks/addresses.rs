@@ -3,7 +3,7 @@
 use heatgen_yaml::Diagnostic;
 
 use crate::NetworkSetting::{self, *};
-use crate::{Cluster, Network, Pool, Problems, Purpose, RoleSetting, SettingId};
+use crate::{Cluster, Network, Pool, Problems, SettingId};
 
 /// Neutron's DHCP needs a /30, and a gateway and a server do too.
 const LONGEST_PREFIX: u8 = 30;
@@ -104,10 +104,7 @@ impl Plan<'_> {
     }
 
     fn missing_gateway(&self) -> Option<Diagnostic> {
-        let needs_one = matches!(
-            self.network.purpose,
-            Purpose::Control | Purpose::RouterControl | Purpose::RouterData
-        );
+        let needs_one = self.network.purpose.is_on_router();
         (needs_one && self.cluster.gateway(self.network).is_none()).then(|| {
             let error =
                 Diagnostic::error(format!("`{}` cannot do without a gateway", self.network.name));
@@ -155,7 +152,7 @@ impl Plan<'_> {
         let (key, range) = if pool.is_some() { ("pool", PoolEnd) } else { ("cidr", Cidr) };
         let causes = [
             ((network.id, range).into(), "this is too small"),
-            ((largest.id, RoleSetting::Count).into(), "the largest role on it"),
+            (largest.count_setting(), "the largest role on it"),
         ];
         Some(
             cluster

@@ -5,7 +5,7 @@ use heatgen_yaml::Diagnostic;
 use crate::ClusterSetting::*;
 use crate::cluster::VMX_ADDRESSES;
 use crate::profile::Change;
-use crate::{Cluster, NetworkSetting, NodeType, Problems, Purpose, Role, RoleSetting, SettingId};
+use crate::{Cluster, NetworkSetting, NodeType, Problems, Purpose, Role, SettingId};
 
 pub(super) fn check(cluster: &Cluster<'_>, problems: &mut Problems) {
     problems.extend(external_router(cluster));
@@ -21,10 +21,6 @@ pub(super) fn check(cluster: &Cluster<'_>, problems: &mut Problems) {
             problems.extend(without_peers(cluster, role));
         }
     }
-}
-
-fn count_of(role: &Role) -> SettingId {
-    (role.id, RoleSetting::Count).into()
 }
 
 fn external_router(cluster: &Cluster<'_>) -> Vec<Diagnostic> {
@@ -123,7 +119,7 @@ fn even_managers(cluster: &Cluster<'_>) -> Option<Diagnostic> {
             managers - 1
         ));
         cluster
-            .blame(warning, &[(count_of(role), "")])
+            .blame(warning, &[(role.count_setting(), "")])
             .help("a quorum is a majority: use an odd number, the first node included")
     })
 }
@@ -147,7 +143,7 @@ fn role_without_its_feature(cluster: &Cluster<'_>, role: &Role) -> Option<Diagno
         role.name,
         setting.name()
     ));
-    let causes = [(feature.into(), "turned off here"), (count_of(role), "these are for it")];
+    let causes = [(feature.into(), "turned off here"), (role.count_setting(), "these are for it")];
     Some(cluster.blame(warning, &causes).help("remove one of the two"))
 }
 
@@ -170,7 +166,7 @@ fn beside_all_in_one(cluster: &Cluster<'_>, role: &Role) -> Option<Diagnostic> {
     let is_replaced = role.node_type == NodeType::Manager || role.all_in_one_stand_in.is_some();
     (is_replaced && cluster.is_on(AllInOne)).then(|| {
         let error = Diagnostic::error(format!("an all-in-one cluster has no `{}`", role.name));
-        let causes = [(count_of(role), "servers here"), (AllInOne.into(), "all in one here")];
+        let causes = [(role.count_setting(), "servers here"), (AllInOne.into(), "all in one here")];
         cluster.blame(error, &causes).help("set the count to 0, or turn `all_in_one` off")
     })
 }
@@ -181,12 +177,12 @@ fn without_peers(cluster: &Cluster<'_>, role: &Role) -> Option<Diagnostic> {
     match peers {
         Some(peers) if cluster.count(peers) == 0 => Some(
             cluster
-                .blame(error, &[(count_of(role), ""), (count_of(peers), "its peers")])
+                .blame(error, &[(role.count_setting(), ""), (peers.count_setting(), "its peers")])
                 .help(format!("give `{}` a server, or `{}` none", peers.name, role.name)),
         ),
         None if role.node_type == NodeType::BgpPeer => Some(
             cluster
-                .blame(error, &[(count_of(role), "")])
+                .blame(error, &[(role.count_setting(), "")])
                 .help(format!("set `roles.{}.peers` in heatgen.yaml", role.name)),
         ),
         _ => None,

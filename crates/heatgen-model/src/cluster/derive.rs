@@ -3,15 +3,13 @@
 use super::layering::Merges;
 use super::{Choice, Cluster, labels};
 use crate::value::moved;
-use crate::{
-    ClusterSetting, Network, NetworkSetting, Origin, Pool, Purpose, RoleSetting, SettingId, Value,
-};
+use crate::{ClusterSetting, Network, NetworkSetting, Origin, Pool, Purpose, SettingId, Value};
 
 pub(super) fn fill_in(cluster: &mut Cluster<'_>, merges: &Merges<'_>) {
     let topology = cluster.topology;
     for role in &topology.roles {
         if cluster.is_on(ClusterSetting::AllInOne) {
-            cluster.derive((role.id, RoleSetting::Count), 0.into(), "the cluster is all in one");
+            cluster.derive(role.count_setting(), 0.into(), "the cluster is all in one");
         }
         if let Some(feature) = role.turns_on.filter(|_| cluster.count(role) > 0) {
             cluster.derive(feature.setting(), true.into(), "a role with servers needs it");

@@ -99,7 +99,7 @@ impl Cluster<'_> {
     }
 
     pub fn count(&self, role: &Role) -> u32 {
-        if role.single { 1 } else { self.number((role.id, RoleSetting::Count)) }
+        if role.single { 1 } else { self.number(role.count_setting()) }
     }
 
     /// The indexes of a group's servers: the lowest that are not removed.
@@ -159,9 +159,8 @@ impl Cluster<'_> {
 
     /// Whether the cluster's router has a port on this network.
     pub fn routes(&self, network: &Network) -> bool {
-        use Purpose::*;
-        let has_port = matches!(network.purpose, Control | RouterControl | RouterData)
-            || (network.routed && self.gateway(network).is_some());
+        let has_port =
+            network.purpose.is_on_router() || (network.routed && self.gateway(network).is_some());
         has_port && self.builds(network) && !self.is_on(ClusterSetting::Baremetal)
     }
 

@@ -30,6 +30,12 @@ pub struct Request {
     pub overrides: Vec<Override>,
 }
 
+impl From<ProfileName> for Request {
+    fn from(name: ProfileName) -> Self {
+        Self { name, overrides: Vec::new() }
+    }
+}
+
 /// A profile's layers, lowest first.
 pub(crate) struct Stack {
     pub(crate) name: ProfileName,
@@ -95,11 +101,7 @@ impl Library {
     pub fn has(&self, name: &ProfileName, topology: &Topology) -> bool {
         let mut problems = Problems::default();
         if self.source_of(name.as_str()) == ProfileSource::Name {
-            self.stack(
-                &Request { name: name.clone(), overrides: Vec::new() },
-                topology,
-                &mut problems,
-            );
+            self.stack(&Request::from(name.clone()), topology, &mut problems);
         }
         problems.errors() == 0
     }

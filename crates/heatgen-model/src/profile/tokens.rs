@@ -6,7 +6,7 @@ use indexmap::IndexSet;
 use super::{Change, Edit};
 use crate::keys::repeated;
 use crate::problems::unknown;
-use crate::{Kind, NodeType, Origin, Problems, Role, RoleSetting, Topology, Value};
+use crate::{Kind, NodeType, Origin, Problems, Role, Topology, Value};
 
 /// One `<token><count>` of a name.
 pub(super) struct Part {
@@ -93,7 +93,7 @@ impl Parts {
                     (role.count_if_unnamed, Origin::Derived("the name leaves its token out".into()))
                 }
             };
-            let change = Change::Set((role.id, RoleSetting::Count).into(), Value::Number(count));
+            let change = Change::Set(role.count_setting(), Value::Number(count));
             edits.push(Edit { change, origin });
         }
         edits

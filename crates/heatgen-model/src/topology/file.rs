@@ -224,6 +224,16 @@ impl Purpose {
     pub fn is_external(self) -> bool {
         matches!(self, Self::RouterControl | Self::RouterData | Self::Evpn)
     }
+
+    /// Whether the cluster's router is the gateway of such a network's subnet.
+    pub fn is_on_router(self) -> bool {
+        matches!(self, Self::Control | Self::RouterControl | Self::RouterData)
+    }
+
+    /// Whether such a network is built together with a router, and not by a fragment of its own.
+    pub fn comes_with_router(self) -> bool {
+        self == Self::Control || self.is_external()
+    }
 }
 
 words! {

@@ -21,7 +21,7 @@ use self::file::{Feature, ProjectFile};
 use crate::keys::{Keys, read_document};
 use crate::profile::{Key, Layer};
 use crate::value::LabelEdits;
-use crate::{ClusterSetting, Problems, Settings};
+use crate::{ClusterSetting, Problems, RoleSetting, SettingId, Settings};
 
 const STANDARD_NAME: &str = "(standard topology)";
 
@@ -145,6 +145,13 @@ pub struct Role {
     server_type: usize,
 }
 
+impl Role {
+    /// The setting that holds its number of servers. A single role has none by this id.
+    pub fn count_setting(&self) -> SettingId {
+        (self.id, RoleSetting::Count).into()
+    }
+}
+
 /// The servers whose addresses a role's boot steps are handed.
 #[derive(Clone, Copy, Debug)]
 pub struct Peers {
@@ -223,8 +230,9 @@ impl FragmentNames {
 #[derive(Clone, Copy, Debug)]
 pub struct Limits {
     pub resources: u32,
-    pub template_bytes: u32,
-    pub request_bytes: u32,
+    /// These two only the verifier needs, and it knows their defaults.
+    pub template_bytes: Option<u32>,
+    pub request_bytes: Option<u32>,
 }
 
 impl Limits {
@@ -232,8 +240,8 @@ impl Limits {
         let limits = file.limits.as_ref().map(|limits| limits.value.clone()).unwrap_or_default();
         Self {
             resources: limits.resources.map_or(1000, |it| it.value),
-            template_bytes: limits.template_bytes.map_or(524_288, |it| it.value),
-            request_bytes: limits.request_bytes.map_or(1_048_576, |it| it.value),
+            template_bytes: limits.template_bytes.map(|it| it.value),
+            request_bytes: limits.request_bytes.map(|it| it.value),
         }
     }
 }

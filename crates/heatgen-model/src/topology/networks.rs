@@ -64,7 +64,7 @@ fn network(
         description: given(&entry.description).map(|line| line.0.clone()),
         declared_at: span.clone(),
         purpose,
-        routed: !is_control && !purpose.is_external() && given(&entry.routed) == Some(&true),
+        routed: !purpose.comes_with_router() && given(&entry.routed) == Some(&true),
         dhcp: given(&entry.dhcp).copied().unwrap_or(is_control),
         mtu: given(&entry.mtu).copied(),
         resource: name_or(names.resource, format!("{name}_network")),
@@ -136,7 +136,7 @@ fn has_what_it_needs(network: &Network, entry: &NetworkEntry, problems: &mut Pro
         );
     }
     if let Some(routed) = entry.routed.as_ref().filter(|it| !it.value)
-        && (network.purpose == Purpose::Control || network.purpose.is_external())
+        && network.purpose.comes_with_router()
     {
         problems.report(
             Diagnostic::error(format!("the purpose of `{name}` decides how it is routed"))
@@ -145,7 +145,7 @@ fn has_what_it_needs(network: &Network, entry: &NetworkEntry, problems: &mut Pro
         );
     }
     if let Some(interface) = written(Interface)
-        && (network.purpose == Purpose::Control || network.purpose.is_external())
+        && network.purpose.comes_with_router()
     {
         problems.report(
             Diagnostic::error(format!("the boot script sets up no NIC on `{name}`"))
@@ -164,14 +164,14 @@ fn has_what_it_needs(network: &Network, entry: &NetworkEntry, problems: &mut Pro
 }
 
 fn clash(network: &Network, entry: &NetworkEntry, earlier: &[Network]) -> Option<Diagnostic> {
-    let is_own =
-        |network: &Network| network.purpose == Purpose::Control || network.purpose.is_external();
     earlier.iter().find_map(|other| {
         let shares_resource = other.resource == network.resource;
         let (what, way_out) = if other.purpose == network.purpose && other.purpose != Purpose::Plain
         {
             ("purpose", "make one of them `purpose: plain`")
-        } else if shares_resource && (is_own(network) || is_own(other)) {
+        } else if shares_resource
+            && [network, other].iter().any(|it| it.purpose.comes_with_router())
+        {
             ("resource", "give one of them another `names.resource`")
         } else if shares_resource != (other.fragment.kind == network.fragment.kind) {
             (

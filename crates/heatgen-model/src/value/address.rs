@@ -86,9 +86,19 @@ pub(super) fn cidr(node: &Node) -> Result<Ipv4Net, Diagnostic> {
             .help("write an address and a prefix length, as in `10.30.0.0/24`")
     })?;
     if cidr != cidr.trunc() {
+        // The address of a range ends in zeros, and so tells its prefix. That of a host does not.
+        let fitting = 32 - cidr.addr().to_bits().trailing_zeros();
+        let way_out = match fitting {
+            ..=24 => format!(
+                "write `{}/{fitting}`, or for the wider range `{}`",
+                cidr.addr(),
+                cidr.trunc()
+            ),
+            _ => format!("write `{}`, or a longer prefix", cidr.trunc()),
+        };
         return Err(Diagnostic::error(format!("{cidr} has host bits set"))
             .at(&node.span, format!("this range really starts at {}", cidr.network()))
-            .help(format!("write `{}`, or a longer prefix", cidr.trunc())));
+            .help(way_out));
     }
     Ok(cidr)
 }

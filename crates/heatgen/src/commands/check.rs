@@ -3,17 +3,16 @@
 use std::mem::ManuallyDrop;
 use std::path::Path;
 
-use anstream::ColorChoice;
 use heatgen_analyze::check::{Checker, Format, RULES, Rule};
 use heatgen_analyze::{Deployment, Library};
 use heatgen_hot::suggestion;
 use heatgen_yaml::Diagnostic;
 
+use super::options::{LimitArgs, key_and_value};
 use crate::console::{self, counted};
 use crate::failure::{Answer, Failure};
 use crate::files;
-use crate::limits::LimitArgs;
-use crate::project::Folder;
+use crate::folder::Folder;
 
 /// Find the mistakes in any Heat templates, without a cloud
 #[derive(clap::Args)]
@@ -32,7 +31,7 @@ pub(crate) struct Args {
     #[arg(long, value_name = "KEY=VALUE", value_parser = key_and_value, conflicts_with = "paths")]
     parameter: Vec<(String, String)>,
     /// How to print the findings
-    #[arg(long, short, value_enum, default_value_t = Output::Text)]
+    #[arg(long, short, value_enum, ignore_case = true, default_value_t = Output::Text)]
     format: Output,
     /// Silence a rule; `# heatgen: allow(RULE)` in a file does so for one line
     #[arg(long, value_name = "RULE", value_parser = rule, value_delimiter = ',')]
@@ -108,7 +107,7 @@ impl Output {
     fn write(self, findings: &[Diagnostic]) -> String {
         match self {
             Self::Text => {
-                let colour = anstream::AutoStream::choice(&std::io::stdout()) != ColorChoice::Never;
+                let colour = console::has_colour(&std::io::stdout());
                 findings.iter().map(|finding| finding.render(colour) + "\n\n").collect()
             }
             Self::Json => Format::Json.write(findings),
@@ -156,11 +155,6 @@ fn gather(folder: &Folder, path: &str, found: &mut Vec<String>) -> Result<(), Fa
         }
     }
     Ok(())
-}
-
-pub(super) fn key_and_value(text: &str) -> Result<(String, String), &'static str> {
-    let (key, value) = text.split_once('=').ok_or("write it as KEY=VALUE")?;
-    Ok((key.to_owned(), value.to_owned()))
 }
 
 fn rule(name: &str) -> Result<&'static Rule, String> {

@@ -7,7 +7,8 @@ use heatgen_model::{Problems, ProfileName, ProfileSource};
 use heatgen_yaml::Diagnostic;
 
 use crate::failure::{Answer, Failure};
-use crate::project::{Folder, Project};
+use crate::folder::Folder;
+use crate::project::Project;
 use crate::{console, files, new_files};
 
 /// Turn hand-written env files into profiles that render the same values

@@ -5,7 +5,8 @@ use heatgen_model::{Problems, ProfileSource, Request};
 
 use crate::console;
 use crate::failure::{Answer, Failure};
-use crate::project::{Folder, Project};
+use crate::folder::Folder;
+use crate::project::Project;
 
 /// List the profiles that have a file, with their source and size
 #[derive(clap::Args)]
@@ -21,7 +22,7 @@ impl Args {
             [(ProfileSource::Project, "project"), (ProfileSource::BuiltIn, "built-in")]
         {
             for name in project.library.names(source) {
-                let request = Request { name, overrides: Vec::new() };
+                let request = Request::from(name);
                 // A built-in profile that does not suit the project's topology is not its mistake.
                 let problems = if source == ProfileSource::Project {
                     &mut problems

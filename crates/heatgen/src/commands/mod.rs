@@ -6,6 +6,7 @@ pub(crate) mod diff;
 pub(crate) mod import;
 pub(crate) mod init;
 pub(crate) mod list;
+mod options;
 pub(crate) mod render;
 pub(crate) mod schema;
 pub(crate) mod show;

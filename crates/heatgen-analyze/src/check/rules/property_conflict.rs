@@ -49,8 +49,7 @@ fn check(subject: &Subject<'_>, report: &mut Report<'_>) {
             } else {
                 resource.property(within)
             };
-            let maps =
-                holder.into_iter().flat_map(|h| h.as_list().unwrap_or(std::slice::from_ref(h)));
+            let maps = holder.into_iter().flat_map(Value::one_or_many);
             for (map, demand) in
                 maps.flat_map(|map| demands.iter().map(move |demand| (map, demand)))
             {

@@ -54,10 +54,12 @@ fn gather<'a>(node: &'a Node, suspects: &mut Vec<(&'a Node, String, bool)>) {
             suspects.push((node, reading.to_string(), !is_octal && !typed.contains(':')));
         }
     }
-    let entries =
-        node.as_map().unwrap_or_default().iter().filter(|entry| !is_flag_or_prose(entry.name()));
-    let parts = entries.flat_map(|entry| [&entry.key, &entry.value]);
-    parts.chain(node.as_list().unwrap_or_default()).for_each(|part| gather(part, suspects));
+    for entry in node.as_map().unwrap_or_default().iter().filter(|it| !is_flag_or_prose(it.name()))
+    {
+        gather(&entry.key, suspects);
+        gather(&entry.value, suspects);
+    }
+    node.as_list().unwrap_or_default().iter().for_each(|item| gather(item, suspects));
 }
 
 fn is_flag_or_prose(key: &str) -> bool {

@@ -3,8 +3,8 @@
 use heatgen_analyze::diff::{Cause, Change, Diff, ValueChange};
 use serde_json::{Value, json};
 
-use super::outline;
 use super::review::{Presence, Review};
+use super::summary::summary;
 
 pub(super) fn render(review: &Review) -> String {
     let each = |entries: &dyn Fn(&str, &Diff) -> Vec<Value>| {
@@ -25,7 +25,7 @@ pub(super) fn render(review: &Review) -> String {
         }))),
         "added": envs(Presence::Added),
         "removed": envs(Presence::Removed),
-        "summary": outline::summary(review),
+        "summary": summary(review),
     });
     format!("{report:#}\n")
 }

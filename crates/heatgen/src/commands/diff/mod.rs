@@ -7,6 +7,7 @@ mod markdown;
 mod outline;
 mod review;
 mod sides;
+mod summary;
 mod text;
 
 use std::path::PathBuf;
@@ -16,7 +17,7 @@ use heatgen_model::Override;
 use self::review::Review;
 use crate::console;
 use crate::failure::{Answer, Failure};
-use crate::project::Folder;
+use crate::folder::Folder;
 
 /// Tell what a stack update would do to running stacks, with no cloud
 #[derive(clap::Args)]
@@ -40,7 +41,7 @@ pub(crate) struct Args {
     #[arg(long, value_name = "KEY=VALUE")]
     set: Vec<Override>,
     /// A value given at deploy time, the same on both sides
-    #[arg(long, value_name = "KEY=VALUE", value_parser = super::check::key_and_value)]
+    #[arg(long, value_name = "KEY=VALUE", value_parser = super::options::key_and_value)]
     parameter: Vec<(String, String)>,
     /// How to print the changes
     #[arg(long, short, value_enum, default_value_t, ignore_case = true)]

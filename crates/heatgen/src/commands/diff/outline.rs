@@ -12,7 +12,7 @@ use super::fold::fold;
 use super::review::{Presence, Review, StackReview};
 use crate::console::counted;
 
-const SERVER: &str = "OS::Nova::Server";
+pub(super) const SERVER: &str = "OS::Nova::Server";
 
 /// What is worth naming in a template or group that comes or goes whole.
 const NOUNS: [(&str, &str); 7] = [
@@ -69,19 +69,19 @@ impl Entry {
     pub(super) fn lines(&self) -> impl Iterator<Item = (String, String)> {
         let details = self.details.iter().map(|detail| ("", detail));
         let lines = [(self.label, &self.subject)].into_iter().chain(details);
-        lines.map(|(label, text)| (format!("{label:<11}"), one_line(text)))
+        lines.map(|(label, text)| (format!("{label:<11}"), printable(text)))
     }
 }
 
 /// Names come from the templates, and may hold anything.
-pub(super) fn one_line(text: &str) -> String {
+fn printable(text: &str) -> String {
     text.replace(char::is_control, "\u{fffd}")
 }
 
 pub(super) fn sections(review: &Review) -> Vec<Section> {
     let mut alike = IndexMap::<_, Vec<String>>::new();
     for stack in review.stacks.iter().filter(|stack| !stack.is_unchanged()) {
-        alike.entry(entries(stack)).or_default().push(one_line(&stack.title));
+        alike.entry(entries(stack)).or_default().push(printable(&stack.title));
     }
     let sections = alike.into_iter().map(|(entries, titles)| Section { titles, entries });
     let mut sections = Vec::from_iter(sections);
@@ -222,47 +222,4 @@ fn wrapped(opening: &str, items: impl IntoIterator<Item = impl AsRef<str>>) -> V
         }
     }
     lines
-}
-
-/// The whole review in one line.
-pub(super) fn summary(review: &Review) -> String {
-    if review.is_empty() {
-        return "No change.".to_owned();
-    }
-    let count =
-        |holds: &dyn Fn(&StackReview) -> bool| review.stacks.iter().filter(|it| holds(it)).count();
-    let running = review.stacks.iter().filter(|stack| stack.presence == Presence::Both);
-    let changes = Vec::from_iter(running.flat_map(|it| &it.diff.changes).filter(|it| !it.is_stack));
-    let (servers, others): (Vec<_>, Vec<_>) = changes.iter().partition(|it| it.type_name == SERVER);
-
-    let mut sentences = Vec::new();
-    if review.stacks.len() > 1 {
-        let changed = count(&|it| !it.is_unchanged());
-        sentences.push(format!("Profiles changed: {changed} of {}", review.stacks.len()));
-    }
-    sentences.extend(tally("Servers", &servers));
-    sentences.extend(tally("Other resources", &others));
-    sentences.push(match changes.iter().filter(|it| it.destructive).count() {
-        0 => "Nothing is destroyed".to_owned(),
-        destructive => counted(destructive, "destructive change"),
-    });
-    let obstacles = Vec::from_iter(changes.iter().filter_map(|it| it.obstacle.as_ref()));
-    if count(&|it| !it.diff.refusals.is_empty()) > 0 || obstacles.iter().any(|it| it.certain) {
-        sentences.push("The update fails".to_owned());
-    } else if !obstacles.is_empty() {
-        sentences.push("The update may fail".to_owned());
-    }
-    sentences.join(". ") + "."
-}
-
-fn tally(kind: &str, changes: &[&Change]) -> Option<String> {
-    let mut counts = BTreeMap::new();
-    for change in changes {
-        *counts.entry(Reverse(change.action)).or_insert(0) += 1;
-    }
-    let parts = counts.iter().map(|(Reverse(action), count)| match action {
-        Action::Deferred => format!("{count} deferred"),
-        _ => format!("{count} to {}", action.word()),
-    });
-    (!changes.is_empty()).then(|| format!("{kind}: {}", Vec::from_iter(parts).join(", ")))
 }

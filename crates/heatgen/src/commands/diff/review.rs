@@ -1,8 +1,10 @@
 //! Pairs the deployments of two sides, and predicts the update of each.
 
+use std::collections::BTreeSet;
+
 use heatgen_analyze::diff::Diff;
 use heatgen_analyze::{Deployment, Expansion, Limits, Stack};
-use heatgen_hot::Fault;
+use heatgen_hot::{Fault, suggestion};
 use heatgen_yaml::{Diagnostic, nearest};
 
 use super::sides::Side;
@@ -55,6 +57,7 @@ impl Review {
         let limits = Limits { resources: usize::MAX, depth: usize::MAX, ..Limits::default() };
         let complete = |it: &Deployment| Deployment { parameters: given.to_vec(), ..it.clone() };
         let (mut stacks, mut warnings) = (Vec::new(), Vec::new());
+        let mut declared = BTreeSet::new();
         for Pair { env, title, old: before, new: after } in pairs(old, new)? {
             let Some(after) = after.map(complete) else {
                 let (presence, diff) = (Presence::Removed, Diff::default());
@@ -65,12 +68,20 @@ impl Review {
             let before = before.map(|it| usable(it, old, &mut warnings)).transpose()?;
             let after = new.library.borrow_mut().expand_update(&after, &limits, before.as_ref());
             let after = usable(after, new, &mut warnings)?;
+            for stack in before.iter().chain([&after]) {
+                declared.extend(stack.parameters.keys().map(str::to_owned));
+            }
             let (presence, diff) = match before {
                 Some(before) => (Presence::Both, Diff::between(&before, &after)),
                 None => (Presence::Added, Diff::from_nothing(&after)),
             };
             stacks.push(StackReview { env: env.to_owned(), title, presence, diff });
         }
+        let idle = given.iter().filter(|(name, _)| !declared.contains(name));
+        warnings.extend(idle.map(|(name, _)| {
+            Diagnostic::warning(format!("no template has a parameter `{name}`"))
+                .help(suggestion(name, declared.iter().map(String::as_str)))
+        }));
         console::report(&warnings);
         Ok(Self { stacks })
     }

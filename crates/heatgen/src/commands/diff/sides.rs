@@ -14,9 +14,10 @@ use super::{Args, git};
 use crate::console;
 use crate::failure::Failure;
 use crate::files;
-use crate::output_folder::{Existing, OutputFolder};
-use crate::project::{Folder, Project};
-use crate::rendering::{ExistingFiles, Rendering, Selection};
+use crate::folder::Folder;
+use crate::output_folder::{Existing, ExistingFiles, OutputFolder};
+use crate::project::Project;
+use crate::rendering::{Rendering, Selection};
 
 /// Files in memory, by their path in a rendered tree.
 pub(super) type Tree = BTreeMap<String, Vec<u8>>;

@@ -1,13 +1,14 @@
 //! A review for a terminal.
 
-use anstream::{AutoStream, ColorChoice};
 use clap::builder::styling::{AnsiColor, Style};
 
 use super::outline::{self, Tone};
 use super::review::Review;
+use super::summary::summary;
+use crate::console;
 
 pub(super) fn render(review: &Review) -> String {
-    let has_colour = AutoStream::choice(&std::io::stdout()) != ColorChoice::Never;
+    let has_colour = console::has_colour(&std::io::stdout());
     let paint = |style: Style, text: &str| match has_colour && !text.trim().is_empty() {
         true => format!("{style}{text}{style:#}"),
         false => text.to_owned(),
@@ -23,7 +24,7 @@ pub(super) fn render(review: &Review) -> String {
         }
         lines.push(String::new());
     }
-    lines.push(paint(Style::new().bold(), &outline::summary(review)));
+    lines.push(paint(Style::new().bold(), &summary(review)));
     lines.join("\n") + "\n"
 }
 

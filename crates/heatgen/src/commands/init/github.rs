@@ -10,9 +10,9 @@ use serde_json::json;
 use super::write_new;
 use crate::console::{self, shell_word};
 use crate::failure::Failure;
-use crate::files;
-use crate::output_folder::refuse_link;
-use crate::project::{Folder, Project};
+use crate::files::{self, refuse_link};
+use crate::folder::Folder;
+use crate::project::Project;
 
 const WORKFLOW: &str = ".github/workflows/heatgen.yml";
 const HOOK: &str = ".githooks/pre-commit";
@@ -40,16 +40,16 @@ pub(super) fn write(folder: &Folder) -> Result<(), Failure> {
         console::note(format_args!("kept {}, which is already there", folder.join(name).display()));
     }
     add_attributes(&folder.join(".gitattributes"), &out)?;
-    console::note(format_args!(
-        "\nSet HEATGEN_GIT and HEATGEN_REV in {WORKFLOW}, and turn the hook on:\n  \
-         git config core.hooksPath .githooks"
-    ));
     if is_below_top_of_repository(folder) {
         console::note(
             "note: move .github and .githooks to the top of the repository, and name this folder \
              as the project in both files",
         );
     }
+    console::note(format_args!(
+        "\nSet HEATGEN_GIT and HEATGEN_REV in {WORKFLOW}, and turn the hook on:\n  \
+         git config core.hooksPath .githooks"
+    ));
     Ok(())
 }
 

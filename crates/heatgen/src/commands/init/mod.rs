@@ -6,7 +6,8 @@ use heatgen_yaml::Diagnostic;
 
 use super::schema::Format;
 use crate::failure::{Answer, Failure};
-use crate::project::Folder;
+use crate::folder::Folder;
+use crate::project::DEFAULT_OUT;
 use crate::{console, new_files};
 
 /// Start a project: a commented heatgen.yaml, one profile, and schemas for your editor
@@ -23,11 +24,11 @@ pub(crate) struct Args {
 
 impl Args {
     pub(crate) fn run(self, folder: &Folder) -> Result<Answer, Failure> {
-        let signs = ["heatgen.yaml", "heatgen.yml", "profiles", "heat-templates"];
+        let signs = ["heatgen.yaml", "heatgen.yml", "profiles", DEFAULT_OUT];
         if !self.github || signs.iter().all(|name| !folder.join(name).exists()) {
             write_new(&starter_files(), folder)?;
             console::note("\nName your cloud's image, network and flavors in them, then run:");
-            console::note("  heatgen render --profile lab");
+            console::note(format_args!("  {} render --profile lab", folder.heatgen()));
         }
         if self.github {
             github::write(folder)?;

@@ -7,8 +7,8 @@ use similar::TextDiff;
 use super::Args;
 use crate::console::{self, counted, shell_word};
 use crate::failure::{Answer, Failure};
+use crate::folder::Folder;
 use crate::output_folder::{Change, Existing};
-use crate::project::Folder;
 
 pub(super) fn report(
     changes: &[Change<'_>],
@@ -43,8 +43,7 @@ pub(super) fn report(
 
 fn mending_command(args: &Args, folder: &Folder, needs_force: bool) -> String {
     let option = |name: &str, value: &str| format!(" {name} {}", shell_word(value));
-    let mut command = "heatgen".to_owned();
-    command.extend(folder.given().map(|path| option("-C", &path.to_string_lossy())));
+    let mut command = folder.heatgen();
     command += if args.all { " render --all" } else { " render" };
     command.extend(args.profile.iter().map(|name| option("--profile", name)));
     command.extend(args.out.iter().map(|path| option("--out", &path.to_string_lossy())));

@@ -11,8 +11,9 @@ use heatgen_yaml::Diagnostic;
 
 use crate::console::{self, counted};
 use crate::failure::{Answer, Failure};
+use crate::folder::Folder;
 use crate::output_folder::{Change, Existing, OutputFolder};
-use crate::project::{Folder, Project};
+use crate::project::Project;
 use crate::rendering::{Rendering, Selection};
 
 /// Write the templates and env files, then print the command that deploys them

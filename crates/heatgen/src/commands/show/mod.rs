@@ -15,7 +15,8 @@ use self::diagram::Diagram;
 use self::report::Report;
 use crate::console;
 use crate::failure::{Answer, Failure};
-use crate::project::{Folder, Project};
+use crate::folder::Folder;
+use crate::project::Project;
 
 /// Describe a profile: its nodes, its networks, its quota, and where each value came from
 #[derive(clap::Args)]
@@ -28,7 +29,7 @@ pub(crate) struct Args {
     #[arg(long, value_name = "KEY=VALUE")]
     set: Vec<Override>,
     /// The form of the report
-    #[arg(long, value_enum, ignore_case = true, default_value_t)]
+    #[arg(long, short, value_enum, ignore_case = true, default_value_t)]
     format: Format,
 }
 

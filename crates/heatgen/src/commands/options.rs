@@ -1,10 +1,11 @@
-//! The options for a cloud that has raised the limits of Heat or Nova.
+//! Options that describe a deployment and its cloud.
 
 use heatgen_analyze::Limits;
 
+// For a cloud that has raised the limits of Heat or Nova.
 #[derive(Clone, Copy, clap::Args)]
 #[command(next_help_heading = "Limits of the cloud")]
-pub(crate) struct LimitArgs {
+pub(super) struct LimitArgs {
     /// Heat's max_resources_per_stack
     #[arg(long, value_name = "N", default_value_t = Limits::default().resources)]
     max_resources: usize,
@@ -36,4 +37,10 @@ impl From<LimitArgs> for Limits {
             metadata_items: args.max_metadata_items,
         }
     }
+}
+
+/// The value of `--parameter`.
+pub(super) fn key_and_value(text: &str) -> Result<(String, String), &'static str> {
+    let (key, value) = text.split_once('=').ok_or("write it as KEY=VALUE")?;
+    Ok((key.to_owned(), value.to_owned()))
 }

@@ -1,0 +1,78 @@
+//! Constraints on parameters and properties.
+
+mod custom;
+mod pattern;
+
+use std::sync::Arc;
+
+pub use self::pattern::Pattern;
+use crate::{Kind, Value};
+
+#[derive(Clone, Debug)]
+pub enum Constraint {
+    Range(Bounds),
+    Length(Bounds),
+    Modulo {
+        step: f64,
+        offset: f64,
+    },
+    AllowedValues(Vec<Value>),
+    AllowedPattern(Pattern),
+    /// A check by name. Most ask the cloud, and those always pass here.
+    Custom(Arc<str>),
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Bounds {
+    pub min: Option<f64>,
+    pub max: Option<f64>,
+}
+
+impl Bounds {
+    fn demand(self, number: f64) -> Option<String> {
+        let within =
+            self.min.is_none_or(|min| number >= min) && self.max.is_none_or(|max| number <= max);
+        match (self.min, self.max) {
+            _ if within => None,
+            (Some(min), Some(max)) => Some(format!("from {min} to {max}")),
+            (min, max) => {
+                min.map(|min| format!("at least {min}")).or(max.map(|max| format!("at most {max}")))
+            }
+        }
+    }
+}
+
+impl Constraint {
+    /// What a value of the right type must do, if it is sure not to: "be at least 1".
+    pub fn unmet_by(&self, value: &Value) -> Option<String> {
+        match self {
+            Self::Range(bounds) => Some(format!("be {}", bounds.demand(value.as_number()?)?)),
+            Self::Length(bounds) => {
+                let length = match value.kind() {
+                    Kind::Text(text) => text.chars().count(),
+                    Kind::List(items) if value.is_known() => items.len(),
+                    Kind::Map(map) if value.is_known() => map.len(),
+                    _ => return None,
+                };
+                Some(format!(
+                    "have a length {}",
+                    bounds.demand(length as f64)?.replace("at ", "of at ")
+                ))
+            }
+            Self::Modulo { step, offset } => ((value.as_number()? - offset) % step != 0.0)
+                .then(|| format!("be {offset} more than a multiple of {step}")),
+            Self::AllowedValues(allowed) => {
+                let items = value.one_or_many();
+                items.iter().find(|item| item.is_known() && !allowed.contains(item))?;
+                let allowed: Vec<_> = allowed.iter().map(Value::to_string).collect();
+                Some(format!("be one of {}", allowed.join(", ")))
+            }
+            Self::AllowedPattern(pattern) => {
+                pattern.refuses(value.as_text()?).then(|| format!("match `{}`", pattern.text()))
+            }
+            Self::Custom(name) => {
+                custom::unmet(name, value.as_text()?).map(|what| format!("be {what}"))
+            }
+        }
+    }
+}
