@@ -1,10 +1,10 @@
 //! What must hold for any input, beyond "no panic".
 
-use std::sync::LazyLock;
+use std::sync::{Arc, LazyLock};
 
 use heatgen_compile::{ProjectFragments, Templates, environment, recorded_request};
 use heatgen_model::{Library, Problems, Request, Topology};
-use heatgen_yaml::{Diagnostic, Source};
+use heatgen_yaml::{Diagnostic, Node, Source};
 
 pub struct Project {
     topology: Topology,
@@ -31,15 +31,16 @@ impl Project {
         });
         if let Some(cluster) = cluster {
             let text = environment(&cluster, request);
-            assert_reads_back(&text);
+            read_back(&Source::new("env.yaml", &text));
             assert_eq!(recorded_request(&text).as_ref(), Some(request));
         }
     }
 }
 
-pub fn assert_reads_back(yaml: &str) {
-    let document = heatgen_yaml::read(&Source::new("written", yaml));
-    assert!(document.expect("heatgen reads what it writes").duplicates.is_empty());
+pub fn read_back(written: &Arc<Source>) -> Node {
+    let document = heatgen_yaml::read(written).expect("heatgen reads what it writes");
+    assert!(document.duplicates.is_empty());
+    document.root
 }
 
 pub fn assert_printable(diagnostics: &[Diagnostic]) {

@@ -16,11 +16,11 @@ import yaml
 
 import offline_heat
 from offline_heat import Request
+from project import new_public_key
 from verdicts import heat_objection, heatgen_errors
 
 STRANGERS = ["[a, b]", "{a: b}", "null", "-7", "2.5", "true", "'no such thing'", "''"]
 PROSE = ("description", "label")
-SAMPLE_KEY = "ssh-ed25519 AAAAC3NzaC1lZDI1NTE5AAAAIAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAA"
 
 
 @dataclass(frozen=True)
@@ -82,7 +82,7 @@ def is_yaml(text: str) -> bool:
 def main(seed: str, count: int, tree: Path, env_name: str) -> int:
     top, envs = tree / "top.yaml", [tree / env_name]
     request = Request.load(top, envs)
-    given = {"cluster_public_key": SAMPLE_KEY}
+    given = {"cluster_public_key": new_public_key()}
     given = {name: value for name, value in given.items() if name in request.template["parameters"]}
     if fault := heat_objection(top, envs, given) or heatgen_errors(top, envs, given):
         sys.exit(f"the tree is faulty as it is: {fault}")

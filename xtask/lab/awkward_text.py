@@ -2,13 +2,12 @@
 
 import json
 import random
-import sys
 from collections.abc import Iterator
 from pathlib import Path
 
 import yaml
 
-from project import Failure, Project, scratch_project
+from project import Failure, Project, run_chore, scratch_project
 
 # These are also legal as label values, or at least as Nova's metadata keys.
 LABELS = ["on", "No", "OFF", "y", "null", "010", "0x1F", "0b11", "1_000", "1.10", "2018-03-02"]
@@ -72,7 +71,4 @@ def main() -> None:
 
 
 if __name__ == "__main__":
-    try:
-        main()
-    except Failure as failure:
-        sys.exit(str(failure))
+    run_chore(main)

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 
 import expect
 import user_data
-from project import Failure, Project, scratch_project
+from project import Failure, Project, run_chore, scratch_project
 from stack import SERVER, Stack, Update, new_stack
 
 NEW_STEP = "fragments/boot/65-extra.sh.hbs"
@@ -131,7 +131,4 @@ def main() -> None:
 
 
 if __name__ == "__main__":
-    try:
-        main()
-    except Failure as failure:
-        sys.exit(str(failure))
+    run_chore(main)

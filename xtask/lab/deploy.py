@@ -13,7 +13,7 @@ from pathlib import Path
 import yaml
 
 import expect
-from project import Failure, Project, Rendering, scratch_project
+from project import Failure, Project, Rendering, run_chore, scratch_project
 from stack import Snapshot, new_stack
 
 HEADING = """\
@@ -104,7 +104,4 @@ def main() -> int:
 
 
 if __name__ == "__main__":
-    try:
-        sys.exit(main())
-    except Failure as failure:
-        sys.exit(str(failure))
+    run_chore(main)

@@ -5,19 +5,28 @@ import json
 import os
 import shutil
 import subprocess
-from collections.abc import Iterator, Mapping, Sequence
+import sys
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Any
+from typing import Any, NoReturn
 
 PROJECT_FILES = ("heatgen.yaml", "heatgen.yml", "profiles", "fragments")
 
 
 class Failure(Exception):
     """Something under test did not do what it should. The message says all there is to say."""
+
+
+def run_chore(main: Callable[[], int | None]) -> NoReturn:
+    """Exits with the status that `main` returns, or with the message of its `Failure`."""
+    try:
+        sys.exit(main())
+    except Failure as failure:
+        sys.exit(str(failure))
 
 
 def new_public_key() -> str:

@@ -5,7 +5,6 @@ Nothing here asks `heatgen diff`: the tests compare its predictions with this re
 
 import argparse
 import json
-import sys
 import time
 from collections import Counter
 from collections.abc import Iterator, Sequence
@@ -16,7 +15,7 @@ import yaml
 from keystoneauth1.exceptions import HttpError
 
 from cloud import Json, listing
-from project import Failure, Project, scratch_project
+from project import Failure, Project, run_chore, scratch_project
 from stack import Stack, Update, new_stack, request
 
 KEY_PAIR = "OS::Nova::KeyPair"
@@ -129,7 +128,4 @@ def main() -> None:
 
 
 if __name__ == "__main__":
-    try:
-        main()
-    except Failure as failure:
-        sys.exit(str(failure))
+    run_chore(main)

@@ -19,6 +19,17 @@ pub fn target() -> PathBuf {
     root().join(env::var_os("CARGO_TARGET_DIR").unwrap_or_else(|| "target".into()))
 }
 
+/// The files that match any of `patterns`, and that git does not ignore. Paths start at the root.
+pub fn files(patterns: &[&str]) -> Result<Vec<PathBuf>> {
+    let listing = Command::new("git")
+        .current_dir(root())
+        .args(["ls-files", "-z", "--cached", "--others", "--exclude-standard", "--"])
+        .args(patterns)
+        .read()?;
+    let files = listing.split_terminator('\0').map(PathBuf::from);
+    Ok(files.filter(|file| root().join(file).is_file()).collect())
+}
+
 /// The Cargo that runs this chore, at the workspace's root.
 pub fn cargo() -> Command {
     let mut cargo = Command::new(env::var_os("CARGO").unwrap_or_else(|| "cargo".into()));

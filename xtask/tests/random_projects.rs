@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use heatgen_analyze::Limits;
 use heatgen_analyze::check::Checker;
-use heatgen_compile::{ProjectFragments, TOP, Templates, environment};
+use heatgen_compile::{File, ProjectFragments, TOP, Templates, environment};
 use heatgen_model::{Library, Problems, ProfileName, Request, Topology};
 use heatgen_yaml::{Diagnostic, Source};
 use xtask::random_project::RandomProject;
@@ -19,9 +19,20 @@ fn render(project: &RandomProject, problems: &mut Problems) -> Option<BTreeMap<S
         Library::new([("lab".to_owned(), Source::new("lab.yaml", &project.profile))].into());
     let request = Request::from(ProfileName::new("lab")?);
     let cluster = library.resolve(&request, &topology, |it| templates.admit(it), problems)?;
+    if problems.errors() == 0 {
+        templates.files.values().for_each(assert_tree_is_that_of_text);
+    }
     let files = templates.files.iter().map(|(path, file)| (path.clone(), file.text().to_owned()));
     let tree = files.chain([(ENVIRONMENT.to_owned(), environment(&cluster, &request))]);
     (problems.errors() == 0).then(|| tree.collect())
+}
+
+/// `render` verifies the tree, and Heat gets the text.
+fn assert_tree_is_that_of_text(file: &File) {
+    if let File::Template(tree) = file {
+        let read = heatgen_yaml::read(tree.span.source()).map(|document| document.root.to_json());
+        assert_eq!(read, Ok(tree.to_json()));
+    }
 }
 
 /// Whether the project renders, or else the messages that should not be.

@@ -1,14 +1,15 @@
 //! Every linter, on every file of its language that git does not ignore.
 
 use std::fs;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::process::Command;
 
 use anyhow::{Context, Result};
 use clap::ValueEnum;
+use xtask::apt;
 use xtask::process::{Run, progress};
 use xtask::python::Venv;
-use xtask::{apt, workspace};
+use xtask::workspace::{self, files};
 
 #[derive(clap::Args)]
 pub(crate) struct Args {
@@ -55,7 +56,7 @@ fn rust() -> Result<()> {
 
 fn shell() -> Result<()> {
     apt::install(&["shellcheck"])?;
-    let scripts: Vec<_> = files("*")?.into_iter().filter(|file| is_shell(file)).collect();
+    let scripts: Vec<_> = files(&["*"])?.into_iter().filter(|file| is_shell(file)).collect();
     progress(format_args!("shellcheck, {} files", scripts.len()));
     at_root(Command::new("shellcheck")).arg("--external-sources").args(scripts).run()
 }
@@ -72,7 +73,7 @@ fn is_shell(file: &Path) -> bool {
 
 fn python() -> Result<()> {
     let tools = Venv::with("lint", &["ruff==0.17.8", "mypy==2.5.0"])?;
-    let modules = files("*.py")?;
+    let modules = files(&["*.py"])?;
     progress(format_args!("ruff and mypy, {} files", modules.len()));
     at_root(tools.command("ruff")).args(["check", "--quiet"]).args(&modules).run()?;
     at_root(tools.command("ruff")).args(["format", "--check", "--quiet"]).args(&modules).run()?;
@@ -94,17 +95,9 @@ fn workflows() -> Result<()> {
         let installed = Command::new("micromamba").args(create).arg(&prefix).run();
         installed.context("this chore needs micromamba, to install actionlint")?;
     }
-    let workflows = [files(".github/workflows/*")?, files("*/workflow.yml")?].concat();
+    let workflows = files(&[".github/workflows/*", "*/workflow.yml"])?;
     progress(format_args!("actionlint, {} files", workflows.len()));
     at_root(Command::new(actionlint)).args(workflows).run()
-}
-
-fn files(pattern: &str) -> Result<Vec<PathBuf>> {
-    let listing = at_root(Command::new("git"))
-        .args(["ls-files", "-z", "--cached", "--others", "--exclude-standard", "--", pattern])
-        .read()?;
-    let files = listing.split_terminator('\0').map(PathBuf::from);
-    Ok(files.filter(|file| workspace::root().join(file).is_file()).collect())
 }
 
 fn at_root(mut command: Command) -> Command {

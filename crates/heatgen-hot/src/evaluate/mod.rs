@@ -203,7 +203,10 @@ impl<'a> Evaluator<'a> {
         }
         let title = "this makes far more data than Heat can hold";
         let fault = stand_in.blame(Fault::HeatLimit.titled(title), "");
-        self.fail(&stand_in, fault.help("look for a value that is built from itself many times"))
+        let fault = fault
+            .help(format!("one value may have {} MiB, and {MAX_DEPTH} levels", MAX_SIZE >> 20))
+            .help("look for a value that is built from itself many times");
+        self.fail(&stand_in, fault)
     }
 
     fn choose(

@@ -130,6 +130,13 @@ fn a_deploy_time_value_settles_a_doubt() {
 }
 
 #[test]
+fn a_misspelt_deploy_time_value_is_pointed_out() {
+    let stderr = |name| Sandbox::new().run(&format!("diff aio aio --parameter {name}=x")).stderr;
+    assert!(stderr("admin_pasword").contains("did you mean `admin_password`?"));
+    assert_eq!(stderr("admin_password"), "");
+}
+
+#[test]
 fn a_comment_fits_and_keeps_what_is_destructive() {
     let sandbox = Sandbox::new();
     let net = |n| format!("  net{n}: {{type: OS::Neutron::Net}}\n");

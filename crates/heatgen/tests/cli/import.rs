@@ -75,6 +75,17 @@ fn the_projects_defaults_do_not_change_what_the_file_meant() {
 }
 
 #[test]
+fn a_swapped_fragment_carries_over_if_the_project_has_it() {
+    let own = std::fs::read_to_string(repository("golden/fragments/NetworkTun.yaml")).unwrap();
+    let env = "resource_registry: {MCP2::NetworkTun: ../fragments/Mine.yaml}";
+    let sandbox = Sandbox::with(&[("old.yaml", env), ("fragments/Mine.yaml", &own)]);
+    sandbox.run("import old.yaml").succeeds();
+    sandbox.run("render --all").succeeds();
+    let registry = &sandbox.yaml("heat-templates/env/old.yaml")["resource_registry"];
+    assert_eq!(registry["MCP2::NetworkTun"], "../fragments/Mine.yaml");
+}
+
+#[test]
 fn one_error_writes_nothing() {
     let sandbox = Sandbox::with(&[
         ("good.yaml", "parameters: {cmp_size: 1}"),

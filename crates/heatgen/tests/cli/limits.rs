@@ -211,6 +211,9 @@ fn data_that_functions_make() {
         "more data than Heat can hold",
     );
 
+    let nested = repeated(300, |n| value(n + 1, &format!("[{{get_attr: [v{n}, value]}}]")));
+    check_refuses(&format!("resources:\n{}{nested}", value(0, "x")), "and 200 levels");
+
     let lists = repeated(12, |n| format!("k{n}: [a, b, c, d, e, f, g, h], "));
     let product = format!("{{repeat: {{for_each: {{{lists}}}, template: k0}}}}");
     check_refuses(&format!("resources:\n{}", value(0, &product)), "more data than Heat can hold");

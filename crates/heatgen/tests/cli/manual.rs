@@ -49,8 +49,9 @@ fn follow(path: &str, page: &str) -> usize {
         } else if language == "console" {
             for example in format!("\n{block}").split("\n$ ").skip(1) {
                 let (line, shown) = example.split_once('\n').unwrap_or((example, ""));
-                let run = sandbox.run(arguments(line).unwrap_or_else(|| panic!("{path}: {line}")));
-                assert_eq!((run.stderr + &run.stdout).trim(), shown.trim(), "{path}: {line}");
+                let arguments = arguments(line).unwrap_or_else(|| panic!("{path}: {line}"));
+                let run = sandbox.run_under("exec 2>&1", arguments);
+                assert_eq!(run.stdout.trim(), shown.trim(), "{path}: {line}");
                 commands += 1;
             }
         }
@@ -62,6 +63,22 @@ fn follow(path: &str, page: &str) -> usize {
 fn the_examples_do_what_the_pages_say() {
     let commands: usize = pages().iter().map(|(path, page)| follow(path, page)).sum();
     assert!(commands >= 10, "only {commands} commands were found");
+}
+
+#[test]
+fn each_crate_uses_just_the_crates_that_the_architecture_allows() {
+    let page = fs::read_to_string(repository("docs/architecture.md")).unwrap();
+    let crates = fs::read_dir(repository("crates")).unwrap().map(|it| it.unwrap().path());
+    for folder in crates.filter(|it| it.is_dir()) {
+        let name = folder.file_name().unwrap().to_str().unwrap();
+        let row = page.lines().find(|it| it.starts_with(&format!("| `crates/{name}` |"))).unwrap();
+        let allowed = Vec::from_iter(row.split('|').nth(3).unwrap().split('`').skip(1).step_by(2));
+        let manifest = fs::read_to_string(folder.join("Cargo.toml")).unwrap();
+        let used =
+            manifest.lines().filter_map(|line| line.strip_prefix("heatgen-")?.split('.').next());
+        assert_eq!(Vec::from_iter(used), allowed, "{name}");
+        assert_eq!(manifest.contains("serde-saphyr"), name == "heatgen-yaml", "{name}");
+    }
 }
 
 fn has_anchor(page: &str, anchor: &str) -> bool {

@@ -137,6 +137,15 @@ fn a_project_adds_replaces_and_drops_boot_steps() {
 }
 
 #[test]
+fn a_step_that_takes_a_built_in_name_under_another_number_is_pointed_out() {
+    let sandbox = Sandbox::with(&[
+        ("fragments/boot/65-services.sh", "step services true\n"),
+        ("fragments/boot/32-lvm.sh", "step lvm true\n"),
+    ]);
+    assert_snapshot!(sandbox.run("render --profile aio").succeeds().stderr);
+}
+
+#[test]
 fn mistakes_in_boot_steps_are_named() {
     let sandbox = Sandbox::with(&[
         ("fragments/boot/backup.sh", "true\n"),

@@ -20,6 +20,13 @@ fn init_writes_a_project_that_renders() {
 }
 
 #[test]
+fn the_command_that_init_suggests_finds_the_project() {
+    let sandbox = Sandbox::with(&[("lab/README", "")]);
+    let said = sandbox.run("-C lab init").succeeds().stderr;
+    sandbox.run(said.lines().last().unwrap().trim().strip_prefix("heatgen").unwrap()).succeeds();
+}
+
+#[test]
 fn the_starters_commented_example_works() {
     let sandbox = Sandbox::new();
     sandbox.run("init").succeeds();

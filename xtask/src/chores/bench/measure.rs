@@ -4,10 +4,13 @@ use std::fmt;
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use anyhow::{Result, ensure};
 use xtask::apt;
+
+/// A short job runs again until this is over. Its one run would mostly time the processor's waking.
+const SHORTEST_TURN: Duration = Duration::from_millis(500);
 
 pub(super) struct Job {
     command: Command,
@@ -38,7 +41,11 @@ pub(super) fn side_by_side<const N: usize>(
     let mut times = [const { Vec::new() }; N];
     for _ in 0..rounds {
         for (job, times) in jobs.iter_mut().zip(&mut times) {
+            let turn = Instant::now();
             times.push(job.seconds()?);
+            while turn.elapsed() < SHORTEST_TURN {
+                times.push(job.seconds()?);
+            }
         }
     }
     figures.iter_mut().zip(times).for_each(|(figures, times)| figures.seconds = median(times));

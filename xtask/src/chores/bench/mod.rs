@@ -25,7 +25,7 @@ pub(crate) struct Args {
     /// Also create the headline profile on the lab, and time Heat's dry run of an update
     #[arg(long)]
     lab: bool,
-    /// How often each job runs
+    /// How many turns each job gets
     #[arg(long, default_value = "11")]
     rounds: NonZero<usize>,
     /// The binary to measure [default: a release build of this checkout]

@@ -16,6 +16,7 @@ use super::{Bench, HEADLINE, OUT};
 
 const TRIPLEO: (&str, &str) = ("tripleo-heat-templates", "18.0.0");
 const LOAD_YAML: &str = "import sys, yaml; yaml.load(open(sys.argv[1], 'rb'), yaml.CSafeLoader)";
+const KEY: &str = "cluster_public_key=ssh-ed25519 AAAAC3NzaC1lZDI1NTE5";
 /// The headline profile with one more server.
 const UPDATED: &str = "mstr3-wrkr3-cmp3";
 
@@ -40,7 +41,8 @@ pub(super) fn table(bench: &Bench, with_lab: bool) -> Result<String> {
     };
     let tripleo_out = fresh.join("tripleo");
     let process_templates = ["tools/process-templates.py", "-o", &tripleo_out.to_string_lossy()];
-    let validate = lab::folder().join("validate_once.py");
+    let [validate_one, validate_all] = ["validate_once.py", "validate.py"]
+        .map(|name| lab::folder().join(name).to_string_lossy().into_owned());
 
     progress("timing heatgen and its peers");
     let jobs = [
@@ -48,10 +50,13 @@ pub(super) fn table(bench: &Bench, with_lab: bool) -> Result<String> {
         bench.render(&fresh, &format!("--profile={HEADLINE}")),
         script(&python, &rendered, &["-c", LOAD_YAML, &top]),
         Job::new(bench.heatgen(&rendered, &["check", OUT])),
-        script(&heat, &rendered, &[&validate.to_string_lossy(), &top, &env]),
+        script(&heat, &rendered, &[&validate_all, OUT]),
+        Job::new(bench.heatgen(&rendered, &["check", "-t", &top, "-e", &env, "--parameter", KEY])),
+        script(&heat, &rendered, &[&validate_one, &top, &env]),
         Job::new(bench.heatgen(&fresh, &["diff", HEADLINE, UPDATED])),
     ];
-    let [tripleo, render, pyyaml, check, validator, diff] = side_by_side(jobs, bench.rounds)?;
+    let [tripleo, render, pyyaml, check_all, heat_all, check_one, heat_one, diff] =
+        side_by_side(jobs, bench.rounds)?;
 
     let mut table =
         "| Job | heatgen | Beside | Which takes | Times faster |\n|---|---|---|---|---|\n"
@@ -61,7 +66,8 @@ pub(super) fn table(bench: &Bench, with_lab: bool) -> Result<String> {
     };
     table += &row("render", render, "TripleO's `process-templates.py`", tripleo);
     table += &row("render", render, "PyYAML reading `top.yaml`", pyyaml);
-    table += &row("check", check, "Heat's validator", validator);
+    table += &row("check DIR", check_all, "Heat's validator, also on each fragment", heat_all);
+    table += &row("check -t", check_one, "Heat's validator, on one deployment", heat_one);
     if !with_lab {
         return Ok(table + &format!("| `diff` | {diff} | (needs `--lab`) | | |\n"));
     }
