@@ -65,12 +65,13 @@ impl Args {
         let root = tempdir()?;
         workspace::cargo()
             .current_dir(from)
-            .args(["install", "--quiet", "--locked", "--root"])
+            .args(["install", "--locked", "--root"])
             .arg(root.path())
             .args(source)
             .args((!self.release).then_some("--debug"))
-            // With these two, the dependencies that are already built serve again.
-            .env("CARGO_TARGET_DIR", workspace::target())
+            // Apart from the checkout's own build, which Cargo would take for the same crates.
+            .env("CARGO_TARGET_DIR", workspace::target().join("installs"))
+            // A package lacks the workspace's profiles. With this, both installs share dependencies.
             .env("CARGO_PROFILE_DEV_DEBUG", "false")
             .run()?;
         Ok(root)
