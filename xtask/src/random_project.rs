@@ -16,12 +16,23 @@ pub struct RandomProject {
 
 impl RandomProject {
     pub fn new(seed: u64) -> Self {
-        let mut dice = Dice { rng: Rng::with_seed(seed), roles: Vec::new(), networks: Vec::new() };
+        let mut dice = Dice::new(seed);
         let topology = dice.topology();
         let profile = dice.profile();
         let [topology, profile] =
             [topology, profile].map(|file| format!("{:#}\n", dice.spoil(file)));
         Self { topology, profile }
+    }
+
+    /// A project whose keys are each well formed, but tie its roles and networks together in ways
+    /// that seldom make sense.
+    pub fn tangled(seed: u64) -> Self {
+        let mut dice = Dice::new(seed);
+        let mut topology = dice.topology();
+        for _ in 0..dice.rng.u8(1..=2) {
+            dice.tangle(&mut topology);
+        }
+        Self { topology: format!("{topology:#}\n"), profile: format!("{:#}\n", dice.profile()) }
     }
 }
 
@@ -33,6 +44,10 @@ struct Dice {
 }
 
 impl Dice {
+    fn new(seed: u64) -> Self {
+        Self { rng: Rng::with_seed(seed), roles: Vec::new(), networks: Vec::new() }
+    }
+
     fn topology(&mut self) -> Value {
         let is_standard = self.rng.bool();
         let (mut networks, mut roles) = (Map::new(), Map::new());
@@ -143,6 +158,37 @@ impl Dice {
             profile[key] = value;
         }
         profile
+    }
+
+    /// Sets one key that bears on what is built, or in which order.
+    fn tangle(&mut self, topology: &mut Value) {
+        let roles = [self.roles.as_slice(), &["ucp"]].concat();
+        let networks = [self.networks.as_slice(), &["control"]].concat();
+        let (role, network) = (self.pick(&roles), self.pick(&networks));
+        let purpose = self.pick(&["control", "plain", "router_control", "router_data", "evpn"]);
+        let node_type = self.pick(&["first", "manager", "bgp_peer", "plain"]);
+        let kind = self.pick(&["NetworkAcc", "NetworkTun", "SrvInstances", "VMX"]);
+        let edits = [
+            ("networks", "purpose", json!(purpose)),
+            ("networks", "routed", json!(true)),
+            (
+                "networks",
+                "names",
+                json!({"resource": self.pick(&["accessible_network", "tun_network"])}),
+            ),
+            ("networks", "names", json!({"fragment": {"type": kind}})),
+            ("networks", "names", json!({"stem": network})),
+            ("roles", "node_type", json!(node_type)),
+            ("roles", "single", json!(self.rng.bool())),
+            ("roles", "like", json!(role)),
+            ("roles", "networks", json!(["control", network])),
+            ("roles", "peers", json!({"role": role, "network": network})),
+            ("roles", "all_in_one_stand_in", json!(role)),
+            ("roles", "address_outputs", json!({network.unwrap_or_default(): "addresses"})),
+        ];
+        let Some((section, key, value)) = self.rng.choice(edits) else { return };
+        let name = self.pick(if section == "roles" { &roles } else { &networks });
+        topology[section][name.unwrap_or_default()][key] = value;
     }
 
     /// Now and then, puts nonsense somewhere in `file`.

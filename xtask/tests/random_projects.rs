@@ -55,16 +55,25 @@ fn judge(project: &RandomProject) -> Result<bool, Vec<Diagnostic>> {
     if faults.is_empty() { Ok(tree.is_some()) } else { Err(faults) }
 }
 
-#[test]
-fn any_project_gives_a_diagnostic_or_a_sound_tree() {
+fn judge_all(project: fn(u64) -> RandomProject, fewest_trees: u64) {
     let (mut trees, mut failures) = (0, String::new());
     for seed in 0..SEEDS {
-        match judge(&RandomProject::new(seed)) {
+        match judge(&project(seed)) {
             Ok(renders) => trees += u64::from(renders),
             Err(faults) => failures
                 .extend(faults.iter().map(|it| format!("seed {seed}: {}\n", it.render(false)))),
         }
     }
     assert!(failures.is_empty(), "{failures}");
-    assert!((SEEDS / 8..SEEDS * 7 / 8).contains(&trees), "{trees} of {SEEDS} projects rendered");
+    assert!((fewest_trees..SEEDS * 7 / 8).contains(&trees), "{trees} of {SEEDS} projects rendered");
+}
+
+#[test]
+fn any_project_gives_a_diagnostic_or_a_sound_tree() {
+    judge_all(RandomProject::new, SEEDS / 8);
+}
+
+#[test]
+fn so_does_a_tangled_one() {
+    judge_all(RandomProject::tangled, SEEDS / 20);
 }

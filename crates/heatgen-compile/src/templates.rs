@@ -53,6 +53,9 @@ impl Templates {
         let top = top::build(topology, &fragments);
         let mut clashes: BTreeSet<_> =
             fragments.0.iter().flat_map(|(_, it)| it.value_clashes.clone()).collect();
+        let mut types = BTreeSet::new();
+        let mapped = topology.fragments().into_iter().map(|names| names.kind);
+        clashes.extend(mapped.filter(|kind| !types.insert(kind.clone())));
         let nested =
             fragments.0.into_iter().map(|(file, it)| (format!("fragments/{file}"), it.template));
 
@@ -98,7 +101,10 @@ impl File {
 /// longest name in it is the likely cause.
 fn clash(name: &str, topology: &Topology) -> Diagnostic {
     let roles = topology.roles.iter().map(|role| (&role.name, &role.declared_at));
-    let networks = topology.networks.iter().map(|network| (&network.name, &network.declared_at));
+    let networks = topology.networks.iter().flat_map(|network| {
+        let chosen = network.chosen_names.iter().map(|name| (&name.value, &name.span));
+        chosen.chain([(&network.name, &network.declared_at)])
+    });
     let parameters =
         topology.settings.iter().filter(|(id, _)| !matches!(id, SettingId::Cluster(_)));
     let parameters =

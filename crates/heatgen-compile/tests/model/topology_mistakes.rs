@@ -28,6 +28,9 @@ messages! { false, project:
     off_the_control_network: "roles: {dbs: {like: workers, networks: [tun]}}",
     on_the_routers_network: "roles: {dbs: {like: workers, networks: [control, evpn]}}",
     no_control_network: "networks: {control: null}",
+    two_control_networks: "networks: {front: {cidr: 10.30.0.0/24, purpose: control}}\n\
+        roles: {dbs: {like: workers, networks: [control, front]}}",
+    resource_type_taken: "networks: {backup: {cidr: 10.30.0.0/24, names: {fragment: {type: SrvInstances}}}}",
     purpose_taken: "networks: {tun2: {cidr: 10.30.0.0/24, purpose: tunnel}}",
     keys_that_do_not_suit_the_network: "networks:\n  control: {routed: false, interface: ens3}\n  \
         backup: {cidr: 10.30.0.0/24, mtu: 90000, router_ip: 10.30.0.5, inner_pool: {start: 10.30.0.9}}\n",

@@ -13,7 +13,7 @@ use std::ops::Index;
 use std::sync::Arc;
 
 use heatgen_yaml::{Diagnostic, Source, Span};
-use indexmap::IndexMap;
+use indexmap::IndexSet;
 
 use self::decode::Decode;
 pub use self::file::{AntiAffinity, NodeType, Purpose};
@@ -21,7 +21,7 @@ use self::file::{Feature, ProjectFile};
 use crate::keys::{Keys, read_document};
 use crate::profile::{Key, Layer};
 use crate::value::LabelEdits;
-use crate::{ClusterSetting, Problems, RoleSetting, SettingId, Settings};
+use crate::{At, ClusterSetting, Problems, RoleSetting, SettingId, Settings};
 
 const STANDARD_NAME: &str = "(standard topology)";
 
@@ -101,12 +101,11 @@ impl Topology {
     /// Every fragment that a registry maps, each once.
     pub fn fragments(&self) -> Vec<FragmentNames> {
         let networks = self.networks.iter().filter(|network| !network.purpose.is_external());
-        let mut all: Vec<_> = networks.map(|network| network.fragment.clone()).collect();
+        let mut all: IndexSet<_> = networks.map(|network| network.fragment.clone()).collect();
         all.extend(self.server_types.iter().map(|kind| kind.fragment.clone()));
         all.extend(self.settings.find(ClusterSetting::Vmx).map(|_| FragmentNames::vmx()));
         all.extend(self.settings.find(ClusterSetting::Vsrx).map(|_| FragmentNames::vsrx()));
-        let unique: IndexMap<_, _> = all.into_iter().map(|it| (it.kind.clone(), it)).collect();
-        unique.into_values().collect()
+        all.into_iter().collect()
     }
 }
 
@@ -190,6 +189,8 @@ pub struct Network {
     pub id_output: String,
     /// The output of a server's fragment that gives the address on it.
     pub address_output: String,
+    /// The names above that were written out, and so may be to blame for a clash.
+    pub chosen_names: Vec<At<String>>,
 }
 
 /// Servers with the same NICs, which one fragment builds.
@@ -199,7 +200,7 @@ pub struct ServerType {
     pub networks: Vec<NetworkId>,
 }
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct FragmentNames {
     /// The resource type, such as `MCP2::NetworkTun`.
     pub kind: String,

@@ -5,7 +5,9 @@ use std::sync::Arc;
 use heatgen_yaml::{Diagnostic, Source, Span};
 
 use super::decode::{Defaults, Identifier};
-use super::file::{FragmentEntry, NetworkEntry, ProjectFile, camel_case, declared, given};
+use super::file::{
+    FragmentEntry, NetworkEntry, NetworkNames, ProjectFile, camel_case, declared, given,
+};
 use super::{Network, NetworkId, Purpose, is_standard};
 use crate::{At, NetworkSetting, Pool, Problems, Value};
 
@@ -28,7 +30,10 @@ pub(super) fn resolve(
         let purpose = given(&entry.purpose).copied().unwrap_or(unsaid);
         let network = network(NetworkId(networks.len()), name, span, entry, purpose);
         complete &= has_what_it_needs(&network, entry, problems);
-        problems.extend(clash(&network, entry, &networks));
+        if let Some(error) = clash(&network, entry, &networks) {
+            problems.report(error);
+            complete = false;
+        }
         networks.push(network);
     }
     problems.extend(incomplete_router(&networks));
@@ -67,12 +72,21 @@ fn network(
         routed: !purpose.comes_with_router() && given(&entry.routed) == Some(&true),
         dhcp: given(&entry.dhcp).copied().unwrap_or(is_control),
         mtu: given(&entry.mtu).copied(),
+        chosen_names: chosen(&names),
         resource: name_or(names.resource, format!("{name}_network")),
         fragment,
         stem: name_or(names.stem, name.to_owned()),
         id_output: name_or(names.id_output, format!("{name}_network_id")),
         address_output: name_or(names.address_output, format!("server_{name}_ip")),
     }
+}
+
+fn chosen(names: &NetworkNames) -> Vec<At<String>> {
+    let of_fragment =
+        given(&names.fragment).into_iter().flat_map(|it| [&it.kind, &it.file, &it.baremetal_file]);
+    let keys = [&names.resource, &names.stem, &names.id_output, &names.address_output];
+    let written = keys.into_iter().chain(of_fragment).flatten();
+    written.map(|name| At { value: name.value.0.clone(), span: name.span.clone() }).collect()
 }
 
 /// The defaults as written, with what the network's other keys imply filled in.
