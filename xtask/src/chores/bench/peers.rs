@@ -32,7 +32,7 @@ pub(super) fn table(bench: &Bench, with_lab: bool) -> Result<String> {
     let python = Venv::with("bench", &["Jinja2==3.1.6", "PyYAML==6.0.5"])?;
     let (tripleo, heat) = (tripleo_source(&python)?, Venv::heat()?);
     let (fresh, rendered) = (bench.project(&[])?, bench.project(&[])?);
-    bench.heatgen(&rendered, &["render", "--profile", HEADLINE]).output()?;
+    bench.heatgen(&rendered, &["render", "--profile", HEADLINE]).read()?;
     let (top, env) = (format!("{OUT}/top.yaml"), format!("{OUT}/env/{HEADLINE}.yaml"));
     let script = |venv: &Venv, folder: &Path, args: &[&str]| {
         let mut python = venv.python();
