@@ -2,12 +2,9 @@
 
 #![no_main]
 
-use heatgen_fuzz::STANDARD;
-use heatgen_model::{Library, ProfileName, Request};
-use heatgen_yaml::Source;
+use heatgen_fuzz::{load, render};
 
 libfuzzer_sys::fuzz_target!(|text: &str| {
-    let library = Library::new([("own".to_owned(), Source::new("profiles/own.yaml", text))].into());
-    let name = ProfileName::new("own").expect("this is a name");
-    STANDARD.render(&library, &Request::from(name));
+    let project = load("", text).expect("the standard topology has no errors");
+    render(&project, project.request("own", &[]).expect("this is a name"));
 });

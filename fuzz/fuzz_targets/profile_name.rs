@@ -3,21 +3,17 @@
 #![no_main]
 
 use std::path::{Component, Path};
-use std::sync::LazyLock;
 
-use heatgen_fuzz::STANDARD;
-use heatgen_model::{Library, ProfileName, Request};
-
-static BUILT_IN: LazyLock<Library> = LazyLock::new(|| Library::new(Default::default()));
+use heatgen_fuzz::{STANDARD, render};
 
 libfuzzer_sys::fuzz_target!(|text: &str| {
     let mut lines = text.split('\n');
     let typed = lines.next().unwrap_or_default();
-    let Some(name) = ProfileName::new(&BUILT_IN.spelling(typed)) else { return };
-    let parts: Vec<_> = Path::new(name.as_str()).components().collect();
-    assert!(matches!(parts[..], [Component::Normal(_)]), "{name} is a path");
+    let overrides = Vec::from_iter(lines.filter_map(|line| line.parse().ok()));
+    let Ok(request) = STANDARD.request(typed, &overrides) else { return };
+    let parts: Vec<_> = Path::new(request.name.as_str()).components().collect();
+    assert!(matches!(parts[..], [Component::Normal(_)]), "{} is a path", request.name);
 
-    BUILT_IN.near_misses(&name);
-    let overrides = lines.filter_map(|line| line.parse().ok()).collect();
-    STANDARD.render(&BUILT_IN, &Request { name, overrides });
+    STANDARD.profiles.near_misses(&request.name);
+    render(&STANDARD, request);
 });

@@ -2,38 +2,32 @@
 
 use std::sync::{Arc, LazyLock};
 
-use heatgen_compile::{ProjectFragments, Templates, environment, recorded_request};
-use heatgen_model::{Library, Problems, Request, Topology};
+use heatgen_compile::recorded_request;
+use heatgen_model::{Problems, Request};
+use heatgen_project::{ExistingFiles, Project, Rendering, Selection, Sources};
 use heatgen_yaml::{Diagnostic, Node, Source};
 
-pub struct Project {
-    topology: Topology,
-    pub templates: Templates,
+pub static STANDARD: LazyLock<Project> =
+    LazyLock::new(|| load("", "").expect("the standard topology has no errors"));
+
+/// The project with this `heatgen.yaml` and a profile `own`, unless the first has errors.
+pub fn load(topology: &str, own: &str) -> Option<Project> {
+    explained(|problems| {
+        let project = Project::load(Sources::of(topology, &[("own", own)]), problems);
+        project.filter(|_| problems.errors() == 0)
+    })
 }
 
-pub static STANDARD: LazyLock<Project> =
-    LazyLock::new(|| Project::load("").expect("the standard topology has no errors"));
-
-impl Project {
-    /// The project with this `heatgen.yaml`, unless that has errors.
-    pub fn load(text: &str) -> Option<Self> {
-        explained(|problems| {
-            let topology = Topology::load(Some(&Source::new("heatgen.yaml", text)), problems)?;
-            let templates = Templates::compile(&topology, &ProjectFragments::default(), problems);
-            (problems.errors() == 0).then_some(Self { topology, templates })
-        })
-    }
-
-    /// Unless the profile has errors, its env file is YAML and records the request.
-    pub fn render(&self, library: &Library, request: &Request) {
-        let cluster = explained(|problems| {
-            library.resolve(request, &self.topology, |it| self.templates.admit(it), problems)
-        });
-        if let Some(cluster) = cluster {
-            let text = environment(&cluster, request);
-            read_back(&Source::new("env.yaml", &text));
-            assert_eq!(recorded_request(&text).as_ref(), Some(request));
-        }
+/// Unless the profile has errors, its env file is YAML and records the request.
+pub fn render(project: &Project, request: Request) {
+    let selection = Selection::Profiles(vec![request.clone()]);
+    let rendering = explained(|problems| {
+        let rendering = Rendering::new(project, &selection, &ExistingFiles::new(), problems);
+        (problems.errors() == 0).then_some(rendering)
+    });
+    for (_, text) in rendering.iter().flat_map(Rendering::files).filter(|it| it.0.starts_with("env/")) {
+        read_back(&Source::new("env.yaml", text));
+        assert_eq!(recorded_request(text).as_ref(), Some(&request));
     }
 }
 

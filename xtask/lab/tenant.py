@@ -23,6 +23,8 @@ class Inventory:
     networks: list[Json]
     subnets: list[Json]
     routers: list[Json]
+    security_groups: list[Json]
+    """Without `default`, which Neutron gives every project."""
     volumes: list[Json]
     key_pairs: list[Json]
     server_groups: list[Json]
@@ -52,6 +54,7 @@ class Tenant:
             networks=in_neutron("/networks"),
             subnets=in_neutron("/subnets"),
             routers=in_neutron("/routers"),
+            security_groups=[it for it in in_neutron("/security-groups") if it["name"] != "default"],
             volumes=listing(self.user.cinder, "/volumes/detail"),
             key_pairs=listing(self.user.nova, "/os-keypairs"),
             server_groups=self.user.nova.get("/os-server-groups").json()["server_groups"],

@@ -4,27 +4,24 @@ use std::collections::BTreeMap;
 
 use heatgen_analyze::Limits;
 use heatgen_analyze::check::Checker;
-use heatgen_compile::{File, ProjectFragments, TOP, Templates, environment};
-use heatgen_model::{Library, Problems, ProfileName, Request, Topology};
-use heatgen_yaml::{Diagnostic, Source};
+use heatgen_compile::{File, TOP};
+use heatgen_model::Problems;
+use heatgen_project::{ExistingFiles, Project, Rendering, Selection, Sources};
+use heatgen_yaml::Diagnostic;
 use xtask::random_project::RandomProject;
 
 const SEEDS: u64 = 150;
 const ENVIRONMENT: &str = "env/lab.yaml";
 
 fn render(project: &RandomProject, problems: &mut Problems) -> Option<BTreeMap<String, String>> {
-    let topology = Topology::load(Some(&Source::new("heatgen.yaml", &project.topology)), problems)?;
-    let templates = Templates::compile(&topology, &ProjectFragments::default(), problems);
-    let library =
-        Library::new([("lab".to_owned(), Source::new("lab.yaml", &project.profile))].into());
-    let request = Request::from(ProfileName::new("lab")?);
-    let cluster = library.resolve(&request, &topology, |it| templates.admit(it), problems)?;
-    if problems.errors() == 0 {
-        templates.files.values().for_each(assert_tree_is_that_of_text);
-    }
-    let files = templates.files.iter().map(|(path, file)| (path.clone(), file.text().to_owned()));
-    let tree = files.chain([(ENVIRONMENT.to_owned(), environment(&cluster, &request))]);
-    (problems.errors() == 0).then(|| tree.collect())
+    let project =
+        Project::load(Sources::of(&project.topology, &[("lab", &project.profile)]), problems)?;
+    let selection = Selection::Profiles(vec![project.request("lab", &[]).ok()?]);
+    let rendering = Rendering::new(&project, &selection, &ExistingFiles::new(), problems);
+    // The verifier ran, so whatever it found is for `judge` to find again.
+    rendering.verified.as_ref()?;
+    project.templates.files.values().for_each(assert_tree_is_that_of_text);
+    Some(rendering.files().map(|(path, text)| (path.to_owned(), text.to_owned())).collect())
 }
 
 /// `render` verifies the tree, and Heat gets the text.

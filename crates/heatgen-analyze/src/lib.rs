@@ -10,11 +10,13 @@ mod limits;
 mod load;
 mod schema;
 mod stack;
+mod usage;
 
-pub use expand::{Deployment, Expansion};
+pub use expand::Expansion;
 pub use limits::Limits;
-pub use load::{Files, Library};
+pub use load::{Deployment, Files, Library};
 pub use stack::{Resource, Stack};
+pub use usage::{Quota, Usage};
 
 use load::TemplateFile;
 use schema::{Property, PropertyType, ResourceType};

@@ -90,11 +90,6 @@ impl Stack {
             Some(resource)
         })
     }
-
-    /// How many resources are sure to exist, as Heat counts them for its limit.
-    pub(crate) fn resource_count(&self) -> usize {
-        self.resources.values().map(|resource| resource.count()).sum()
-    }
 }
 
 impl Resource {
@@ -148,14 +143,6 @@ impl Resource {
     /// The items of a list among its properties, or none.
     pub(crate) fn items(&self, property: &str) -> &[Value] {
         self.property(property).map(Value::items).unwrap_or_default()
-    }
-
-    /// Itself and all below it, as far as they are sure to exist.
-    pub(crate) fn count(&self) -> usize {
-        match self.condition.is_known() {
-            true => 1 + self.nested.as_ref().map_or(0, Stack::resource_count),
-            false => 0,
-        }
     }
 }
 

@@ -122,6 +122,9 @@ cases! {
         group("count: 2, removal_policies: []"), "2, removal_policies: []" => "4, removal_policies: [{resource_list: [3]}]", "unsure";
     growth_beside_an_old_removal_by_id:
         group(&format!("count: 3, removal_policies: [{{resource_list: [{ID}]}}]")), "count: 3" => "count: 4", "harmless";
+    any_edit_beside_a_removal_by_id_that_lapses:
+        group(&format!("count: 3, removal_policies: [{{resource_list: [{ID}]}}], removal_policies_mode: update")),
+        "size: 1" => "size: 2", "unsure";
     removals_are_forgotten: group("count: 3, removal_policies_mode: append"), "append" => "update", "unsure";
     edit_for_one_index_of_an_open_group:
         one("OS::Heat::ResourceGroup", "count: {get_param: n}, resource_def: {type: a.yaml, properties: {i: '%index%'}}")

@@ -21,7 +21,7 @@ pub(crate) fn of_environment(request: &Request, cluster: &Cluster<'_>) -> String
     let mut header = format!("{MARK} Do not edit: change the profile, and render again.\n");
     header += &format!("profile: {}\n", request.name);
     header.extend(request.overrides.iter().map(|change| format!("set: {change}\n")));
-    header += &format!("source: {}\n", source_word(cluster.source));
+    header += &format!("source: {}\n", cluster.source);
     header.extend(cluster.description.as_ref().map(|description| format!("\n{description}")));
     header
 }
@@ -52,7 +52,7 @@ pub fn recorded_request(text: &str) -> Option<Request> {
 pub fn has_lost_its_profile(text: &str, now: &Cluster<'_>) -> bool {
     let lines = Vec::from_iter(after_mark(text).into_iter().flatten());
     let was_own = match lines.iter().find_map(|line| line.strip_prefix("source: ")) {
-        Some(source) => source == source_word(ProfileSource::Project),
+        Some(source) => source == ProfileSource::Project.to_string(),
         // Format 1 does not say. Its description shows that another profile made it.
         None => {
             let comments = text.lines().take_while(|line| line.starts_with('#'));
@@ -62,12 +62,4 @@ pub fn has_lost_its_profile(text: &str, now: &Cluster<'_>) -> bool {
         }
     };
     was_own && now.source != ProfileSource::Project
-}
-
-fn source_word(source: ProfileSource) -> &'static str {
-    match source {
-        ProfileSource::Project => "project",
-        ProfileSource::BuiltIn => "built-in",
-        ProfileSource::Name => "name",
-    }
 }

@@ -2,30 +2,34 @@
 
 use heatgen_hot::ParameterType;
 use heatgen_hot::build::{Constraint, Parameter};
-use heatgen_model::{Kind, Setting};
+use heatgen_model::{Domain, Setting};
 use serde_json::{Value as Json, json};
 
 /// As the top template declares it, with its default and its constraint.
 pub(crate) fn of_top(setting: &Setting) -> Parameter {
+    let default = setting.default_in_template().map(|value| setting.to_parameter(value));
+    // The template's own default for the public network is empty, and Heat checks defaults.
+    let is_exempt = *setting.domain() == Domain::Name && default == Some("".into());
     Parameter {
-        default: setting.template_default.as_ref().map(|value| setting.kind.to_parameter(value)),
+        default,
         hidden: setting.secret,
         immutable: setting.immutable,
-        // The template's own default for the public network is empty, and Heat checks defaults.
-        constraint: constraint(setting.kind)
-            .filter(|_| setting.kind != Kind::Name || setting.template_default != Some("".into())),
-        ..Parameter::new(type_of(setting.kind), &setting.description)
+        constraint: constraint(setting.domain()).filter(|_| !is_exempt),
+        ..Parameter::new(type_of(setting.domain()), &setting.description)
     }
 }
 
 /// As a fragment takes it from the top template, which has checked it.
 pub(crate) fn of_fragment(setting: &Setting) -> Parameter {
-    let kind = if setting.kind == Kind::TextFlag { Kind::Flag } else { setting.kind };
-    let default = setting.template_default.as_ref().map(|value| kind.to_parameter(value));
+    let domain = Some(setting.domain()).filter(|it| **it != Domain::TextFlag);
+    let is_new = setting.parameter.as_deref().is_some_and(is_after_format_1);
     Parameter {
-        default: default.filter(|_| setting.parameter.as_deref().is_some_and(is_after_format_1)),
+        default: setting
+            .default_in_template()
+            .filter(|_| is_new)
+            .map(|it| setting.to_parameter(it)),
         hidden: setting.secret,
-        ..Parameter::new(type_of(kind), &setting.description)
+        ..Parameter::new(type_of(domain.unwrap_or(&Domain::Flag)), &setting.description)
     }
 }
 
@@ -49,26 +53,35 @@ pub(crate) fn optional(parameter: Parameter) -> Parameter {
     parameter.default(nothing)
 }
 
-pub(crate) fn type_of(kind: Kind) -> ParameterType {
-    use Kind::*;
-    match kind {
+pub fn type_of(domain: &Domain) -> ParameterType {
+    use Domain::*;
+    match domain {
         Number { .. } => ParameterType::Number,
         Flag => ParameterType::Boolean,
-        Words | Members => ParameterType::CommaDelimitedList,
-        DnsServers | HostRoutes | ListOf(_) | Metadata | Data => ParameterType::Json,
-        Text | Name | OptionalName | Shaped(_) | Choice(_) | Port | TextFlag | Address
-        | OptionalAddress | Cidr | OptionalCidr => ParameterType::String,
+        Words(_) => ParameterType::CommaDelimitedList,
+        Any | List(_) | Map(_) | Record(_) | Data => ParameterType::Json,
+        Text
+        | Name
+        | OptionalName
+        | Pattern { .. }
+        | OneOf(_)
+        | Port
+        | TextFlag
+        | Address
+        | OptionalAddress
+        | Cidr
+        | OptionalCidr => ParameterType::String,
     }
 }
 
-fn constraint(kind: Kind) -> Option<Constraint> {
-    use Kind::*;
+fn constraint(domain: &Domain) -> Option<Constraint> {
+    use Domain::*;
     let pattern = |regex, meaning| Constraint::Pattern { regex, meaning };
-    Some(match kind {
+    Some(match *domain {
         Name => Constraint::NotEmpty,
-        Shaped(shape) => pattern(shape.regex(), shape.meaning()),
-        Choice(choices) => {
-            Constraint::AllowedValues(choices.iter().map(|(_, value)| *value).collect())
+        Pattern { regex, meaning } => pattern(regex, meaning),
+        OneOf(ref words) => {
+            Constraint::AllowedValues(words.iter().map(|it| it.parameter).collect())
         }
         Number { min, max } => Constraint::Range { min, max },
         Port => pattern("[1-9][0-9]{0,4}", "a port number"),
@@ -82,7 +95,8 @@ fn constraint(kind: Kind) -> Option<Constraint> {
         OptionalCidr => {
             pattern(r"([0-9]{1,3}(\.[0-9]{1,3}){3}/[0-9]+)?", "an IPv4 range, or nothing")
         }
-        Text | OptionalName | Flag | DnsServers | HostRoutes | Words | ListOf(_) | Members
-        | Metadata | Data => return None,
+        Any | Text | OptionalName | Flag | Words(_) | List(_) | Map(_) | Record(_) | Data => {
+            return None;
+        }
     })
 }

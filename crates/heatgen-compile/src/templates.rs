@@ -3,24 +3,16 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::{Arc, OnceLock};
 
-use heatgen_model::{Problems, RoleId, ServerType, SettingId, Topology};
-use heatgen_yaml::{Diagnostic, Node, Source, Writer};
+use heatgen_model::{Author, Candidate, Owner, Problems, ServerType, Topology};
+use heatgen_yaml::{Diagnostic, Node, Source, Writer, nearest};
 
 use crate::boot::{self, Boot};
-use crate::fragments::{self, Fragments, Wire};
-use crate::own_servers::OwnServers;
+use crate::fragments::{self, Fragments};
+use crate::own_fragments::{OwnServers, ProjectFragments};
+use crate::registry::Mapping;
 use crate::{header, top};
 
 pub const TOP: &str = "top.yaml";
-
-/// The files in a project's `fragments/`, by name.
-#[derive(Debug, Default)]
-pub struct ProjectFragments {
-    /// Those directly in it, which are carried into the tree.
-    pub carried: BTreeMap<String, Arc<Source>>,
-    /// Those in `boot/`.
-    pub boot: BTreeMap<String, Arc<Source>>,
-}
 
 /// A file of the tree. A clone shares its content.
 #[derive(Clone, Debug)]
@@ -40,9 +32,8 @@ pub struct Templates {
     pub files: BTreeMap<String, File>,
     /// The fragments for `config_drive`, by path. Most trees have none, so they are built on demand.
     variants: BTreeMap<String, OnceLock<File>>,
-    pub(crate) boot: Boot,
-    pub(crate) boot_values: BTreeMap<RoleId, Vec<(String, Wire)>>,
-    pub(crate) own_servers: OwnServers,
+    boot: Boot,
+    own_servers: OwnServers,
 }
 
 impl Templates {
@@ -58,18 +49,11 @@ impl Templates {
             fragments.0.iter().flat_map(|(_, it)| &it.value_names).map(String::as_str).collect();
         boot.review(&boot::Vocabulary { topology, project, values }, problems);
         let top = top::build(topology, &fragments, &own_servers);
-        let boot_values = topology.roles.iter().filter_map(|role| {
-            Some((
-                role.id,
-                fragments.get(&topology.server_type(role).fragment)?.boot_values.clone(),
-            ))
-        });
-        let boot_values = boot_values.collect();
         let mut clashes: BTreeSet<_> =
             fragments.0.iter().flat_map(|(_, it)| repeated(&it.value_names)).collect();
-        let mut types = BTreeSet::new();
-        let mapped = topology.fragments().into_iter().map(|names| names.kind);
-        clashes.extend(mapped.filter(|kind| !types.insert(kind.clone())));
+        clashes.extend(repeated(&Vec::from_iter(
+            Mapping::all(topology).into_iter().map(|it| it.kind),
+        )));
         let nested =
             fragments.0.into_iter().map(|(file, it)| (format!("fragments/{file}"), it.template));
 
@@ -94,7 +78,21 @@ impl Templates {
 
         let variants =
             topology.server_types.iter().map(|kind| (variant_path(kind), OnceLock::new()));
-        Self { files, variants: variants.collect(), boot, boot_values, own_servers }
+        Self { files, variants: variants.collect(), boot, own_servers }
+    }
+
+    /// What would keep `cluster` from deploying on these templates.
+    pub fn admit(&self, cluster: &Candidate<'_>) -> Vec<Diagnostic> {
+        let known = || self.files.keys().filter_map(|path| path.strip_prefix("fragments/"));
+        let missing = cluster.registry.values().filter(|file| known().all(|it| it != file.value));
+        let missing = missing.map(|file| {
+            let near =
+                nearest(&file.value, known()).map(|it| format!("did you mean `fragments/{it}`?"));
+            Diagnostic::error(format!("the project has no fragments/{}", file.value))
+                .at(&file.span, "")
+                .help(near.unwrap_or("create that file".into()))
+        });
+        missing.chain(self.own_servers.admit(cluster)).collect()
     }
 
     /// The files of a tree that has these env files, by path.
@@ -122,7 +120,7 @@ fn repeated(names: &[String]) -> Vec<String> {
 }
 
 fn variant_path(kind: &ServerType) -> String {
-    format!("fragments/{}", kind.fragment.config_drive_file())
+    format!("fragments/{}", Mapping::of_server(kind).config_drive_file.unwrap_or_default())
 }
 
 impl File {
@@ -152,13 +150,12 @@ fn clash(name: &str, topology: &Topology) -> Diagnostic {
         let chosen = network.chosen_names.iter().map(|name| (&name.value, &name.span));
         chosen.chain([(&network.name, &network.declared_at)])
     });
-    let parameters =
-        topology.settings.iter().filter(|(id, _)| !matches!(id, SettingId::Cluster(_)));
+    let parameters = topology.settings.iter().filter(|(id, _)| id.owner != Owner::Cluster);
     let parameters =
         parameters.filter_map(|(_, it)| it.parameter.as_ref().zip(it.declared_at.as_ref()));
     let folded = |name: &str| name.to_lowercase().replace('_', "");
     let suspects = roles.chain(networks).chain(parameters).filter(|(own, span)| {
-        !heatgen_model::is_standard(span) && folded(name).contains(&folded(own))
+        Author::of(span) != Author::Standard && folded(name).contains(&folded(own))
     });
     let error = Diagnostic::error(format!("the templates would have two things named `{name}`"));
     match suspects.max_by_key(|(own, _)| own.len()) {

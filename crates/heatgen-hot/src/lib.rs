@@ -13,6 +13,7 @@ mod fault;
 mod function;
 mod functions;
 mod parameter;
+mod shape;
 mod structure;
 mod template;
 mod value;
@@ -27,10 +28,9 @@ pub use fault::{Fault, Hints, quoted, suggestion};
 pub use function::Function;
 pub use functions::{Segment, segments};
 pub use parameter::{Parameter, ParameterType};
+pub use shape::Shape;
 pub use template::{Condition, Definition, Output, Template};
-pub use value::{
-    Kind, Map, Origin, Piece, ResourcePath, Shape, Symbol, TextBuilder, Unknown, Value,
-};
+pub use value::{Kind, Map, Origin, Piece, ResourcePath, Symbol, TextBuilder, Unknown, Value};
 pub use version::Version;
 
 pub mod build;

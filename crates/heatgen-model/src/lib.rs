@@ -1,30 +1,28 @@
 //! Roles, networks and profiles, layered and checked. Internal to heatgen: no stable interface.
 //!
-//! A [`Topology`] says what exists, and yields the [`Setting`]s that a profile may choose. A
-//! [`Library`] of profiles resolves a name into a checked [`Cluster`].
+//! A [`Topology`] says what exists, and yields the [`Setting`]s that a profile may choose. Its
+//! [`Profiles`] lay these over each other into a [`Candidate`], which the checks make a [`Cluster`].
 
 mod checks;
 mod cluster;
-mod keys;
+mod forms;
 mod problems;
 mod profile;
+mod provenance;
+mod reading;
 mod schema;
-mod settings;
+pub mod settings;
 mod topology;
-mod value;
+mod vocabulary;
 
-pub use cluster::{Choice, Cluster, ExternalRouter, Installer, MetadataOrigins, Origin};
+pub use checks::Cluster;
+pub use cluster::{Assignment, Candidate, Choices, ExternalRouter, Installer, Servers, Subnet};
+pub use forms::{Metadata, Pool};
 pub use problems::{At, Problems};
-pub use profile::{
-    Library, Override, ProfileName, ProfileSource, ProjectFiles, Request, is_name, is_override,
-    is_own,
-};
+pub use profile::{Override, ProfileName, ProfileSource, Profiles, ProjectFiles, Request};
+pub use provenance::{Author, Provenance};
+pub use reading::{Domain, Spelt};
 pub use schema::{profile_schema, project_schema};
-pub use settings::{
-    ClusterSetting, NetworkSetting, Reach, RoleSetting, Setting, SettingId, Settings,
-};
-pub use topology::{
-    AntiAffinity, FragmentNames, Limits, Network, NetworkId, NodeType, Peers, Purpose, Role,
-    RoleId, ServerType, Topology, is_standard,
-};
-pub use value::{Item, Kind, Metadata, Pool, Shape, Value};
+pub use settings::{Owner, Reach, Setting, SettingId, SettingValue};
+pub use topology::{FragmentNames, Network, Peers, Role, ServerType, Topology};
+pub use vocabulary::{AntiAffinity, NetworkId, NodeType, Purpose, RoleId};

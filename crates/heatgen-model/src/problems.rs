@@ -10,6 +10,12 @@ pub struct At<T> {
     pub span: Span,
 }
 
+impl<T> At<T> {
+    pub(crate) fn new(value: T, span: &Span) -> Self {
+        Self { value, span: span.clone() }
+    }
+}
+
 #[derive(Debug, Default)]
 pub struct Problems {
     found: IndexSet<Diagnostic>,
@@ -20,6 +26,11 @@ impl Problems {
     pub fn report(&mut self, diagnostic: Diagnostic) {
         self.errors += usize::from(diagnostic.is_error());
         self.found.insert(diagnostic);
+    }
+
+    /// Reports an error that has one place and one way out.
+    pub fn refuse(&mut self, span: &Span, title: impl Into<String>, way_out: impl Into<String>) {
+        self.report(Diagnostic::error(title).at(span, "").help(way_out));
     }
 
     /// The value of `result`, or else `None` with its error reported.
@@ -65,4 +76,17 @@ pub(crate) fn unknown<'a>(
         }
         None => error.help(format!("use one of: {}", known.join(", "))),
     }
+}
+
+pub(crate) fn repeated(key: &str, first: &Span, second: &Span) -> Diagnostic {
+    Diagnostic::error(format!("`{key}` is given twice"))
+        .at(second, "again here")
+        .also(first, "first here")
+        .help("keep one of the two")
+}
+
+pub(crate) fn too_many(what: &str, most: usize, first_extra: &Span) -> Diagnostic {
+    Diagnostic::error(format!("this map has more than {most} {what}"))
+        .at(first_extra, "the limit is passed here")
+        .help("remove some, or split the project")
 }

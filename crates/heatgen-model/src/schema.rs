@@ -1,198 +1,114 @@
 //! JSON Schemas of the profile and project files, for editors and for the reference page.
 
-use std::borrow::Cow;
-
-use schemars::generate::SchemaSettings;
-use schemars::transform::RecursiveTransform;
-use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 use serde_json::{Value as Json, json};
+use strum::{EnumMessage, VariantArray};
 
-use crate::settings::Declared;
-use crate::topology::file::{Defaults, Deferred, Named, ProjectFile};
-use crate::value::LabelEdits;
-use crate::{At, ClusterSetting, Kind, NetworkSetting, RoleSetting, Setting};
+use crate::forms::labels;
+use crate::profile::TopKey;
+use crate::reading::{Domain, Member};
+use crate::settings::{KeyId, OF_CLUSTER, OF_NETWORK, OF_ROLE, Setting};
+use crate::topology::file::ProjectFile;
+
+const ROLES: &str = "Roles by name. Beyond `count`, `removed`, `flavor`, `labels`, `taints` and \
+    `metadata`, a role has the keys to which its topology gives a default.";
+const LABELS: &str = "Kubernetes labels, merged over the derived ones. `null` removes one.";
+const NETWORKS: &str = "Networks by name. A network has the keys to which its topology gives a \
+    default. Moving `cidr` moves each address that the profile does not set.";
 
 pub fn profile_schema() -> Json {
-    root::<Profile>("heatgen profile")
+    let about =
+        "How many servers, how big, with which addresses and features. Every key is optional.";
+    root("heatgen profile", about, of_domain(&profile(TopKey::VARIANTS)))
 }
 
 pub fn project_schema() -> Json {
-    root::<ProjectFile>("heatgen.yaml")
+    let mut schema = of_domain(&ProjectFile::form().domain);
+    let defaults = &mut schema["properties"]["defaults"];
+    let about = defaults["description"].take();
+    *defaults = of_domain(&profile(&[TopKey::Parameters, TopKey::Registry]));
+    defaults["description"] = about;
+    let about =
+        "A project's roles and networks, laid over the standard ones. Every key is optional.";
+    root("heatgen.yaml", about, schema)
 }
 
-fn root<T: JsonSchema>(title: &str) -> Json {
-    let settings = SchemaSettings::draft07().with(|settings| settings.inline_subschemas = true);
-    let settings = settings.with_transform(RecursiveTransform(unwrap_description));
-    let mut schema = settings.into_generator().into_root_schema_for::<T>();
-    schema.insert("title".to_owned(), title.into());
-    schema.to_value()
-}
-
-/// Rust's doc comments are wrapped, and an editor wraps them again.
-fn unwrap_description(schema: &mut Schema) {
-    if let Some(Json::String(description)) = schema.get_mut("description") {
-        *description = description.replace('\n', " ");
-    }
-}
-
-/// How many servers, how big, with which addresses and features. Every key is optional.
-#[derive(JsonSchema)]
-#[schemars(deny_unknown_fields)]
-#[expect(dead_code, reason = "a profile is read through its settings")]
-struct Profile {
-    /// What the cluster is for. `list` and the env file's header show it.
-    description: Option<String>,
-    /// Profiles to start from: files by their path in `profiles/`, or names made of tokens. A later
-    /// one wins, and this file wins over all.
-    #[schemars(schema_with = "words")]
-    extends: Option<()>,
-    #[schemars(flatten)]
-    shared: SharedKeys,
-}
-
-#[derive(JsonSchema)]
-#[schemars(deny_unknown_fields)]
-#[expect(dead_code, reason = "a profile is read through its settings")]
-struct SharedKeys {
-    #[schemars(flatten)]
-    cluster: Defaults<ClusterSetting>,
-    /// Roles by name. Beyond `count`, `removed`, `flavor`, `labels`, `taints` and `metadata`, a role has the
-    /// keys to which its topology gives a default.
-    roles: Option<Named<ProfileRole>>,
-    /// Networks by name. A network has the keys to which its topology gives a default. Moving `cidr`
-    /// moves each address that the profile does not set.
-    networks: Option<Named<ProfileNetwork>>,
-    /// Any parameter of `top.yaml` by name, checked like the keys above. A role's metadata
-    /// parameter replaces its derived labels.
-    parameters: Option<Named<Json>>,
-    /// Templates in the project's `fragments/`, by the resource type that each stands for.
-    registry: Option<Named<String>>,
-}
-
-#[derive(JsonSchema)]
-#[schemars(deny_unknown_fields)]
-#[expect(dead_code, reason = "a profile is read through its settings")]
-struct ProfileRole {
-    #[schemars(flatten)]
-    settings: Defaults<RoleSetting>,
-    /// Kubernetes labels, merged over the derived ones. `null` removes one.
-    labels: Option<LabelEdits>,
-}
-
-#[derive(JsonSchema)]
-#[schemars(deny_unknown_fields)]
-#[expect(dead_code, reason = "a profile is read through its settings")]
-struct ProfileNetwork {
-    #[schemars(flatten)]
-    settings: Defaults<NetworkSetting>,
-}
-
-pub(crate) fn defaults(generator: &mut SchemaGenerator) -> Schema {
-    generator.subschema_for::<Option<SharedKeys>>()
-}
-
-fn words(_: &mut SchemaGenerator) -> Schema {
-    of_kind(Kind::Words)
-}
-
-/// Gives a type the schema that a closure builds.
-macro_rules! schema {
-    ($kind:ty $(where $generic:ident: $bound:ident)? => $build:expr) => {
-        impl$(<$generic: $bound>)? JsonSchema for $kind {
-            fn schema_name() -> Cow<'static, str> {
-                std::any::type_name::<Self>().into()
-            }
-
-            fn json_schema(generator: &mut SchemaGenerator) -> Schema {
-                let build: fn(&mut SchemaGenerator) -> Schema = $build;
-                build(generator)
-            }
-        }
-    };
-}
-
-schema!(At<T> where T: JsonSchema => T::json_schema);
-schema!(Deferred => |_| json_schema!({}));
-schema!(Named<T> where T: JsonSchema => |generator| {
-    json_schema!({"type": "object", "additionalProperties": generator.subschema_for::<T>()})
-});
-schema!(LabelEdits => |_| {
-    let value = json!({"type": ["string", "number", "boolean", "null"]});
-    json_schema!({"type": "object", "additionalProperties": value})
-});
-schema!(Defaults<S> where S: Declared => |_| {
-    let mut root = json!({"type": "object"});
-    for setting in S::ALL.iter().map(|it| it.declaration()) {
-        if let Some(key) = &setting.key {
-            *place_of(key, &mut root) = of_setting(setting);
-        }
-    }
-    Schema::try_from(root).expect("an object is a schema")
-});
-
-/// Where the dotted `key` goes in `root`, with the sections on the way made.
-fn place_of<'a>(key: &str, root: &'a mut Json) -> &'a mut Json {
-    key.split('.').fold(root, |section, name| {
-        if section.is_null() {
-            *section = json!({"type": ["object", "null"], "additionalProperties": false});
-        }
-        &mut section["properties"][name]
-    })
-}
-
-fn of_setting(setting: &Setting) -> Json {
-    let is_of_role =
-        RoleSetting::ALL.iter().any(|it| it.declaration().parameter == setting.parameter);
-    let subject = if is_of_role { "the role" } else { "the network" };
-    let mut schema = of_kind(setting.kind).to_value();
-    schema["description"] = setting.description.replace("{}", subject).into();
-    if let Some(default) = setting.default.as_ref().map(crate::Value::to_json) {
-        schema["default"] = match setting.kind {
-            Kind::Choice(choices) => {
-                choices.iter().find(|it| default == it.1).map(|it| it.0).into()
-            }
-            _ => default,
-        };
-    }
-    if let Some(parameter) = &setting.parameter {
-        schema["x-parameter"] = parameter.as_str().into();
-    }
+fn root(title: &str, about: &str, mut schema: Json) -> Json {
+    schema["$schema"] = "http://json-schema.org/draft-07/schema#".into();
+    (schema["title"], schema["description"]) = (title.into(), about.into());
     schema
 }
 
-fn of_kind(kind: Kind) -> Schema {
+fn profile(top_keys: &[TopKey]) -> Domain {
+    let members = |settings: &[(KeyId, Setting)], subject| {
+        Vec::from_iter(settings.iter().filter_map(|(_, setting)| setting.to_member(subject)))
+    };
+    let by_name = |members| Domain::Map(Domain::Record(members).into());
+    let role =
+        [members(&OF_ROLE, "the role"), vec![Member::new("labels", LABELS, labels().domain)]];
+    let sections = vec![
+        Member::new("roles", ROLES, by_name(role.concat())),
+        Member::new("networks", NETWORKS, by_name(members(&OF_NETWORK, "the network"))),
+    ];
+    let member =
+        |it: &TopKey| Member::new(it.into(), it.get_documentation().unwrap_or(""), it.domain());
+    let (maps, others) =
+        top_keys.iter().map(member).partition(|it| matches!(it.domain, Domain::Map(_)));
+    Domain::Record([others, members(&OF_CLUSTER, ""), sections, maps].concat())
+}
+
+fn of_domain(domain: &Domain) -> Json {
     const ADDRESS: &str = r"[0-9]{1,3}(\.[0-9]{1,3}){3}";
-    let matching =
-        |regex: String| json_schema!({"type": "string", "pattern": format!("^{regex}$")});
-    let or_blank = |regex: String| json_schema!({"type": ["string", "null"], "pattern": format!("^({regex})?$")});
-    let list_of =
-        |item: Schema| json_schema!({"type": ["array", "string", "integer"], "items": item});
-    match kind {
-        Kind::Text | Kind::Shaped(_) => json_schema!({"type": "string"}),
-        Kind::Name => json_schema!({"type": ["string", "number"], "minLength": 1}),
-        Kind::OptionalName => json_schema!({"type": ["string", "number", "null"]}),
-        Kind::Choice(choices) => {
-            json_schema!({"enum": Vec::from_iter(choices.iter().map(|it| it.0))})
+    let matching = |regex: &str| json!({"type": "string", "pattern": format!("^{regex}$")});
+    let or_blank =
+        |regex: &str| json!({"type": ["string", "null"], "pattern": format!("^({regex})?$")});
+    match domain {
+        Domain::Any => json!({}),
+        Domain::Text | Domain::Pattern { .. } => json!({"type": "string"}),
+        Domain::Name => json!({"type": ["string", "number"], "minLength": 1}),
+        Domain::OptionalName => json!({"type": ["string", "number", "null"]}),
+        Domain::OneOf(words) if words.iter().all(|it| it.meaning.is_none()) => {
+            json!({"enum": Vec::from_iter(words.iter().map(|it| it.word))})
         }
-        Kind::Number { min, max } => {
-            json_schema!({"type": "integer", "minimum": min, "maximum": max})
+        Domain::OneOf(words) => {
+            let words = words.iter().map(|it| json!({"const": it.word, "description": it.meaning}));
+            json!({"oneOf": Vec::from_iter(words)})
         }
-        Kind::Port => of_kind(Kind::Number { min: 1, max: u16::MAX.into() }),
-        Kind::Flag | Kind::TextFlag => json_schema!({"type": "boolean"}),
-        Kind::Address => matching(ADDRESS.to_owned()),
-        Kind::OptionalAddress => or_blank(ADDRESS.to_owned()),
-        Kind::Cidr => matching(format!("{ADDRESS}/[0-9]+")),
-        Kind::OptionalCidr => or_blank(format!("{ADDRESS}/[0-9]+")),
-        Kind::DnsServers => list_of(of_kind(Kind::Address)),
-        Kind::HostRoutes => list_of(json_schema!({
-            "type": "object",
-            "properties": {"destination": of_kind(Kind::Cidr), "nexthop": of_kind(Kind::Address)},
-            "required": ["destination", "nexthop"],
-            "additionalProperties": false,
-        })),
-        Kind::Words | Kind::ListOf(_) => list_of(of_kind(Kind::Text)),
-        Kind::Members => list_of(of_kind(Kind::COUNT)),
-        Kind::Metadata => json_schema!({"type": "object"}),
-        Kind::Data => json_schema!({"type": ["array", "object"]}),
+        Domain::Number { min, max } => json!({"type": "integer", "minimum": min, "maximum": max}),
+        Domain::Port => of_domain(&Domain::Number { min: 1, max: u16::MAX.into() }),
+        Domain::Flag | Domain::TextFlag => json!({"type": "boolean"}),
+        Domain::Address => matching(ADDRESS),
+        Domain::OptionalAddress => or_blank(ADDRESS),
+        Domain::Cidr => matching(&format!("{ADDRESS}/[0-9]+")),
+        Domain::OptionalCidr => or_blank(&format!("{ADDRESS}/[0-9]+")),
+        // One item needs no brackets.
+        Domain::Words(item) | Domain::List(item) => {
+            json!({"type": ["array", "string", "integer", "object", "null"], "items": of_domain(item)})
+        }
+        Domain::Map(value) => {
+            json!({"type": ["object", "null"], "additionalProperties": of_domain(value)})
+        }
+        Domain::Record(members) => of_record(members),
+        Domain::Data => json!({"type": ["array", "object"]}),
     }
+}
+
+fn of_record(members: &[Member]) -> Json {
+    let empty = || json!({"type": ["object", "null"], "additionalProperties": false});
+    let mut record = empty();
+    for Member { key, description, domain, default, parameter } in members {
+        let schema = key.split('.').fold(&mut record, |section, name| {
+            *section = Some(section.take()).filter(|it| !it.is_null()).unwrap_or_else(empty);
+            &mut section["properties"][name]
+        });
+        *schema = of_domain(domain);
+        // Doc comments are wrapped, and an editor wraps them again.
+        schema["description"] = description.replace('\n', " ").into();
+        let extras =
+            [("default", default.clone()), ("x-parameter", parameter.clone().map(Json::from))];
+        extras
+            .into_iter()
+            .filter_map(|(name, it)| Some((name, it?)))
+            .for_each(|(name, it)| schema[name] = it);
+    }
+    record
 }

@@ -6,6 +6,7 @@ use std::path::Path;
 
 use anstream::stream::RawStream;
 use anstream::{AutoStream, ColorChoice};
+use heatgen_model::Problems;
 use heatgen_yaml::Diagnostic;
 
 use crate::failure::Failure;
@@ -37,6 +38,15 @@ pub(crate) fn report(diagnostics: &[Diagnostic]) {
     if diagnostics.len() > MOST_MESSAGES {
         note(format_args!("... and {} more", diagnostics.len() - MOST_MESSAGES));
     }
+}
+
+/// Fails if there are errors. Otherwise prints the warnings, and gives `result`.
+pub(crate) fn conclude<T>(problems: Problems, result: Option<T>) -> Result<T, Failure> {
+    let result = result.filter(|_| problems.errors() == 0);
+    let diagnostics = problems.into_sorted();
+    let Some(result) = result else { return Err(Failure(diagnostics)) };
+    report(&diagnostics);
+    Ok(result)
 }
 
 /// Whether it is a terminal, unless `NO_COLOR` or its kin say otherwise.

@@ -3,10 +3,7 @@
 use std::io;
 use std::path::Path;
 
-use heatgen_model::Problems;
 use heatgen_yaml::Diagnostic;
-
-use crate::console;
 
 /// The command did its work. `No` is exit status 1.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -38,19 +35,6 @@ impl Failure {
         Diagnostic::error(format!("cannot {action} {}: {error}", path.display()))
             .help(way_out)
             .into()
-    }
-
-    /// Fails if there are errors. Otherwise prints the warnings, and gives `result`.
-    pub(crate) fn unless<T>(problems: Problems, result: Option<T>) -> Result<T, Self> {
-        let result = result.filter(|_| problems.errors() == 0);
-        let diagnostics = problems.into_sorted();
-        match result {
-            Some(result) => {
-                console::report(&diagnostics);
-                Ok(result)
-            }
-            None => Err(Self(diagnostics)),
-        }
     }
 }
 

@@ -12,9 +12,6 @@ mod man_page;
 mod new_files;
 mod output_folder;
 mod project;
-mod recorded;
-mod rendering;
-mod verifier;
 
 use std::path::PathBuf;
 use std::process::ExitCode;

@@ -5,7 +5,8 @@ use std::fs::{self, File};
 use std::io;
 use std::path::{Path, PathBuf};
 
-use heatgen_compile::{TOP, is_generated};
+use heatgen_compile::TOP;
+use heatgen_project::{Existing, ExistingFiles, FileChange};
 use heatgen_yaml::MAX_BYTES;
 use indexmap::IndexSet;
 
@@ -13,25 +14,6 @@ use crate::failure::Failure;
 use crate::files::{self, TEMPORARY_PREFIX, refuse_link};
 
 const SUBFOLDERS: [&str; 3] = ["env", "fragments", "scripts"];
-
-/// The files that are there now, by path in the tree.
-pub(crate) type ExistingFiles = BTreeMap<String, Existing>;
-
-/// What is at a path of the tree now.
-#[derive(Debug)]
-pub(crate) enum Existing {
-    Generated(String),
-    /// A file or link that heatgen did not write, with its text if it has any.
-    Foreign(String),
-}
-
-#[derive(Debug)]
-pub(crate) struct Change<'a> {
-    pub(crate) path: &'a str,
-    pub(crate) old: Option<&'a Existing>,
-    /// `None` removes the file.
-    pub(crate) new: Option<&'a str>,
-}
 
 pub(crate) struct OutputFolder {
     pub(crate) path: PathBuf,
@@ -60,7 +42,7 @@ impl OutputFolder {
         }
         let mut existing = BTreeMap::new();
         for (name, path) in paths {
-            let found = Existing::at(&path).map_err(|error| Failure::io("read", &path, &error))?;
+            let found = existing_at(&path).map_err(|error| Failure::io("read", &path, &error))?;
             existing.extend(found.map(|found| (name, found)));
         }
         Ok(Self { path, existing, _lock: lock, was_missing: false })
@@ -75,7 +57,7 @@ impl OutputFolder {
 
     /// Writes every file aside first, so that a full disk changes nothing. Then moves each into
     /// place, in the order given.
-    pub(crate) fn apply(&self, changes: &[Change<'_>]) -> Result<(), Failure> {
+    pub(crate) fn apply(&self, changes: &[FileChange<'_>]) -> Result<(), Failure> {
         self.remove_leftovers();
         if changes.is_empty() {
             return Ok(());
@@ -139,22 +121,13 @@ fn write_aside(aside: &Path, path: &Path, text: &str) -> io::Result<()> {
     fs::write(aside, text)
 }
 
-impl Existing {
-    fn at(path: &Path) -> io::Result<Option<Self>> {
-        let metadata = match path.symlink_metadata() {
-            Err(error) if error.kind() == io::ErrorKind::NotFound => return Ok(None),
-            metadata => metadata?,
-        };
-        if !metadata.is_file() || metadata.len() > MAX_BYTES as u64 {
-            return Ok(Some(Self::Foreign(String::new())));
-        }
-        // Git may have checked the tree out with CRLF.
-        let text = String::from_utf8_lossy(&fs::read(path)?).replace("\r\n", "\n");
-        Ok(Some(if is_generated(&text) { Self::Generated(text) } else { Self::Foreign(text) }))
+fn existing_at(path: &Path) -> io::Result<Option<Existing>> {
+    let metadata = match path.symlink_metadata() {
+        Err(error) if error.kind() == io::ErrorKind::NotFound => return Ok(None),
+        metadata => metadata?,
+    };
+    if !metadata.is_file() || metadata.len() > MAX_BYTES as u64 {
+        return Ok(Some(Existing::Foreign(String::new())));
     }
-
-    pub(crate) fn text(&self) -> &str {
-        let (Self::Generated(text) | Self::Foreign(text)) = self;
-        text
-    }
+    Ok(Some(Existing::of(&String::from_utf8_lossy(&fs::read(path)?))))
 }

@@ -1,76 +1,53 @@
-//! Loads a project: its `heatgen.yaml`, `profiles/` and `fragments/`, each of which may be missing.
+//! Reads a project: its `heatgen.yaml`, `profiles/` and `fragments/`, each of which may be missing.
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use heatgen_compile::{ProjectFragments, Templates};
-use heatgen_model::{Cluster, Library, Override, Problems, ProfileName, Request, Topology};
+use heatgen_compile::{ProjectFragments, environment_path, recorded_request};
+use heatgen_model::{Problems, ProfileName, Request};
+use heatgen_project::{Project, Sources};
 use heatgen_yaml::{Diagnostic, Source};
 
 use crate::failure::Failure;
-use crate::files;
 use crate::folder::Folder;
+use crate::{console, files};
 
 pub(crate) const DEFAULT_OUT: &str = "heat-templates";
 
-pub(crate) struct Project {
-    pub(crate) topology: Topology,
-    pub(crate) library: Library,
-    pub(crate) templates: Templates,
+/// A project may come back with errors in `problems`, so that one run finds the profiles' too.
+pub(crate) fn load(folder: &Folder, problems: &mut Problems) -> Result<Project, Failure> {
+    let topology = project_file(folder)?;
+    if topology.is_none() && !folder.join("profiles").exists() {
+        problems.extend(inside_a_project(folder));
+    }
+    let mut profiles = BTreeMap::new();
+    read_profiles(&folder.join("profiles"), "", &[], &mut profiles)?;
+    let fragments = ProjectFragments {
+        carried: read_matching(&folder.join("fragments"), &[".yaml", ".yml", ".template", ".sh"])?,
+        boot: read_matching(&folder.join("fragments/boot"), &[".sh", ".hbs", ".mime"])?,
+    };
+    let sources = Sources { topology, profiles, fragments, others: Box::new(folder.clone()) };
+    Project::load(sources, problems).ok_or_else(|| Failure(std::mem::take(problems).into_sorted()))
 }
 
-impl Project {
-    /// A project may come back with errors in `problems`, so that one run finds the profiles' too.
-    pub(crate) fn load(folder: &Folder, problems: &mut Problems) -> Result<Self, Failure> {
-        let file = project_file(folder)?;
-        if file.is_none() && !folder.join("profiles").exists() {
-            problems.extend(inside_a_project(folder));
-        }
-        let Some(topology) = Topology::load(file.as_ref(), problems) else {
-            return Err(Failure(std::mem::take(problems).into_sorted()));
-        };
-        let mut profiles = BTreeMap::new();
-        read_profiles(&folder.join("profiles"), "", &[], &mut profiles)?;
-        let fragments = ProjectFragments {
-            carried: read_matching(
-                &folder.join("fragments"),
-                &[".yaml", ".yml", ".template", ".sh"],
-            )?,
-            boot: read_matching(&folder.join("fragments/boot"), &[".sh", ".hbs", ".mime"])?,
-        };
-        let templates = Templates::compile(&topology, &fragments, problems);
-        Ok(Self { topology, library: Library::new(profiles).with_files(folder.clone()), templates })
-    }
+/// The output folder: the one asked for, or else the project's.
+pub(crate) fn out(project: &Project, folder: &Folder, asked: Option<&Path>) -> PathBuf {
+    folder.join(asked.unwrap_or(Path::new(project.topology.out.as_deref().unwrap_or(DEFAULT_OUT))))
+}
 
-    /// The output folder: the one asked for, or else the project's.
-    pub(crate) fn out(&self, folder: &Folder, asked: Option<&Path>) -> PathBuf {
-        folder.join(asked.unwrap_or(Path::new(self.topology.out.as_deref().unwrap_or(DEFAULT_OUT))))
+/// `request` with each `--set` that its env file has recorded, and that it does not give anew.
+pub(crate) fn as_rendered(mut request: Request, project: &Project, folder: &Folder) -> Request {
+    let path = out(project, folder, None).join(environment_path(&request.name));
+    let source = path.is_file().then(|| files::read(&path).ok()).flatten();
+    let earlier = source.and_then(|it| recorded_request(it.text())).map(|it| it.overrides);
+    let mut kept = earlier.unwrap_or_default();
+    kept.retain(|old| request.overrides.iter().all(|new| new.key() != old.key()));
+    for change in &kept {
+        console::note(format_args!("note: {} records --set {change}", path.display()));
     }
-
-    pub(crate) fn request(&self, typed: &str, overrides: &[Override]) -> Result<Request, Failure> {
-        let name = ProfileName::new(&self.library.spelling(typed.trim())).ok_or_else(|| {
-            Diagnostic::error(format!("{typed:?} cannot be the name of a profile"))
-                .help(ProfileName::RULE)
-                .help(
-                    "give the name alone; a file in a subfolder of profiles/ serves only `extends`",
-                )
-        })?;
-        Ok(Request { name, overrides: overrides.to_vec() })
-    }
-
-    pub(crate) fn resolve(
-        &self,
-        request: &Request,
-        problems: &mut Problems,
-    ) -> Option<Cluster<'_>> {
-        self.library.resolve(
-            request,
-            &self.topology,
-            |cluster| self.templates.admit(cluster),
-            problems,
-        )
-    }
+    request.overrides.splice(..0, kept);
+    request
 }
 
 /// A folder with no project's files renders the built-in profiles, which is a surprise in this one.

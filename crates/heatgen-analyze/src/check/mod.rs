@@ -30,9 +30,9 @@ pub use self::formats::Format;
 pub use self::rule::{Example, Rule, Severity};
 pub use self::rules::RULES;
 use self::subject::Subject;
-use crate::expand::{Plan, Purpose, Values};
-use crate::load::{Registry, Settings, tidy};
-use crate::{Deployment, Library, Limits, TemplateFile};
+use crate::expand::{Aim, Plan, Values};
+use crate::load::{Inputs, Registry, tidy};
+use crate::{Deployment, Library, Limits, Stack, TemplateFile};
 
 /// Collects the findings of any number of checks. What they have in common is checked once.
 pub struct Checker<'a> {
@@ -67,15 +67,12 @@ impl<'a> Checker<'a> {
         }
     }
 
-    /// Judges a template with one environment, and values to come at deploy time.
-    pub fn profile(&mut self, template: &str, environment: &str) {
-        if let Some((file, settings)) = self.load(&Deployment::of(template, environment)) {
-            self.with_values(
-                &file,
-                &settings,
-                Expectations { values_later: true, ..Expectations::default() },
-            );
-        }
+    /// Judges a template with one environment, and values to come at deploy time. Gives its
+    /// stack, unless that is too large to expand.
+    pub fn profile(&mut self, template: &str, environment: &str) -> Option<Stack> {
+        let (file, settings) = self.load(&Deployment::of(template, environment))?;
+        let expected = Expectations { values_later: true, ..Expectations::default() };
+        self.with_values(&file, &settings, expected)
     }
 
     /// Judges a template with its parameters unknown, unless another check has reached it.
@@ -103,7 +100,7 @@ impl<'a> Checker<'a> {
         self.findings.into_sorted()
     }
 
-    fn load(&mut self, deployment: &Deployment) -> Option<(Arc<TemplateFile>, Settings)> {
+    fn load(&mut self, deployment: &Deployment) -> Option<(Arc<TemplateFile>, Inputs)> {
         let loaded = self.library.load(deployment);
         self.findings.extend(self.library.take_faults());
         loaded
@@ -112,9 +109,9 @@ impl<'a> Checker<'a> {
     fn with_values(
         &mut self,
         file: &Arc<TemplateFile>,
-        settings: &Settings,
+        settings: &Inputs,
         expected: Expectations<'_>,
-    ) {
+    ) -> Option<Stack> {
         self.with_any_values(file, &settings.registry, settings, expected);
         let plan = plan(settings, &self.limits, Values::Given, expected);
         let expanded = plan.expand(self.library, file, &settings.registry);
@@ -128,13 +125,14 @@ impl<'a> Checker<'a> {
         for (nested, registry) in &expanded.reached {
             self.with_any_values(nested, registry, settings, expected);
         }
+        (!expanded.exhausted).then_some(expanded.root)
     }
 
     fn with_any_values(
         &mut self,
         file: &Arc<TemplateFile>,
         registry: &Registry,
-        settings: &Settings,
+        settings: &Inputs,
         expected: Expectations<'_>,
     ) {
         let mut pending = vec![(file.clone(), registry.clone())];
@@ -165,10 +163,10 @@ impl<'a> Checker<'a> {
 }
 
 fn plan<'a>(
-    settings: &'a Settings,
+    settings: &'a Inputs,
     limits: &'a Limits,
     values: Values,
     expected: Expectations<'a>,
 ) -> Plan<'a> {
-    Plan { settings, limits, values, purpose: Purpose::Check, custom_types: expected.custom_types }
+    Plan { settings, limits, values, aim: Aim::Check, custom_types: expected.custom_types }
 }

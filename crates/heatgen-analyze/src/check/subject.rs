@@ -8,7 +8,7 @@ use heatgen_yaml::Diagnostic;
 use super::Expectations;
 use super::networks::Networks;
 use crate::expand::{Expanded, Plan, Values};
-use crate::load::Settings;
+use crate::load::Inputs;
 use crate::{Library, Limits, Property, Resource, Stack, TemplateFile};
 
 pub(super) struct Subject<'a> {
@@ -17,7 +17,7 @@ pub(super) struct Subject<'a> {
     pub(super) root: &'a Stack,
     pub(super) expanded: &'a Expanded,
     pub(super) values: Values,
-    pub(super) settings: &'a Settings,
+    pub(super) settings: &'a Inputs,
     pub(super) limits: &'a Limits,
     pub(super) expected: Expectations<'a>,
     pub(super) library: &'a Library,

@@ -53,7 +53,7 @@ impl<'a> UserData<'a> {
         });
         let content = match given.as_symbol() {
             Some(Symbol::Id(_)) if format == Some(Format::Cfntools) => Content::Text(given),
-            _ => Content::of(given, subject, &mut Reach::default()),
+            _ => Content::of(given, subject, &mut Budget::default()),
         };
         Some(Self { given, format, content })
     }
@@ -73,18 +73,18 @@ impl<'a> UserData<'a> {
 }
 
 /// How many more configs to follow. Ones that name each other would lead on for ever.
-struct Reach(usize);
+struct Budget(usize);
 
-impl Default for Reach {
+impl Default for Budget {
     fn default() -> Self {
         Self(200)
     }
 }
 
 impl<'a> Content<'a> {
-    fn of(value: &'a Value, subject: &Subject<'a>, reach: &mut Reach) -> Self {
-        reach.0 = reach.0.saturating_sub(1);
-        let path = value.as_symbol().and_then(Symbol::resource).filter(|_| reach.0 > 0);
+    fn of(value: &'a Value, subject: &Subject<'a>, budget: &mut Budget) -> Self {
+        budget.0 = budget.0.saturating_sub(1);
+        let path = value.as_symbol().and_then(Symbol::resource).filter(|_| budget.0 > 0);
         let Some(config) = path.and_then(|it| subject.root.find(it)) else {
             return Self::Text(value);
         };
@@ -95,7 +95,7 @@ impl<'a> Content<'a> {
             }
             "OS::Heat::MultipartMime" => {
                 let part = |item: &'a Value| {
-                    Some(Part { item, content: Self::of(item.get("config")?, subject, reach) })
+                    Some(Part { item, content: Self::of(item.get("config")?, subject, budget) })
                 };
                 Self::Mime(config.items("parts").iter().filter_map(part).collect())
             }

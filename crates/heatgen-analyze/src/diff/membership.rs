@@ -18,6 +18,9 @@ const LATE_REMOVAL: &str =
     "Heat ignores a removal that names no member yet, and deletes that member at the next update";
 const ROLLED_OUT: &str = "to keep `min_in_service`, Heat adds a member and then deletes the oldest";
 
+const LAPSING_REMOVAL: &str =
+    "in the mode `update`, a removal by id lapses: the member comes back, and the highest goes";
+
 pub(super) struct Loss {
     /// How many members go for sure.
     pub(super) certain: usize,
@@ -44,6 +47,16 @@ pub(super) fn loss(pair: &Pair<'_, '_>, is_scaled: bool) -> Option<Loss> {
     }
 }
 
+/// What any update does to a group whose removed member Heat no longer knows by its id.
+pub(super) fn lapse(old: &Resource, new: &Resource) -> Option<Loss> {
+    let lapses = old.is("OS::Heat::ResourceGroup") && !removes_by_index(old) && !appends(new);
+    lapses.then_some(Loss { certain: 0, doubt: Some(LAPSING_REMOVAL), properties: REMOVAL_KEYS })
+}
+
+fn appends(group: &Resource) -> bool {
+    group.property("removal_policies_mode").is_none_or(|it| it.as_text() == Some("append"))
+}
+
 fn is_same(pair: &Pair<'_, '_>, key: &str) -> bool {
     pair.fates.compare_optional(pair.old.property(key), pair.new.property(key)) == Verdict::Same
 }
@@ -61,8 +74,6 @@ fn of_counted(pair: &Pair<'_, '_>) -> Option<&'static str> {
     }
     let is_unread = old.is_unread() || new.is_unread();
     let may_shrink = !is_same(pair, "count") && counts.is_none_or(|(old, new)| new < old);
-    let mode = |group: &'_ Resource| group.property("removal_policies_mode").cloned();
-    let appends = |group| mode(group).is_none_or(|it| it.as_text() == Some("append"));
     // Members that an earlier list took out come back, and the highest go.
     let forgets = !is_same(pair, "removal_policies_mode") && !appends(new);
     let is_exact = counts.is_some() && !is_unread && [old, new].into_iter().all(removes_by_index);

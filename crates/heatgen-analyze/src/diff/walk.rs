@@ -21,6 +21,8 @@ pub(super) struct Walk<'a> {
     new_root: &'a Stack,
     /// The groups that a scaling policy may have resized.
     scaled: BTreeSet<&'a ResourcePath>,
+    /// Whether the two trees differ in any text or value, so that there is an update at all.
+    is_edited: bool,
 }
 
 /// Two stacks that are compared.
@@ -42,8 +44,9 @@ impl<'a> Walk<'a> {
         for policy in policies {
             policy.properties.for_each_symbol(&mut |symbol| scaled.extend(symbol.resource()));
         }
+        let is_edited = old.parameters != new.parameters || !texts(old).eq(texts(new));
         let (changes, refusals, fates) = Default::default();
-        let mut walk = Self { changes, refusals, fates, new_root: new, scaled };
+        let mut walk = Self { changes, refusals, fates, new_root: new, scaled, is_edited };
         walk.stacks(Level { old, new, owners: None, replaced_for: None, doubt: None });
         walk.lose_separate_rules();
         walk.forget_member_names(old);
@@ -206,8 +209,9 @@ impl<'a> Walk<'a> {
             None => difference::change(&pair, &differences),
         };
         let is_replaced = change.as_ref().is_some_and(|it| it.action == Action::Replace);
-        let loss =
-            membership::loss(&pair, self.scaled.contains(&old.path)).filter(|_| !is_replaced);
+        let loss = membership::loss(&pair, self.scaled.contains(&old.path));
+        let lapse = membership::lapse(old, new).filter(|_| self.is_edited);
+        let loss = lapse.or(loss).filter(|_| !is_replaced);
         let first = self.changes.len();
         if let Some(change) = &mut change {
             // A change in doubt may be one in place, from which no policy saves anything.
@@ -333,6 +337,11 @@ impl<'a> Walk<'a> {
         let (action, causes) = (change.action, change.causes.clone());
         self.fates.record(Fate { old, new, action, new_id, changed_properties, causes });
     }
+}
+
+fn texts(root: &Stack) -> impl Iterator<Item = &str> {
+    let stacks = [root].into_iter().chain(root.walk().filter_map(|it| it.nested.as_ref()));
+    stacks.filter_map(|stack| Some(stack.template.as_ref()?.root.span.source().text()))
 }
 
 /// The path with `*` for the member of `group` that it leads through, if it does.

@@ -6,8 +6,8 @@ use std::sync::Arc;
 use heatgen_hot::{ByName, Conditions, Kind, Map, Origin, Piece, Shape, Symbol, Value};
 use heatgen_yaml::Span;
 
-use super::{Draft, Expander, Purpose, Site, empty_map};
-use crate::{Resource, Stack};
+use super::{Aim, Draft, Expander, Site, empty_map};
+use crate::{Quota, Resource, Stack, Usage};
 
 /// The name of a member that stands for any.
 pub(crate) const ANY_MEMBER: &str = "*";
@@ -67,7 +67,11 @@ impl Expander<'_> {
         }
         let names =
             (0_usize..).map(|index| index.to_string()).filter(|name| !removed.contains(name));
-        let is_shared = self.plan.purpose == Purpose::Check && pattern.index.is_none();
+        let is_shared = match self.plan.aim {
+            Aim::Check => pattern.index.is_none(),
+            Aim::Measure => true,
+            Aim::Compare => false,
+        };
         let mut made = Made::default();
         for name in names.take(count).map(Arc::<str>::from) {
             let member = match made.first() {
@@ -76,7 +80,11 @@ impl Expander<'_> {
             };
             if made.is_empty() {
                 // Refuse a huge count before the members are made. Those made later take their own.
-                let others = member.count().saturating_mul(count - 1);
+                let each = match self.plan.aim {
+                    Aim::Measure => 1,
+                    _ => Usage::of_resource(&member)[Quota::HeatResources] as usize,
+                };
+                let others = each.saturating_mul(count - 1);
                 self.make_room(others, |fault| size.blame(fault, format!("{count} members")));
                 self.room = Some(self.room? + if is_shared { 0 } else { others });
             }
@@ -91,9 +99,9 @@ impl Expander<'_> {
             || Kind::unknown(Symbol::Opaque("the size of the group".into()), Shape::Number);
         let size = size.filter(|size| !size.is_known()).cloned();
         let condition = size.unwrap_or_else(|| Value::new(unknown(), Origin::Heat));
-        let draft = match self.plan.purpose {
-            Purpose::Check => Draft { condition, ..pattern.member(&"0".into()) },
-            Purpose::Compare => {
+        let draft = match self.plan.aim {
+            Aim::Check | Aim::Measure => Draft { condition, ..pattern.member(&"0".into()) },
+            Aim::Compare => {
                 let index = Kind::unknown(Symbol::Opaque("the member's index".into()), Shape::Text);
                 let index = Piece::Unknown(Value::new(index, Origin::Heat));
                 pattern.draft(&ANY_MEMBER.into(), &index, condition)

@@ -17,34 +17,15 @@ use heatgen_yaml::{Diagnostic, Span};
 
 pub(crate) use self::group::{ANY_MEMBER, removed_names};
 pub(crate) use self::order::dependencies_first;
-use crate::load::{MAX_CHAIN, Registry, Settings};
-use crate::{Dependency, Implementation, Library, Limits, Resource, Stack, TemplateFile};
+use crate::load::{Inputs, MAX_CHAIN, Registry};
+use crate::{
+    Dependency, Deployment, Implementation, Library, Limits, Resource, Stack, TemplateFile,
+};
 
 /// The most resources that are expanded, whatever the cloud allows.
 const MAX_RESOURCES: usize = 200_000;
 /// How much data functions may make, for each resource that may be expanded.
 const BYTES_PER_RESOURCE: usize = 64 << 10;
-
-/// What `openstack stack create` is given.
-#[derive(Clone, Debug, Default)]
-pub struct Deployment {
-    pub template: String,
-    /// Later ones win.
-    pub environments: Vec<String>,
-    /// The names and values of `--parameter`.
-    pub parameters: Vec<(String, String)>,
-}
-
-impl Deployment {
-    /// A template with one environment.
-    pub fn of(template: &str, environment: &str) -> Self {
-        Self {
-            template: template.to_owned(),
-            environments: vec![environment.to_owned()],
-            parameters: Vec::new(),
-        }
-    }
-}
 
 #[derive(Debug)]
 pub struct Expansion {
@@ -58,6 +39,17 @@ impl Library {
     /// Expands a deployment. A parameter without a value becomes a symbol.
     pub fn expand(&mut self, deployment: &Deployment, limits: &Limits) -> Expansion {
         self.expand_update(deployment, limits, None)
+    }
+
+    /// Expands a deployment only to measure it. Each group's members are all its first one, so a
+    /// stack of any size takes little time.
+    pub fn sample(&mut self, deployment: &Deployment) -> Option<Stack> {
+        let (file, settings) = self.load(deployment)?;
+        let limits = &Limits { resources: MAX_RESOURCES, ..Limits::default() };
+        let (values, aim) = (Values::Given, Aim::Measure);
+        let plan = Plan { settings: &settings, limits, values, aim, custom_types: None };
+        let Expanded { root, exhausted, .. } = plan.expand(self, &file, &settings.registry);
+        (!exhausted).then_some(root)
     }
 
     /// Expands a deployment as the update of a stack, whose groups remember their removed members.
@@ -77,7 +69,7 @@ impl Library {
             settings: &settings,
             limits,
             values: Values::Given,
-            purpose: Purpose::Compare,
+            aim: Aim::Compare,
             custom_types: None,
         };
         let Expanded { root, faults, .. } = plan.expand(self, &file, &settings.registry);
@@ -88,18 +80,20 @@ impl Library {
 /// How to expand.
 #[derive(Clone, Copy)]
 pub(crate) struct Plan<'a> {
-    pub(crate) settings: &'a Settings,
+    pub(crate) settings: &'a Inputs,
     pub(crate) limits: &'a Limits,
     pub(crate) values: Values,
-    pub(crate) purpose: Purpose,
+    pub(crate) aim: Aim,
     /// Set if a custom type may be mapped by a file that was not given, to the types that may not.
     pub(crate) custom_types: Option<&'a BTreeSet<String>>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Purpose {
+pub(crate) enum Aim {
     /// A group's equal members are all its first one, with that one's path.
     Check,
+    /// So are those that differ by their index.
+    Measure,
     /// Nothing unknown is stood in for by something known, and `OS::Heat::Stack` is expanded too.
     Compare,
 }
@@ -262,7 +256,7 @@ impl Expander<'_> {
         if self.make_room(1, |fault| fault.at(&resource.span, "")) && resource.external_id.is_none()
         {
             resource.nested = self.nested(&resource, inside);
-            if self.plan.purpose == Purpose::Compare && resource.is_unread() {
+            if self.plan.aim == Aim::Compare && resource.is_unread() {
                 resource.within_reach = Some(self.within_reach(&resource, site));
             }
         }
@@ -271,7 +265,7 @@ impl Expander<'_> {
 
     fn nested(&mut self, resource: &Resource, mut inside: Site) -> Option<Stack> {
         let Implementation::Template(file) = &resource.implementation else {
-            if resource.is(remote::STACK) && self.plan.purpose == Purpose::Compare {
+            if resource.is(remote::STACK) && self.plan.aim == Aim::Compare {
                 return self.remote_stack(resource, inside);
             }
             let members = group::Members::of(resource)?;

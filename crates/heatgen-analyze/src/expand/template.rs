@@ -8,7 +8,7 @@ use heatgen_hot::{
 };
 use heatgen_yaml::Diagnostic;
 
-use super::{Draft, Expander, Purpose, Site, attributes, empty_map, order};
+use super::{Aim, Draft, Expander, Site, attributes, empty_map, order};
 use crate::{Dependency, Resource, Stack, TemplateFile};
 
 /// The stack as far as it is made, as its functions see it.
@@ -81,11 +81,7 @@ impl Expander<'_> {
             resources,
             absent,
             outputs,
-            replacements: if self.plan.purpose == Purpose::Check {
-                notes.replacements
-            } else {
-                Vec::new()
-            },
+            replacements: if self.plan.aim == Aim::Check { notes.replacements } else { Vec::new() },
         }
     }
 }

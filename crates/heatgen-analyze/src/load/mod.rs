@@ -20,12 +20,31 @@ pub use files::Files;
 pub(crate) use files::{beside, is_template_name, is_url, tidy};
 use parse::{parse, parse_template};
 pub(crate) use registry::{Registry, Target};
-pub(crate) use settings::Settings;
+pub(crate) use settings::Inputs;
 pub(crate) use template_file::TemplateFile;
 use template_file::Upload;
 pub(crate) use template_file::json_size;
 
-use crate::Deployment;
+/// What `openstack stack create` is given.
+#[derive(Clone, Debug, Default)]
+pub struct Deployment {
+    pub template: String,
+    /// Later ones win.
+    pub environments: Vec<String>,
+    /// The names and values of `--parameter`.
+    pub parameters: Vec<(String, String)>,
+}
+
+impl Deployment {
+    /// A template with one environment.
+    pub fn of(template: &str, environment: &str) -> Self {
+        Self {
+            template: template.to_owned(),
+            environments: vec![environment.to_owned()],
+            parameters: Vec::new(),
+        }
+    }
+}
 
 /// How many templates may name one another in a row.
 pub(crate) const MAX_CHAIN: usize = 32;
@@ -54,12 +73,9 @@ impl Library {
         std::mem::take(&mut self.faults)
     }
 
-    pub(crate) fn load(
-        &mut self,
-        deployment: &Deployment,
-    ) -> Option<(Arc<TemplateFile>, Settings)> {
+    pub(crate) fn load(&mut self, deployment: &Deployment) -> Option<(Arc<TemplateFile>, Inputs)> {
         let file = self.template(&tidy(&deployment.template), None);
-        let settings = Settings::load(deployment, file.as_deref().map(Deref::deref), self);
+        let settings = Inputs::load(deployment, file.as_deref().map(Deref::deref), self);
         file.zip(settings)
     }
 

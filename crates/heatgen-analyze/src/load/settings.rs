@@ -12,7 +12,7 @@ use super::{Library, Registry, tidy};
 use crate::Deployment;
 
 #[derive(Debug, Default)]
-pub(crate) struct Settings {
+pub(crate) struct Inputs {
     /// For the root template.
     pub(crate) parameters: Map,
     /// For every template that declares the name.
@@ -24,7 +24,7 @@ pub(crate) struct Settings {
     pub(crate) removed_members: BTreeMap<ResourcePath, BTreeSet<String>>,
 }
 
-impl Settings {
+impl Inputs {
     /// Each entry that is meant for the root template, even one that a later one beats.
     pub(crate) fn all_parameters(
         &self,

@@ -13,13 +13,13 @@ mod template;
 use std::collections::{BTreeMap, BTreeSet};
 
 use heatgen_model::Problems;
-use heatgen_yaml::Span;
 
 use self::built_in::{MODULES, Module};
 pub(crate) use self::need::{Fact, Need};
 pub use self::review::RULE as BOOT_STEP_RULE;
 pub(crate) use self::review::Vocabulary;
-use crate::{ProjectFragments, header};
+use crate::header;
+use crate::own_fragments::ProjectFragments;
 
 pub(crate) const SCRIPT: &str = "scripts/instance_boot.sh";
 /// The places in the user data where Heat puts the script and its values.
@@ -36,8 +36,6 @@ pub(crate) struct Boot {
     pub(crate) optional: Vec<OptionalModule>,
     /// The wrapper that carries the script and its values to cloud-init.
     pub(crate) user_data: String,
-    /// The largest of the project's own steps.
-    pub(crate) largest_own_step: Option<Span>,
     own: Vec<own::Step>,
 }
 
@@ -46,7 +44,6 @@ pub(crate) struct Boot {
 pub(crate) struct OptionalModule {
     pub(crate) name: &'static str,
     pub(crate) need: Need,
-    bytes: usize,
 }
 
 impl Boot {
@@ -73,13 +70,11 @@ impl Boot {
             script.extend([gap, text.trim_end(), "\n"]);
         }
         let user_data = own::user_data(&project.boot, problems);
-        let largest = project.boot.values().max_by_key(|it| it.text().len());
         Self {
             script,
             optional,
             user_data: user_data
                 .unwrap_or_else(|| built_in::text_of(USER_DATA_FILE).replace("\r\n", "\n")),
-            largest_own_step: largest.map(own::start_of),
             own: own.into_values().collect(),
         }
     }
@@ -87,22 +82,12 @@ impl Boot {
     pub(crate) fn review(&self, vocabulary: &Vocabulary<'_>, problems: &mut Problems) {
         problems.extend(self.own.iter().flat_map(|step| vocabulary.review(step)));
     }
-
-    /// The bytes of a node's user data, before its values. What `known` leaves open counts.
-    pub(crate) fn bytes(&self, known: &impl Fn(&Fact) -> Option<bool>) -> usize {
-        let needed = self.optional.iter().filter(|it| it.need.given(known) != Need::NEVER);
-        self.user_data.len() + self.script.len() + needed.map(|it| it.bytes).sum::<usize>()
-    }
 }
 
 impl OptionalModule {
     fn of(module: &'static Module) -> Self {
         let need = [Some(module.need.clone()), called_by_override(module)];
-        Self {
-            name: &module.name,
-            need: Need::Any(need.into_iter().flatten().collect()),
-            bytes: file_text(module).len(),
-        }
+        Self { name: &module.name, need: Need::Any(need.into_iter().flatten().collect()) }
     }
 
     pub(crate) fn mark(&self) -> String {

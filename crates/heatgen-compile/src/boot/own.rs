@@ -143,6 +143,6 @@ fn about(source: &Arc<Source>, problem: &str) -> Diagnostic {
     Diagnostic::error(format!("this file {problem}")).at(&start_of(source), "")
 }
 
-pub(super) fn start_of(source: &Arc<Source>) -> Span {
+fn start_of(source: &Arc<Source>) -> Span {
     Span::new(source, 0..0)
 }

@@ -3,21 +3,20 @@
 use std::collections::BTreeSet;
 
 use heatgen_hot::suggestion;
-use heatgen_model::Topology;
+use heatgen_model::settings::InstallerName;
+use heatgen_model::{NodeType, Purpose, Spelt, Topology};
 use heatgen_yaml::{Diagnostic, Span, nearest};
+use strum::VariantArray;
 
 use super::built_in::MODULES;
 use super::own::Step;
 use super::shell::{self, Call, Unread};
-use crate::ProjectFragments;
+use crate::own_fragments::ProjectFragments;
 
 pub const RULE: &str = "boot-step";
 const ALLOW: &str = "heatgen: allow(boot-step)";
 
 const READERS: [&str; 3] = ["value", "checked", "is_set"];
-const NODE_TYPES: [&str; 5] = ["ucp", "master", "worker", "frr", "plain"];
-const INSTALLERS: [&str; 3] = ["kubeadm", "k0s", "ucp"];
-const PURPOSES: [&str; 5] = ["control", "floating", "tunnel", "provisioning", "plain"];
 const NIC_FIELDS: [&str; 9] =
     ["network", "purpose", "mac", "address", "cidr", "interface", "mtu", "dns", "host_routes"];
 
@@ -70,16 +69,17 @@ impl Vocabulary<'_> {
 
     fn of_word(&self, helper: &str, word: &str, place: &Span) -> Option<Diagnostic> {
         let roles = Vec::from_iter(self.topology.roles.iter().map(|role| role.name.as_str()));
+        let node_types = spellings(NodeType::VARIANTS);
         let (kind, known) = match helper {
             _ if READERS.contains(&helper) => return self.of_value(word, place),
-            "node_is" => ("node type", &NODE_TYPES[..]),
-            "role_is" => ("role", &roles[..]),
-            "installer_is" => ("installer", &INSTALLERS[..]),
-            "has_network" | "find_nic" if !is_nic(word) => ("purpose", &PURPOSES[..]),
+            "node_is" => ("node type", node_types.clone()),
+            "role_is" => ("role", roles.clone()),
+            "installer_is" => ("installer", spellings(InstallerName::VARIANTS)),
+            "has_network" | "find_nic" if !is_nic(word) => ("purpose", purposes()),
             _ => return None,
         };
         let role = nearest(word, roles.iter().copied())
-            .filter(|_| helper == "node_is" && nearest(word, NODE_TYPES).is_none());
+            .filter(|_| helper == "node_is" && nearest(word, node_types).is_none());
         let help = role.map_or_else(
             || suggestion(word, known.iter().copied()),
             |role| format!("for a role, write `role_is {role}`"),
@@ -123,7 +123,16 @@ impl Vocabulary<'_> {
     }
 }
 
+fn spellings(words: &[impl Spelt]) -> Vec<&'static str> {
+    words.iter().map(|it| it.in_parameter()).collect()
+}
+
+/// Those of the networks that a node can be on.
+fn purposes() -> Vec<&'static str> {
+    Purpose::VARIANTS.iter().filter(|it| !it.is_external()).map(Into::into).collect()
+}
+
 /// A purpose, or an index.
 fn is_nic(word: &str) -> bool {
-    PURPOSES.contains(&word) || word.parse::<u8>().is_ok()
+    purposes().contains(&word) || word.parse::<u8>().is_ok()
 }

@@ -38,9 +38,9 @@ pub(super) fn build(
 }
 
 /// `nic` is a purpose or an index.
-pub(crate) fn has_network(plugged: &[&Network], nic: &str) -> bool {
+fn has_network(plugged: &[&Network], nic: &str) -> bool {
     let is_meant = |(index, network): (usize, &&Network)| {
-        network.purpose.word() == nic || nic.parse() == Ok(index)
+        <&str>::from(network.purpose) == nic || nic.parse() == Ok(index)
     };
     plugged.iter().enumerate().any(is_meant)
 }

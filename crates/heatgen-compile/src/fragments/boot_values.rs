@@ -2,7 +2,8 @@
 
 use heatgen_hot::ParameterType;
 use heatgen_hot::build::{Expr, Parameter};
-use heatgen_model::{Network, Reach, RoleSetting};
+use heatgen_model::settings::RoleSettings as Of;
+use heatgen_model::{Network, Reach};
 
 use super::{Fragment, RoleWire, Wire};
 use crate::parameters::{self, optional};
@@ -40,20 +41,12 @@ impl BootValues {
                 }
                 Reach::NoNode | Reach::NodesOn(_) => None,
             };
-            if let Some(value) = value {
-                let wire = match setting.reach {
-                    Reach::FirstNode => Wire::Role(RoleWire::FirstNodeOnly(id)),
-                    _ => Wire::Setting(id),
-                };
-                fragment.boot_values.push((name.clone(), wire));
-                values.add(name, value);
-            }
+            values.entries.extend(value.map(|it| (name.clone(), it)));
         }
         values
     }
 
     fn of_role(fragment: &mut Fragment<'_>) -> Self {
-        use RoleSetting::{CinderLvmSize, HugePages, NovaLvmSize, Taints, VolumeSize, Volumes};
         use RoleWire::*;
         let text = Parameter::string;
         let number = |description| Parameter::new(ParameterType::Number, description);
@@ -66,7 +59,6 @@ impl BootValues {
                 _ => key.to_owned(),
             };
             let value = fragment.input(&property, parameter, Wire::Role(wire));
-            fragment.boot_values.push((key.to_owned(), Wire::Role(wire)));
             entries.push((key.to_owned(), value.clone()));
             value
         };
@@ -88,26 +80,32 @@ impl BootValues {
         take("admin_password", secret("Password of MKE's user admin."), AdminPassword);
         take("peers", optional(text("Addresses of the role's peers, with commas between.")), Peers);
         let taints = Parameter::new(ParameterType::Json, "Kubernetes taints of the node.");
-        take("role.taints", optional(taints), Setting(Taints));
+        take("role.taints", optional(taints), Setting(Of::taints.id.key));
         take(
             "huge_pages",
             text("GB in 1 GB pages, and MB in 2 MB pages.").default("0,0"),
-            Setting(HugePages),
+            Setting(Of::huge_pages.id.key),
         );
         take(
             "lvm_loop_device_size",
             optional(number("Size in GB of nova-vol.")),
-            Setting(NovaLvmSize),
+            Setting(Of::nova_lvm_size.id.key),
         );
         take(
             "cinder_lvm_loop_device_size",
             optional(number("Size in GB of cinder-vol.")),
-            Setting(CinderLvmSize),
+            Setting(Of::cinder_lvm_size.id.key),
         );
-        let volumes =
-            take("num_volumes", optional(number("Number of extra volumes.")), Setting(Volumes));
-        let volume_size =
-            take("volume_size", number("Size in GB of each.").default(1), Setting(VolumeSize));
+        let volumes = take(
+            "num_volumes",
+            optional(number("Number of extra volumes.")),
+            Setting(Of::volumes.id.key),
+        );
+        let volume_size = take(
+            "volume_size",
+            number("Size in GB of each.").default(1),
+            Setting(Of::volume_size.id.key),
+        );
         Self { entries, timeout, volumes, volume_size }
     }
 

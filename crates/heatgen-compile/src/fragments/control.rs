@@ -1,7 +1,8 @@
 //! The control network, and the router that joins it to the public network and the others.
 
 use heatgen_hot::build::{Condition, Expr, Parameter, Resource, ResourceRef, Template};
-use heatgen_model::{ClusterSetting, Network, NetworkSetting, Purpose, Topology};
+use heatgen_model::settings::{Cloud, Fabric, NetworkSettings, Vsrx};
+use heatgen_model::{Network, Purpose, Topology};
 
 use super::network::{Plan, export_ids, open_port};
 use super::{Fragment, Platform, Wire};
@@ -14,7 +15,7 @@ pub(super) fn build(topology: &Topology, platform: Platform) -> Fragment<'_> {
         Platform::Baremetal => "Hands on the provisioning network as the control network.",
     };
     let mut fragment = Fragment::new(topology, description);
-    let public_network = fragment.setting(ClusterSetting::PublicNetwork).unwrap_or(Expr::NULL);
+    let public_network = fragment.setting(Cloud::public_network).unwrap_or(Expr::NULL);
     let control = Plan::take(&mut fragment, topology.control());
     let routed = topology.networks.iter().filter(|network| network.routed);
     let routed: Vec<_> =
@@ -80,10 +81,10 @@ impl<'t> Routed<'t> {
                 Parameter::string(format!("ID of the subnet of {name}.")),
                 Wire::SubnetId(*id),
             ),
-            gateway: fragment.setting((*id, NetworkSetting::Gateway))?,
+            gateway: fragment.setting(NetworkSettings::gateway.of(*id))?,
         };
         if matches!(network.purpose, Purpose::Floating | Purpose::Tunnel) {
-            fragment.accept(None, (*id, NetworkSetting::Cidr));
+            fragment.accept(None, NetworkSettings::cidr.of(*id));
         }
         Some(routed)
     }
@@ -111,12 +112,12 @@ impl<'t> External<'t> {
     fn take(fragment: &mut Fragment<'t>) -> Option<Self> {
         let control = fragment.topology.network_for(Purpose::RouterControl)?;
         let data = fragment.topology.network_for(Purpose::RouterData)?;
-        let flags = [ClusterSetting::TungstenFabric, ClusterSetting::Vsrx];
+        let flags = [Fabric::tungsten, Vsrx::enabled];
         Some(Self {
             flags: flags.into_iter().filter_map(|flag| fragment.setting(flag)).collect(),
             networks: [control, data].map(|network| (network, Plan::take(fragment, network))),
-            loopback: fragment.setting(ClusterSetting::RouterLoopback)?,
-            next_hop: fragment.setting((data.id, NetworkSetting::RouterAddress)),
+            loopback: fragment.setting(Fabric::loopback)?,
+            next_hop: fragment.setting(NetworkSettings::router_ip.of(data.id)),
         })
     }
 

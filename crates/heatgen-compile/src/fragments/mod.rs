@@ -12,16 +12,17 @@ mod server;
 mod volume;
 
 use heatgen_hot::build::{Expr, Param, Parameter, Template};
-use heatgen_model::{FragmentNames, NetworkId, RoleSetting, ServerType, SettingId, Topology};
+use heatgen_model::settings::KeyId;
+use heatgen_model::{NetworkId, ServerType, SettingId, Topology};
 use indexmap::IndexMap;
 
-pub(crate) use self::boot_script::has_network;
 pub(crate) use self::control::ROUTER_OUTPUT;
 pub(crate) use self::network::{networks_by_resource, subnet_output};
-pub(crate) use self::router::{VMX_ADDRESS_OUTPUT, VMX_SIZE, VSRX_SIZE};
+pub(crate) use self::router::VMX_ADDRESS_OUTPUT;
 pub(crate) use self::server::{PUBLIC_ADDRESS_OUTPUT, SIGNAL_OUTPUT};
 use crate::boot::Boot;
 use crate::parameters;
+use crate::registry::Mapping;
 
 /// Tells `heatgen check` that a parameter is unread on purpose.
 const COMPATIBILITY: &str = "Accepted for compatibility.\nheatgen: allow(unused-parameter)";
@@ -42,7 +43,7 @@ pub(crate) enum RoleWire {
     RoleName,
     NodeType,
     KeyName,
-    Setting(RoleSetting),
+    Setting(KeyId),
     Image,
     AvailabilityZone,
     Timeout,
@@ -66,8 +67,6 @@ pub(crate) struct Fragment<'t> {
     pub(crate) template: Template,
     /// The properties to pass, in order.
     pub(crate) wires: Vec<(String, Wire)>,
-    /// Where each of the boot script's values comes from, if from the top template.
-    pub(crate) boot_values: Vec<(String, Wire)>,
     /// The names of all the boot script's values. Two may clash.
     pub(crate) value_names: Vec<String>,
     declared: IndexMap<SettingId, Param>,
@@ -79,7 +78,6 @@ impl<'t> Fragment<'t> {
             topology,
             template: Template::new(description),
             wires: Vec::new(),
-            boot_values: Vec::new(),
             value_names: Vec::new(),
             declared: IndexMap::new(),
         }
@@ -124,26 +122,29 @@ pub(crate) struct Fragments<'t>(pub(crate) Vec<(String, Fragment<'t>)>);
 impl<'t> Fragments<'t> {
     pub(crate) fn build(topology: &'t Topology, boot: &Boot) -> Self {
         let mut fragments = Self(Vec::new());
-        fragments.add(&topology.control().fragment, |platform| control::build(topology, platform));
+        fragments.add(&Mapping::of(&topology.control().fragment), |platform| {
+            control::build(topology, platform)
+        });
         for networks in networks_by_resource(topology).values() {
-            fragments.add(&networks[0].fragment, |_| network::build(topology, networks));
+            fragments
+                .add(&Mapping::of(&networks[0].fragment), |_| network::build(topology, networks));
         }
         for kind in &topology.server_types {
-            fragments.add(&kind.fragment, |platform| {
+            fragments.add(&Mapping::of_server(kind), |platform| {
                 server::build(topology, kind, platform, platform == Platform::Baremetal, boot)
             });
         }
         fragments.0.push((volume::FILE.to_owned(), volume::build(topology)));
-        fragments.0.extend(router::vmx(topology).map(|it| (FragmentNames::vmx().file, it)));
-        fragments.0.extend(router::vsrx(topology).map(|it| (FragmentNames::vsrx().file, it)));
+        fragments.0.extend(router::vmx(topology).map(|it| (Mapping::vmx().file, it)));
+        fragments.0.extend(router::vsrx(topology).map(|it| (Mapping::vsrx().file, it)));
         fragments
     }
 
-    pub(crate) fn get(&self, names: &FragmentNames) -> Option<&Fragment<'t>> {
+    pub(crate) fn get(&self, names: &Mapping) -> Option<&Fragment<'t>> {
         self.0.iter().find(|(file, _)| *file == names.file).map(|(_, fragment)| fragment)
     }
 
-    fn add(&mut self, names: &FragmentNames, build: impl Fn(Platform) -> Fragment<'t>) {
+    fn add(&mut self, names: &Mapping, build: impl Fn(Platform) -> Fragment<'t>) {
         self.0.push((names.file.clone(), build(Platform::Virtual)));
         if let Some(file) = &names.baremetal_file {
             // It takes the same properties, so that only the registry tells the two apart.

@@ -1,8 +1,8 @@
 //! A network and its subnet, and the fragments that hold nothing else.
 
 use heatgen_hot::build::{Condition, Expr, Resource, ResourceRef, Template};
-use heatgen_model::NetworkSetting::{self, *};
-use heatgen_model::{Network, Topology};
+use heatgen_model::settings::NetworkSettings as Of;
+use heatgen_model::{Network, SettingId, Topology};
 use indexmap::IndexMap;
 
 use super::Fragment;
@@ -56,20 +56,20 @@ pub(super) struct Built {
 
 impl<'t> Plan<'t> {
     pub(super) fn take(fragment: &mut Fragment<'_>, network: &'t Network) -> Self {
-        let mut take = |setting: NetworkSetting| fragment.setting((network.id, setting));
+        let mut take = |key: SettingId| fragment.setting(key.key.of(network.id));
         Self {
             network,
-            cidr: take(Cidr),
-            pool: take(PoolStart).zip(take(PoolEnd)),
+            cidr: take(Of::cidr.id),
+            pool: take(Of::pool_start.id).zip(take(Of::pool_end.id)),
             // A subnet's gateway becomes a default route, which only the control network may give.
             // So a routed network has the router at its gateway address, and names no gateway.
             gateway: match (network.purpose.is_on_router(), network.routed) {
-                (true, _) => take(Gateway),
+                (true, _) => take(Of::gateway.id),
                 (false, true) => Some(Expr::NULL),
-                (false, false) => take(Gateway).or(Some(Expr::NULL)),
+                (false, false) => take(Of::gateway.id).or(Some(Expr::NULL)),
             },
-            dns: take(Dns),
-            host_routes: take(HostRoutes),
+            dns: take(Of::dns.id),
+            host_routes: take(Of::host_routes.id),
         }
     }
 

@@ -1,28 +1,14 @@
 //! The Juniper routers that can stand beside the cluster. Their images bring the configuration.
 
 use heatgen_hot::build::{Expr, Parameter, Resource, ResourceRef, Template};
-use heatgen_model::NetworkSetting::{Cidr, Gateway, RouterAddress};
-use heatgen_model::{ClusterSetting, Network, Purpose, Topology};
+use heatgen_model::settings::{Cloud, Fabric, NetworkSettings as Of, Vmx, Vsrx};
+use heatgen_model::{Network, Purpose, Topology};
 
 use super::network::{Built, Plan, floating_ip, nics, open_port};
 use super::server::PUBLIC_ADDRESS_OUTPUT;
 use super::{Fragment, Wire};
-use crate::Quota;
 
 pub(crate) const VMX_ADDRESS_OUTPUT: &str = "re_floating_ip";
-
-/// What each fragment creates, but for the topology's own networks.
-pub(crate) const VSRX_SIZE: Quota =
-    Quota { servers: 1, ports: 2, floating_ips: 1, heat_resources: 4, ..Quota::NONE };
-pub(crate) const VMX_SIZE: Quota = Quota {
-    servers: 2,
-    ports: 6,
-    floating_ips: 1,
-    networks: 1,
-    subnets: 1,
-    heat_resources: 11,
-    ..Quota::NONE
-};
 
 /// The router's place on one of its networks.
 struct Seat {
@@ -39,7 +25,7 @@ impl Seat {
         let parameter = Parameter::string(format!("ID of the network {}.", network.name));
         Some(Self {
             network: fragment.input(id, parameter, Wire::NetworkId(network.id)),
-            address: fragment.setting_as(address, (network.id, RouterAddress))?,
+            address: fragment.setting_as(address, Of::router_ip.of(network.id))?,
         })
     }
 
@@ -61,7 +47,7 @@ fn server<'a>(
 }
 
 fn export_floating_ip(fragment: &mut Fragment<'_>, output: &str, port: &ResourceRef) {
-    let public_network = fragment.setting(ClusterSetting::PublicNetwork);
+    let public_network = fragment.setting(Cloud::public_network);
     let address = fragment.template.resource("floating_ip", floating_ip(public_network, port));
     fragment.template.output(
         output,
@@ -81,8 +67,7 @@ pub(super) fn vsrx(topology: &Topology) -> Option<Fragment<'_>> {
     )?;
     let data =
         Seat::take(&mut fragment, data, ["vsrx_data_network_id", "vsrx_data_network_vsrx_ip"])?;
-    let machine =
-        [ClusterSetting::VsrxImage, ClusterSetting::VsrxFlavor].map(|it| fragment.setting(it));
+    let machine = [Vsrx::image, Vsrx::flavor].map(|it| fragment.setting(it));
 
     let control = fragment.template.resource("control_port", control.port());
     let data = fragment.template.resource("data_port", data.port());
@@ -92,8 +77,7 @@ pub(super) fn vsrx(topology: &Topology) -> Option<Fragment<'_>> {
 }
 
 pub(super) fn vmx(topology: &Topology) -> Option<Fragment<'_>> {
-    use ClusterSetting::*;
-    topology.settings.find(Vmx)?;
+    topology.settings.find(Vmx::enabled)?;
     let mut fragment = Fragment::new(
         topology,
         "A vMX: its routing engine, its forwarding plane, and the EVPN network.",
@@ -102,23 +86,26 @@ pub(super) fn vmx(topology: &Topology) -> Option<Fragment<'_>> {
         [Purpose::RouterControl, Purpose::RouterData, Purpose::Evpn, Purpose::Tunnel]
             .map(|it| topology.network_for(it));
     let (control, evpn) = (control?, evpn?);
-    let engine = [("junos_img", VmxEngineImage), ("junos_flav", VmxEngineFlavor)];
-    let forwarding = [("linux_img", VmxForwardingImage), ("linux_flav", VmxForwardingFlavor)];
+    let engine = [("junos_img", Vmx::engine_image), ("junos_flav", Vmx::engine_flavor)];
+    let forwarding = [("linux_img", Vmx::forwarding_image), ("linux_flav", Vmx::forwarding_flavor)];
     let [engine, forwarding] =
         [engine, forwarding].map(|it| it.map(|(name, id)| fragment.setting_as(name, id)));
     let management =
         Seat::take(&mut fragment, control, ["accessible_network_id", "control_network_vmx_ip"])?;
-    let gateway = fragment.setting_as("vmx_gateway_ip", (control.id, Gateway))?;
-    let prefix =
-        Expr::str_split("/", fragment.setting_as("control_network_cidr", (control.id, Cidr))?, 1);
+    let gateway = fragment.setting_as("vmx_gateway_ip", Of::gateway.of(control.id))?;
+    let prefix = Expr::str_split(
+        "/",
+        fragment.setting_as("control_network_cidr", Of::cidr.of(control.id))?,
+        1,
+    );
     let data =
         Seat::take(&mut fragment, data?, ["vmx_data_network_id", "vmx_data_network_vmx_ip"])?;
-    let evpn_address = fragment.setting((evpn.id, RouterAddress))?;
+    let evpn_address = fragment.setting(Of::router_ip.of(evpn.id))?;
     let evpn = Plan::take(&mut fragment, evpn);
-    fragment.accept(Some("vmx_lo_ip"), RouterLoopback);
-    fragment.accept(None, (tunnel?.id, Cidr));
+    fragment.accept(Some("vmx_lo_ip"), Fabric::loopback);
+    fragment.accept(None, Of::cidr.of(tunnel?.id));
     if let Some(floating) = topology.network_for(Purpose::Floating) {
-        fragment.accept(None, (floating.id, Gateway));
+        fragment.accept(None, Of::gateway.of(floating.id));
     }
 
     let template = &mut fragment.template;

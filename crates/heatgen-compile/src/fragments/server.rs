@@ -4,9 +4,8 @@
 
 use heatgen_hot::ParameterType;
 use heatgen_hot::build::{Expr, Parameter, Resource, ResourceRef, Template};
-use heatgen_model::{
-    ClusterSetting, Network, NetworkSetting, Purpose, RoleSetting, ServerType, Topology,
-};
+use heatgen_model::settings::{Booting, Cloud, NetworkSettings, RoleSettings};
+use heatgen_model::{Network, Purpose, ServerType, SettingId, Topology};
 
 use super::boot_values::BootValues;
 use super::network::{floating_ip, nics, open_port, subnet_output};
@@ -37,12 +36,12 @@ pub(super) fn build<'t>(
     fragment.template.heading("Server");
     let machine = Machine::take(&mut fragment);
     fragment.template.heading("Networks");
-    let public_network = fragment.setting(ClusterSetting::PublicNetwork);
+    let public_network = fragment.setting(Cloud::public_network);
     let ports: Vec<_> =
         networks.iter().map(|network| Nic::build(&mut fragment, network, platform)).collect();
     fragment.template.heading("Boot");
     let mut values = BootValues::take(&mut fragment, &networks);
-    let transport = fragment.setting(ClusterSetting::Signal);
+    let transport = fragment.setting(Booting::signal);
 
     let template = &mut fragment.template;
     let public_address = match platform {
@@ -143,25 +142,25 @@ impl Machine {
         Self {
             name: take("server_name", text("Name, and so host name."), ServerName),
             image: take("image", text("Glance image."), Image),
-            flavor: take("flavor", text("Nova flavor."), Setting(RoleSetting::Flavor)),
+            flavor: take("flavor", text("Nova flavor."), Setting(RoleSettings::flavor.id.key)),
             zone: take(
                 "availability_zone",
                 text("Nova availability zone, if one is named."),
                 AvailabilityZone,
             ),
             key_name: take("key_name", text("Name of the key pair."), KeyName),
-            metadata: take("metadata", metadata, Setting(RoleSetting::Metadata)),
+            metadata: take("metadata", metadata, Setting(RoleSettings::metadata.id.key)),
             root_volume_size: take(
                 "root_volume_size",
                 optional(root_size),
-                Setting(RoleSetting::RootVolumeSize),
+                Setting(RoleSettings::root_volume_size.id.key),
             ),
             server_group: take(
                 "server_group",
                 optional(text("ID of the server group, if any.")),
                 ServerGroup,
             ),
-            update_policy: fragment.setting(ClusterSetting::OnScriptChange),
+            update_policy: fragment.setting(Booting::on_script_change),
         }
     }
 
@@ -225,20 +224,21 @@ impl Nic {
         };
         let port = fragment.template.resource(&format!("{name}_port"), port);
 
-        let cidr = fragment.setting((*id, NetworkSetting::Cidr));
+        let cidr = fragment.setting(NetworkSettings::cidr.of(*id));
         let foreign_cidr = || port.attribute_at([Expr::from("subnets"), 0.into(), "cidr".into()]);
         // DHCP or the config drive sets up the control network.
-        let mut take = |setting| if is_control { None } else { fragment.setting((*id, setting)) };
+        let mut take =
+            |key: SettingId| if is_control { None } else { fragment.setting(key.key.of(*id)) };
         let values = [
             ("network", Some(name.as_str().into())),
-            ("purpose", Some(network.purpose.word().into())),
+            ("purpose", Some(network.purpose.to_string().into())),
             // Ironic gives a port the MAC address of a real NIC only once it is bound.
             ("mac", (platform == Platform::Virtual).then(|| port.attribute("mac_address"))),
             ("address", Some(address_of(&port))),
             ("cidr", if is_foreign { Some(foreign_cidr()) } else { cidr }),
-            ("interface", take(NetworkSetting::Interface)),
-            ("host_routes", take(NetworkSetting::HostRoutes)),
-            ("dns", take(NetworkSetting::Dns)),
+            ("interface", take(NetworkSettings::interface.id)),
+            ("host_routes", take(NetworkSettings::host_routes.id)),
+            ("dns", take(NetworkSettings::dns.id)),
             ("mtu", network.mtu.map(Expr::from)),
         ];
         Self {

@@ -4,13 +4,13 @@ mod roles;
 mod routers;
 
 use heatgen_hot::build::{Expr, Param, Resource, ResourceRef, Template};
-use heatgen_model::{FragmentNames, Network, NetworkId, SettingId, Topology};
+use heatgen_model::{Network, NetworkId, SettingId, Topology};
 use indexmap::IndexMap;
 
-pub(crate) use self::roles::node_type_word;
 use crate::fragments::{self, Fragments, ROUTER_OUTPUT, RoleWire, Wire, subnet_output};
-use crate::own_servers::OwnServers;
+use crate::own_fragments::OwnServers;
 use crate::parameters;
+use crate::registry::Mapping;
 
 pub(crate) fn build(
     topology: &Topology,
@@ -81,7 +81,7 @@ impl Top<'_> {
 
     /// Declares the resource of the first of `networks`, which serves them all.
     fn declare_network(&mut self, networks: &[&Network], after: &[ResourceRef]) -> ResourceRef {
-        let resource = self.instance(&networks[0].fragment, |_| None).after(after);
+        let resource = self.instance(&Mapping::of(&networks[0].fragment), |_| None).after(after);
         let resource = self.template.resource(&networks[0].resource, resource);
         self.networks.extend(networks.iter().map(|network| (network.id, resource.clone())));
         resource
@@ -106,11 +106,7 @@ impl Top<'_> {
     }
 
     /// A resource of a fragment's type, with each of its wires connected.
-    fn instance(
-        &self,
-        fragment: &FragmentNames,
-        of_role: impl Fn(RoleWire) -> Option<Expr>,
-    ) -> Resource {
+    fn instance(&self, fragment: &Mapping, of_role: impl Fn(RoleWire) -> Option<Expr>) -> Resource {
         let value = |wire| match wire {
             Wire::Setting(id) => self.setting(id),
             Wire::NetworkId(id) => Some(self.networks[&id].attribute(&self.topology[id].id_output)),

@@ -1,12 +1,14 @@
 //! The roles in `top.yaml`: a server or a group of them each, and the secrets that they share.
 
 use heatgen_hot::build::{Condition, Expr, Resource, ResourceRef};
-use heatgen_model::{AntiAffinity, ClusterSetting, NodeType, Role, RoleId, RoleSetting};
+use heatgen_model::settings::{Booting, Cloud, Key, Kubernetes, Mke, RoleSettings};
+use heatgen_model::{AntiAffinity, NodeType, Role, RoleId, Spelt};
 use indexmap::IndexMap;
 use serde_json::json;
 
 use super::Top;
 use crate::fragments::{PUBLIC_ADDRESS_OUTPUT, RoleWire, SIGNAL_OUTPUT};
+use crate::registry::Mapping;
 
 pub(super) fn declare(top: &mut Top<'_>) {
     top.template.heading("Keys and secrets");
@@ -40,13 +42,13 @@ fn key_pair(top: &mut Top<'_>) -> ResourceRef {
     let name = top.template.resource("keypair_name", name);
     let key_pair = Resource::new("OS::Nova::KeyPair")
         .with("name", name.attribute("value"))
-        .with_some("public_key", top.setting(ClusterSetting::SshPublicKey))
+        .with_some("public_key", top.setting(Cloud::ssh_public_key))
         .with("save_private_key", false);
     top.template.resource("key_pair", key_pair)
 }
 
 fn all_in_one(top: &mut Top<'_>) -> Option<Condition> {
-    let flag = top.setting(ClusterSetting::AllInOne)?;
+    let flag = top.setting(Kubernetes::all_in_one)?;
     let test = Expr::any(["true", "True"].map(|word| Expr::equals(flag.clone(), word)));
     Some(top.template.condition("aio_deploy", test))
 }
@@ -60,7 +62,7 @@ struct Secrets {
 
 impl Secrets {
     fn declare(top: &mut Top<'_>) -> Option<Self> {
-        let given = top.setting(ClusterSetting::AdminPassword)?;
+        let given = top.setting(Mke::admin_password)?;
         let mut random = |name, length: u32| {
             let resource = Resource::new("OS::Heat::RandomString").with("length", length);
             top.template.resource(name, resource).attribute("value")
@@ -98,11 +100,11 @@ impl Roles<'_, '_> {
                 .with("policies", Expr::list([policy]).inline());
             self.top.template.resource(&format!("{}_server_group", role.name), group)
         });
-        let fragment = &topology.server_type(role).fragment;
+        let fragment = &Mapping::of_server(topology.server_type(role));
         let server =
             self.top.instance(fragment, |wire| self.value(role, wire, server_group.as_ref()));
-        let setting = |setting| self.top.setting((role.id, setting));
-        let resource = match setting(RoleSetting::Count).zip(setting(RoleSetting::Removed)) {
+        let removed = self.top.setting(RoleSettings::removed.of(role.id));
+        let resource = match self.top.setting(role.count_key()).zip(removed) {
             Some((count, removed)) => Resource::group(count, server)
                 .with("removal_policies", Expr::list([Expr::map([("resource_list", removed)])]))
                 // The list alone decides, so the files always say which members exist.
@@ -121,20 +123,23 @@ impl Roles<'_, '_> {
         server_group: Option<&ResourceRef>,
     ) -> Option<Expr> {
         let (top, topology) = (&*self.top, self.top.topology);
-        let own = |setting| top.setting((role.id, setting));
+        let own_or = |own: Key<String, RoleId>, shared: Key<String>| {
+            top.setting(own.of(role.id)).or(top.setting(shared))
+        };
         let is_first = role.node_type == NodeType::First;
         let secrets_if = |is_entitled: bool| self.secrets.as_ref().filter(|_| is_entitled);
         match wire {
             RoleWire::ServerName => Some(server_name(role)),
             RoleWire::RoleName => Some(role.name.as_str().into()),
-            RoleWire::NodeType => Some(node_type_word(role.node_type).into()),
+            RoleWire::NodeType => Some(role.node_type.in_parameter().into()),
             RoleWire::KeyName => Some((&self.key_pair).into()),
-            RoleWire::Setting(setting) => own(setting),
-            RoleWire::Image => own(RoleSetting::Image).or(top.setting(ClusterSetting::Image)),
+            RoleWire::Setting(key) => top.setting(key.of(role.id)),
+            RoleWire::Image => own_or(RoleSettings::image, Cloud::image),
             RoleWire::AvailabilityZone => {
-                own(RoleSetting::AvailabilityZone).or(top.setting(ClusterSetting::AvailabilityZone))
+                own_or(RoleSettings::availability_zone, Cloud::availability_zone)
             }
-            RoleWire::Timeout => top.setting(crate::quota::timeout_of(role)),
+            RoleWire::Timeout if is_first => top.setting(Booting::first_node_timeout),
+            RoleWire::Timeout => top.setting(Booting::timeout),
             RoleWire::ServerGroup => server_group.map(Expr::from),
             RoleWire::Peers => role.peers.map(|peers| {
                 let addresses =
@@ -198,14 +203,4 @@ fn server_name(role: &Role) -> Expr {
     let index = (!role.single).then(|| "%index%".into());
     let parts = [Some(role.name.as_str().into()), index, Some(Expr::stack_name())];
     Expr::list_join("-", Expr::list(parts.into_iter().flatten()))
-}
-
-pub(crate) fn node_type_word(node_type: NodeType) -> &'static str {
-    match node_type {
-        NodeType::First => "ucp",
-        NodeType::Manager => "master",
-        NodeType::Worker => "worker",
-        NodeType::BgpPeer => "frr",
-        NodeType::Plain => "plain",
-    }
 }

@@ -11,11 +11,12 @@ mod unknown;
 use std::fmt;
 use std::sync::Arc;
 
+use crate::Shape;
 pub use kind::Kind;
 pub use map::Map;
 pub use origin::Origin;
 pub use text::{Piece, TextBuilder};
-pub use unknown::{ResourcePath, Shape, Symbol, Unknown};
+pub use unknown::{ResourcePath, Symbol, Unknown};
 
 /// A value, with where it came from. A clone shares everything.
 ///

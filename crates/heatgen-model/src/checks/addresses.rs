@@ -2,27 +2,30 @@
 
 use heatgen_yaml::Diagnostic;
 
-use crate::NetworkSetting::{self, *};
-use crate::{Cluster, Network, Pool, Problems, SettingId};
+use crate::cluster::{Candidate, Subnet};
+use crate::forms::Pool;
+use crate::problems::Problems;
+use crate::provenance::is_standard;
+use crate::settings::{KeyId, NetworkSettings as Of};
 
 /// Neutron's DHCP needs a /30, and a gateway and a server do too.
 const LONGEST_PREFIX: u8 = 30;
 
-pub(super) fn check(cluster: &Cluster<'_>, problems: &mut Problems) {
-    for network in &cluster.topology.networks {
+const CIDR: KeyId = Of::cidr.id.key;
+
+pub(super) fn check(cluster: &Candidate<'_>, problems: &mut Problems) {
+    for subnet in &cluster.networks {
         let is_flawed =
-            |id: &SettingId| matches!(id, SettingId::Network(it, _) if *it == network.id);
-        if let Some(cidr) = cluster.cidr((network.id, Cidr))
-            && !cluster.flawed.iter().any(is_flawed)
-        {
-            problems.extend(Plan { cluster, network, cidr, usable: Pool::usable(cidr) }.faults());
+            cluster.choices.flawed.iter().any(|it| it.owner == subnet.network.id.into());
+        if let Some(cidr) = subnet.cidr.filter(|_| !is_flawed) {
+            problems.extend(Plan { cluster, subnet, cidr, usable: Pool::usable(cidr) }.faults());
         }
     }
 }
 
 struct Plan<'a> {
-    cluster: &'a Cluster<'a>,
-    network: &'a Network,
+    cluster: &'a Candidate<'a>,
+    subnet: &'a Subnet<'a>,
     cidr: ipnet::Ipv4Net,
     usable: Pool,
 }
@@ -31,17 +34,17 @@ struct Plan<'a> {
 struct Claim {
     what: &'static str,
     addresses: Pool,
-    settings: [NetworkSetting; 2],
+    settings: [KeyId; 2],
 }
 
 impl Plan<'_> {
     /// Each stage would only repeat the faults of the one before.
     fn faults(&self) -> Vec<Diagnostic> {
-        let name = &self.network.name;
+        let name = &self.subnet.network.name;
         if self.cidr.prefix_len() > LONGEST_PREFIX {
             let error = Diagnostic::error(format!("{} is too small for `{name}`", self.cidr));
             return vec![
-                self.blame(error, &[Cidr]).help(format!("use a /{LONGEST_PREFIX} or wider")),
+                self.blame(error, &[CIDR]).help(format!("use a /{LONGEST_PREFIX} or wider")),
             ];
         }
         let claims = self.claims();
@@ -61,17 +64,13 @@ impl Plan<'_> {
     }
 
     fn claims(&self) -> Vec<Claim> {
-        let (cluster, network) = (self.cluster, self.network);
+        let Subnet { pool, inner_pool, gateway, router_ip, .. } = *self.subnet;
         let one = |address| Pool { start: address, end: address };
         let claims = [
-            ("pool", cluster.pool(network), [PoolStart, PoolEnd]),
-            ("inner pool", cluster.inner_pool(network), [InnerPoolStart, InnerPoolEnd]),
-            ("gateway", cluster.gateway(network).map(one), [Gateway; 2]),
-            (
-                "router address",
-                cluster.address((network.id, RouterAddress)).map(one),
-                [RouterAddress; 2],
-            ),
+            ("pool", pool, [Of::pool_start.id.key, Of::pool_end.id.key]),
+            ("inner pool", inner_pool, [Of::inner_start.id.key, Of::inner_end.id.key]),
+            ("gateway", gateway.map(one), [Of::gateway.id.key; 2]),
+            ("router address", router_ip.map(one), [Of::router_ip.id.key; 2]),
         ];
         let claim = |(what, addresses, settings): (_, Option<_>, _)| {
             Some(Claim { what, addresses: addresses?, settings })
@@ -80,14 +79,14 @@ impl Plan<'_> {
     }
 
     fn misplaced(&self, claim: &Claim) -> Option<Diagnostic> {
-        let (Claim { what, addresses, settings }, name) = (claim, &self.network.name);
+        let (Claim { what, addresses, settings }, name) = (claim, &self.subnet.network.name);
         let ends = [addresses.start, addresses.end].into_iter().zip(*settings);
         let outside: Vec<_> =
             ends.filter(|(it, _)| !self.usable.contains(*it)).map(|(_, it)| it).collect();
         if !outside.is_empty() {
             let title = format!("the {what} {addresses} is outside `{name}`, {}", self.cidr);
             let error =
-                self.blame(Diagnostic::error(title), &[outside.as_slice(), &[Cidr]].concat());
+                self.blame(Diagnostic::error(title), &[outside.as_slice(), &[CIDR]].concat());
             return Some(
                 error.help(format!(
                     "use addresses from {} to {}",
@@ -104,11 +103,13 @@ impl Plan<'_> {
     }
 
     fn missing_gateway(&self) -> Option<Diagnostic> {
-        let needs_one = self.network.purpose.is_on_router();
-        (needs_one && self.cluster.gateway(self.network).is_none()).then(|| {
-            let error =
-                Diagnostic::error(format!("`{}` cannot do without a gateway", self.network.name));
-            self.blame(error, &[Gateway]).help(format!("use {}", self.usable.start))
+        let needs_one = self.subnet.network.purpose.is_on_router();
+        (needs_one && self.subnet.gateway.is_none()).then(|| {
+            let error = Diagnostic::error(format!(
+                "`{}` cannot do without a gateway",
+                self.subnet.network.name
+            ));
+            self.blame(error, &[Of::gateway.id.key]).help(format!("use {}", self.usable.start))
         })
     }
 
@@ -116,43 +117,40 @@ impl Plan<'_> {
         claim.addresses.overlaps(other.addresses).then(|| {
             let error = Diagnostic::error(format!(
                 "on `{}`, the {} {} overlaps the {} {}",
-                self.network.name, claim.what, claim.addresses, other.what, other.addresses
+                self.subnet.network.name, claim.what, claim.addresses, other.what, other.addresses
             ));
             let mut causes = [claim.settings, other.settings].concat();
-            causes.retain(|it| {
-                self.cluster
-                    .place((self.network.id, *it))
-                    .is_some_and(|it| !crate::topology::is_standard(it))
-            });
+            let place = |key: &KeyId| self.cluster.choices.place(key.of(self.subnet.network.id));
+            causes.retain(|key| place(key).is_some_and(|it| !is_standard(it)));
             if causes.is_empty() {
-                causes.push(Cidr);
+                causes.push(CIDR);
             }
             self.blame(error, &causes)
-                .help(format!("move one of them, under `networks.{}`", self.network.name))
+                .help(format!("move one of them, under `networks.{}`", self.subnet.network.name))
         })
     }
 
     fn too_few_addresses(&self, claims: &[Claim]) -> Option<Diagnostic> {
-        let (cluster, network) = (self.cluster, self.network);
-        let servers = cluster.nodes_where(|role| role.networks.contains(&network.id));
+        let (cluster, network) = (self.cluster, self.subnet.network);
+        let servers = cluster.count_where(|role| role.networks.contains(&network.id));
         let needed = u64::from(servers) + u64::from(network.dhcp);
-        let pool = cluster.pool(network);
+        let pool = self.subnet.pool;
         let claimed: u64 = claims.iter().map(|claim| claim.addresses.size()).sum();
         let size = pool.map_or(self.usable.size().saturating_sub(claimed), Pool::size);
-        if needed <= size || !cluster.builds(network) {
+        if needed <= size || !self.subnet.is_built {
             return None;
         }
         let name = &network.name;
         let dhcp = if network.dhcp { " and DHCP" } else { "" };
         let error =
             Diagnostic::error(format!("`{name}` has {size} addresses for {servers} servers{dhcp}"));
-        let on_it =
-            cluster.topology.roles.iter().filter(|role| role.networks.contains(&network.id));
-        let largest = on_it.max_by_key(|role| cluster.count(role))?;
-        let (key, range) = if pool.is_some() { ("pool", PoolEnd) } else { ("cidr", Cidr) };
+        let on_it = cluster.roles.iter().filter(|it| it.role.networks.contains(&network.id));
+        let largest = on_it.max_by_key(|it| it.count)?.role;
+        let (key, range) =
+            if pool.is_some() { ("pool", Of::pool_end.id.key) } else { ("cidr", CIDR) };
         let causes = [
-            ((network.id, range).into(), "this is too small"),
-            (largest.count_setting(), "the largest role on it"),
+            (range.of(network.id), "this is too small"),
+            (largest.count_key().id, "the largest role on it"),
         ];
         Some(
             cluster
@@ -161,9 +159,9 @@ impl Plan<'_> {
         )
     }
 
-    fn blame(&self, error: Diagnostic, settings: &[NetworkSetting]) -> Diagnostic {
+    fn blame(&self, error: Diagnostic, settings: &[KeyId]) -> Diagnostic {
         let causes: Vec<_> =
-            settings.iter().map(|it| ((self.network.id, *it).into(), "")).collect();
+            settings.iter().map(|it| (it.of(self.subnet.network.id), "")).collect();
         self.cluster.blame(error, &causes)
     }
 }

@@ -1,17 +1,20 @@
 //! Nova's limits on a server's metadata, which holds the labels as one value.
 
 use heatgen_yaml::Diagnostic;
-use serde_json::Value as Json;
+use serde_json::{Value as Json, json};
 
-use crate::value::length_as_json;
-use crate::{Cluster, Problems, Role, RoleSetting};
+use crate::cluster::Candidate;
+use crate::problems::Problems;
+use crate::provenance::is_standard;
+use crate::settings::RoleSettings;
+use crate::topology::Role;
 
 const LONGEST_VALUE: usize = 255;
 const MOST_ENTRIES: usize = 128;
 
-pub(super) fn check(cluster: &Cluster<'_>, problems: &mut Problems) {
+pub(super) fn check(cluster: &Candidate<'_>, problems: &mut Problems) {
     for role in &cluster.topology.roles {
-        let Json::Object(entries) = cluster.metadata(role).to_json() else { continue };
+        let Json::Object(entries) = json!(cluster[role.id].metadata) else { continue };
         let name = &role.name;
         if entries.len() > MOST_ENTRIES {
             let title = format!(
@@ -36,13 +39,30 @@ pub(super) fn check(cluster: &Cluster<'_>, problems: &mut Problems) {
     }
 }
 
-fn blame(cluster: &Cluster<'_>, role: &Role, title: String) -> Diagnostic {
-    let own_label =
-        role.label_rules.iter().flat_map(|rule| &rule.labels.0).map(|(key, _)| &key.span);
-    let own_label = own_label.rev().find(|span| !crate::topology::is_standard(span));
-    match cluster.written_at((role.id, RoleSetting::Metadata)).or(own_label) {
-        Some(span) => Diagnostic::error(title).at(span, ""),
-        None => cluster
-            .blame(Diagnostic::error(title), &[((role.id, RoleSetting::Metadata).into(), "")]),
+fn blame(cluster: &Candidate<'_>, role: &Role, title: String) -> Diagnostic {
+    let (key, error) = (RoleSettings::metadata.of(role.id), Diagnostic::error(title));
+    let labels = role.label_rules.iter().flat_map(|rule| &rule.labels).map(|(key, _)| &key.span);
+    match cluster.choices.written_at(key).or(labels.rev().find(|span| !is_standard(span))) {
+        Some(span) => error.at(span, ""),
+        None => cluster.blame(error, &[(key.id, "")]),
+    }
+}
+
+/// As Heat writes it: in ASCII, with a space after each comma and colon.
+fn length_as_json(value: &Json) -> usize {
+    let joined = |lengths: Vec<usize>| 2 * lengths.len().max(1) + lengths.iter().sum::<usize>();
+    match value {
+        Json::Array(items) => joined(items.iter().map(length_as_json).collect()),
+        Json::Object(entries) => {
+            let entry = |(key, value): (&String, _)| {
+                length_as_json(&key.as_str().into()) + 2 + length_as_json(value)
+            };
+            joined(entries.iter().map(entry).collect())
+        }
+        _ => value
+            .to_string()
+            .chars()
+            .map(|it| if it.is_ascii() { 1 } else { 6 * it.len_utf16() })
+            .sum(),
     }
 }

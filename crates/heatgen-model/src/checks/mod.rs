@@ -6,12 +6,31 @@ mod kubernetes;
 mod metadata;
 mod overlaps;
 
-use crate::{Cluster, Problems};
+use derive_more::Deref;
+use heatgen_yaml::Diagnostic;
 
-pub(crate) fn run(cluster: &Cluster<'_>, problems: &mut Problems) {
-    addresses::check(cluster, problems);
-    overlaps::check(cluster, problems);
-    features::check(cluster, problems);
-    kubernetes::check(cluster, problems);
-    metadata::check(cluster, problems);
+use crate::cluster::Candidate;
+use crate::problems::Problems;
+
+/// A cluster that has passed every check. Nothing else can make one, or change one.
+#[derive(Debug, Deref)]
+pub struct Cluster<'t>(Candidate<'t>);
+
+impl<'t> Cluster<'t> {
+    /// `faults` are those that only the compiler can find. The candidate comes back if it fails.
+    pub fn check(
+        candidate: Candidate<'t>,
+        faults: Vec<Diagnostic>,
+        problems: &mut Problems,
+    ) -> Result<Self, Box<Candidate<'t>>> {
+        let before = problems.errors();
+        addresses::check(&candidate, problems);
+        overlaps::check(&candidate, problems);
+        features::check(&candidate, problems);
+        kubernetes::check(&candidate, problems);
+        metadata::check(&candidate, problems);
+        problems.extend(faults);
+        let is_sound = candidate.is_well_written && problems.errors() == before;
+        if is_sound { Ok(Self(candidate)) } else { Err(candidate.into()) }
+    }
 }

@@ -3,8 +3,9 @@
 use heatgen_yaml::Diagnostic;
 use ipnet::Ipv4Net;
 
-use crate::ClusterSetting::*;
-use crate::{Cluster, Installer, NetworkSetting, Problems, SettingId};
+use crate::cluster::{Candidate, Installer};
+use crate::problems::Problems;
+use crate::settings::{Fabric, Ironic, Kubernetes, Mke, NetworkSettings, SettingId};
 
 struct Range {
     what: String,
@@ -12,9 +13,9 @@ struct Range {
     setting: SettingId,
 }
 
-pub(super) fn check(cluster: &Cluster<'_>, problems: &mut Problems) {
+pub(super) fn check(cluster: &Candidate<'_>, problems: &mut Problems) {
     let mut ranges = ranges(cluster);
-    ranges.retain(|range| !cluster.flawed.contains(&range.setting));
+    ranges.retain(|range| !cluster.choices.flawed.contains(&range.setting));
     // Of two overlapping ranges one holds the other, so in this order the holder comes first.
     ranges.sort_by_key(|range| (range.cidr.network(), range.cidr.prefix_len()));
     let mut ranges = ranges.iter();
@@ -34,31 +35,29 @@ pub(super) fn check(cluster: &Cluster<'_>, problems: &mut Problems) {
     }
 }
 
-fn ranges(cluster: &Cluster<'_>) -> Vec<Range> {
+fn ranges(cluster: &Candidate<'_>) -> Vec<Range> {
+    let Candidate { kubernetes, ironic, fabric, .. } = cluster;
     let mut ranges = Vec::new();
-    let mut add = |what: &str, setting: SettingId, otherwise: Option<Ipv4Net>| {
-        let cidr =
-            cluster.cidr(setting).or(cluster.address(setting).map(Ipv4Net::from)).or(otherwise);
-        ranges.extend(cidr.map(|cidr| Range { what: what.to_owned(), cidr, setting }));
-    };
-    for network in cluster.topology.networks.iter().filter(|network| cluster.builds(network)) {
-        add(
-            &format!("the network `{}`", network.name),
-            (network.id, NetworkSetting::Cidr).into(),
-            None,
-        );
+    let mut add =
+        |what: &str, setting, cidr| ranges.push(Range { what: what.into(), cidr, setting });
+    for subnet in cluster.networks.iter().filter(|it| it.is_built) {
+        let (name, key) = (&subnet.network.name, NetworkSettings::cidr.of(subnet.network.id));
+        subnet.cidr.into_iter().for_each(|it| add(&format!("the network `{name}`"), key.id, it));
     }
-    if cluster.is_on(IronicMultiTenant) {
-        add("Ironic's tunnel", IronicTunnelCidr.into(), None);
+    if ironic.multi_tenant {
+        add("Ironic's tunnel", Ironic::tunnel_cidr.id, ironic.tunnel_cidr);
     }
-    if cluster.external_router().is_some() {
-        add("the external router's loopback", RouterLoopback.into(), None);
+    if cluster.external_router.is_some() {
+        add("the external router's loopback", Fabric::loopback.id, fabric.loopback.into());
     }
-    add("the range of the pods", PodCidr.into(), cluster.pod_range());
-    add("the range of the services", ServiceCidr.into(), cluster.service_range());
-    if cluster.installer() == Some(Installer::Mke) {
-        add("Docker's address pool", DockerPool.into(), None);
-        add("the swarm's address pool", SwarmPool.into(), None);
+    if let Some((pods, services)) = cluster.installer.as_ref().map(Installer::ranges) {
+        add("the range of the pods", Kubernetes::pod_cidr.id, kubernetes.pod_cidr.unwrap_or(pods));
+        let services = kubernetes.service_cidr.unwrap_or(services);
+        add("the range of the services", Kubernetes::service_cidr.id, services);
+    }
+    if let Some(Installer::Mke(mke)) = &cluster.installer {
+        add("Docker's address pool", Mke::docker_pool.id, mke.docker_pool);
+        add("the swarm's address pool", Mke::swarm_pool.id, mke.swarm_pool);
     }
     ranges
 }

@@ -1,71 +1,63 @@
 //! Fills in what follows from the rest of a profile. What the profile wrote always stands.
 
-use super::layering::Merges;
-use super::{Choice, Cluster, Installer, labels};
-use crate::value::moved;
-use crate::{ClusterSetting, Network, NetworkSetting, Origin, Pool, Purpose, SettingId, Value};
+use super::Choices;
+use crate::forms::Pool;
+use crate::profile::Edit;
+use crate::provenance::Provenance;
+use crate::settings::*;
+use crate::topology::Network;
 
-pub(super) fn fill_in(cluster: &mut Cluster<'_>, merges: &Merges<'_>) {
-    let topology = cluster.topology;
+pub(super) fn fill_in(choices: &mut Choices<'_>) {
+    let topology = choices.topology;
     for role in &topology.roles {
-        if cluster.is_on(ClusterSetting::AllInOne) {
-            cluster.derive(role.count_setting(), 0.into(), "the cluster is all in one");
+        if choices.is_on(Kubernetes::all_in_one) {
+            choices.derive(role.count_key(), 0, "the cluster is all in one");
         }
-        if let Some(feature) = role.turns_on.filter(|_| cluster.count(role) > 0) {
-            cluster.derive(feature.setting(), true.into(), "a role with servers needs it");
+        if let Some(feature) = role.turns_on.filter(|_| choices.count(role) > 0) {
+            choices.derive(feature.key(), true, "a role with servers needs it");
         }
     }
     for network in &topology.networks {
-        follow_cidr(cluster, network);
+        follow_cidr(choices, network);
     }
-    if let Some(Installer::K0s | Installer::Kubeadm) = cluster.installer() {
-        cluster.derive(ClusterSetting::KubectlVersion, "".into(), "the default suits only MKE");
+    if choices.get(Installation::installer) != Some(&InstallerName::Mke) {
+        choices.derive(Kubernetes::kubectl_version, String::new(), "the default suits only MKE");
     }
-    if cluster.is_on(ClusterSetting::Vmx) {
-        equip_vmx(cluster);
-    }
-    for role in &topology.roles {
-        labels::settle(cluster, role, merges);
-    }
-}
-
-impl Cluster<'_> {
-    fn derive(&mut self, id: impl Into<SettingId>, value: Value, reason: &'static str) {
-        if let Some(id) =
-            self.topology.settings.find(id).filter(|id| self.written_at(*id).is_none())
-        {
-            self.choices.insert(id, Choice { value, origin: Origin::Derived(reason.into()) });
+    if choices.is_on(Vmx::enabled) {
+        const REASON: &str = "the vMX needs it";
+        choices.derive(Fabric::tungsten, true, REASON);
+        for (network, key) in topology.vmx_addresses() {
+            let first =
+                choices.get(NetworkSettings::cidr.of(network)).map(|it| Pool::usable(*it).start);
+            if choices.get(key) == Some(&None) {
+                choices.derive(key, first, REASON);
+            }
         }
     }
 }
 
-fn follow_cidr(cluster: &mut Cluster<'_>, network: &Network) -> Option<()> {
-    let settings = &cluster.topology.settings;
-    let default = |setting| settings.get((network.id, setting))?.default.as_ref();
-    let from = default(NetworkSetting::Cidr)?.cidr()?;
-    let to = cluster.cidr((network.id, NetworkSetting::Cidr)).filter(|to| *to != from)?;
-    for setting in NetworkSetting::ADDRESSES {
-        if let Some(address) = default(setting).and_then(Value::address) {
-            let address = Value::Address(moved(address, from, to));
-            cluster.derive((network.id, setting), address, "it moves with its network");
+impl Choices<'_> {
+    fn derive<T: Plain>(&mut self, key: Key<T>, value: T, reason: &'static str) {
+        self.derive_any(key.id, SettingValue::new(value), reason);
+    }
+
+    fn derive_any(&mut self, id: SettingId, value: SettingValue, reason: &'static str) {
+        if self.topology.settings.find(id).is_some() && self.written_at(id).is_none() {
+            self.chosen
+                .insert(id, Edit { id, value, provenance: Provenance::Derived(reason.into()) });
+        }
+    }
+}
+
+fn follow_cidr(choices: &mut Choices<'_>, network: &Network) -> Option<()> {
+    let (settings, cidr) = (&choices.topology.settings, NetworkSettings::cidr.of(network.id));
+    let default = |id| settings.get(id)?.default.as_ref();
+    let from = *default(cidr.id)?.get()?;
+    let to = *choices.get(cidr).filter(|to| **to != from)?;
+    for id in OF_NETWORK.iter().map(|(key, _)| key.of(network.id)) {
+        if let Some(address) = default(id).and_then(|it| it.moved(from, to)) {
+            choices.derive_any(id, address, "it moves with its network");
         }
     }
     Some(())
-}
-
-/// The addresses that a vMX cannot do without.
-pub(crate) const VMX_ADDRESSES: [(Purpose, NetworkSetting); 2] =
-    [(Purpose::Floating, NetworkSetting::Gateway), (Purpose::Evpn, NetworkSetting::RouterAddress)];
-
-fn equip_vmx(cluster: &mut Cluster<'_>) {
-    const REASON: &str = "the vMX needs it";
-    cluster.derive(ClusterSetting::TungstenFabric, true.into(), REASON);
-    for (purpose, setting) in VMX_ADDRESSES {
-        if let Some(network) = cluster.topology.network_for(purpose)
-            && let Some(cidr) = cluster.cidr((network.id, NetworkSetting::Cidr))
-            && cluster.address((network.id, setting)).is_none()
-        {
-            cluster.derive((network.id, setting), Value::Address(Pool::usable(cidr).start), REASON);
-        }
-    }
 }

@@ -2,66 +2,67 @@
 
 use indexmap::IndexMap;
 
-use super::layering::Merges;
-use super::{Choice, Cluster};
-use crate::topology::LabelRule;
-use crate::{At, Origin, Role, RoleSetting, SettingId, Value};
+use super::Choices;
+use crate::forms::MetadataEdits;
+use crate::problems::At;
+use crate::profile::{Edit, Layer};
+use crate::provenance::Provenance;
+use crate::settings::{RoleSettings, SettingValue};
+use crate::topology::{LabelRule, Role};
 
-/// What last set or removed each entry of a role's metadata.
-#[derive(Debug, Default)]
-pub struct MetadataOrigins {
-    pub labels: IndexMap<String, Origin>,
-    pub other: IndexMap<String, Origin>,
-}
+/// A profile's labels merge over the derived ones. A whole metadata parameter replaces those, and
+/// what earlier layers merged. `layers` starts with the project's defaults.
+pub(super) fn settle(choices: &mut Choices<'_>, role: &Role, layers: &[&Layer]) {
+    let key = RoleSettings::metadata.of(role.id);
+    let replaces = |layer: &&Layer| layer.edits_beside(layers[0]).any(|edit| edit.id == key.id);
+    let later = layers[layers.iter().rposition(replaces).unwrap_or(0)..].iter();
+    let merges = later.flat_map(|layer| &layer.merges).filter(|(of, _)| *of == role.id);
+    let merges = Vec::from_iter(merges.map(|(_, edits)| edits));
 
-/// A profile's labels merge over the derived ones. A whole metadata parameter replaces those.
-pub(super) fn settle(cluster: &mut Cluster<'_>, role: &Role, merges: &Merges<'_>) {
-    let id = SettingId::Role(role.id, RoleSetting::Metadata);
-    let merges = merges.get(&role.id).map_or(&[][..], Vec::as_slice);
-    let before = cluster.metadata(role);
-    let mut metadata = before.clone();
-    let mut origins = MetadataOrigins::default();
-    if let Some(place) = cluster.place(id) {
-        let from_there = |key: &String| (key.clone(), Origin::Written(place.clone()));
-        origins.labels.extend(before.labels.keys().map(from_there));
-        origins.other.extend(before.other.keys().map(from_there));
+    let before = choices.get(key).cloned().unwrap_or_default();
+    let (mut metadata, mut labels, mut other) = (before.clone(), IndexMap::new(), IndexMap::new());
+    if let Some(place) = choices.place(key.id) {
+        let from_there = |key: &String| (key.clone(), Provenance::Written(place.clone()));
+        labels.extend(before.labels.keys().map(from_there));
+        other.extend(before.other.keys().map(from_there));
     }
-    let is_in_use = cluster.count(role) > 0 || !merges.is_empty();
-    if is_in_use && cluster.written_at(id).is_none() {
-        for rule in role.label_rules.iter().filter(|rule| holds(rule, cluster)) {
-            rule.labels.apply(&mut metadata);
-            for (key, _) in &rule.labels.0 {
-                let origin = reason(rule, cluster).unwrap_or(Origin::Written(key.span.clone()));
-                origins.labels.insert(key.value.clone(), origin);
-            }
+    let mut apply = |edits: &MetadataEdits, reason: Option<Provenance>| {
+        edits.apply(&mut metadata);
+        let told = |key: &At<String>| {
+            (key.value.clone(), reason.clone().unwrap_or(Provenance::Written(key.span.clone())))
+        };
+        labels.extend(edits.labels.iter().map(|(key, _)| told(key)));
+        other.extend(edits.other.iter().map(|(key, _)| told(key)));
+    };
+    let is_in_use = choices.count(role) > 0 || !merges.is_empty();
+    if is_in_use && choices.written_at(key).is_none() {
+        for rule in role.label_rules.iter().filter(|rule| holds(rule, choices)) {
+            apply(&MetadataEdits::of_labels(rule.labels.clone()), reason(rule, choices));
         }
     }
-    for (edits, _) in merges {
-        edits.apply(&mut metadata);
-        let written = |key: &At<String>| (key.value.clone(), Origin::Written(key.span.clone()));
-        origins.labels.extend(edits.labels.0.iter().map(|(key, _)| written(key)));
-        origins.other.extend(edits.other.iter().map(|(key, _)| written(key)));
-    }
-    cluster.metadata_origins.insert(role.id, origins);
-    let origin = match merges.last() {
-        Some((_, origin)) => (*origin).clone(),
+    merges.iter().for_each(|edits| apply(&edits.value, None));
+    choices.entries.insert(role.id, [labels, other]);
+    let provenance = match merges.last() {
+        Some(edits) => Provenance::Written(edits.span.clone()),
         None if metadata == before => return,
-        None => Origin::Derived("the role's labels, given the rest of the profile".into()),
+        None => Provenance::Derived("the role's labels, given the rest of the profile".into()),
     };
-    cluster.choices.insert(id, Choice { value: Value::Metadata(metadata), origin });
+    choices
+        .chosen
+        .insert(key.id, Edit { id: key.id, value: SettingValue::new(metadata), provenance });
 }
 
-fn holds(rule: &LabelRule, cluster: &Cluster<'_>) -> bool {
-    rule.if_empty.iter().all(|role| cluster.count(&cluster.topology[*role]) == 0)
-        && rule.if_on.is_none_or(|feature| cluster.is_on(feature.setting()))
+fn holds(rule: &LabelRule, choices: &Choices<'_>) -> bool {
+    rule.if_empty.iter().all(|role| choices.count(&choices.topology[*role]) == 0)
+        && rule.if_on.is_none_or(|feature| choices.is_on(feature.key()))
 }
 
 /// The rule's conditions in words, if it has any.
-fn reason(rule: &LabelRule, cluster: &Cluster<'_>) -> Option<Origin> {
-    let topology = cluster.topology;
+fn reason(rule: &LabelRule, choices: &Choices<'_>) -> Option<Provenance> {
+    let topology = choices.topology;
     let empty = rule.if_empty.iter().map(|role| format!("{} has no servers", topology[*role].name));
-    let feature = rule.if_on.and_then(|feature| topology.settings.get(feature.setting()));
+    let feature = rule.if_on.and_then(|feature| topology.settings.get(feature.key()));
     let conditions: Vec<_> =
         empty.chain(feature.map(|it| format!("{} is on", it.name()))).collect();
-    (!conditions.is_empty()).then(|| Origin::Derived(conditions.join(" and ").into()))
+    (!conditions.is_empty()).then(|| Provenance::Derived(conditions.join(" and ").into()))
 }

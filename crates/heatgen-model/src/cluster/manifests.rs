@@ -2,24 +2,25 @@
 
 use heatgen_yaml::Diagnostic;
 
-use super::Cluster;
-use crate::ClusterSetting::Manifests;
-use crate::value::Manifest;
-use crate::{Problems, ProjectFiles, Value};
+use super::Choices;
+use crate::forms::Manifest;
+use crate::problems::Problems;
+use crate::profile::ProjectFiles;
+use crate::settings::{Kubernetes, SettingValue};
 
-pub(crate) fn load(cluster: &mut Cluster<'_>, files: &dyn ProjectFiles, problems: &mut Problems) {
-    let load = |item: &str| {
-        let Manifest::File(path) = Manifest::of(item) else { return Ok(item.to_owned()) };
-        text_of(path, files).map_err(|cause| {
+pub(super) fn load(choices: &mut Choices<'_>, files: &dyn ProjectFiles, problems: &mut Problems) {
+    let key = Kubernetes::manifests;
+    let load = |item: &Manifest| {
+        let Manifest::File(path) = item else { return Ok(item.clone()) };
+        text_of(path, files).map(Manifest::Text).map_err(|cause| {
             let error = Diagnostic::error(format!("cannot use the manifest {path}: {cause}"));
-            let error = cluster.blame(error, &[(Manifests.into(), "")]);
+            let error = choices.blame(error, &[(key.id, "")]);
             error.help("name a file of Kubernetes resources, by its path from the project's folder")
         })
     };
-    let texts = cluster.texts(Manifests).filter_map(|item| problems.take(load(item))).collect();
-    if let Some(choice) = cluster.choices.get_mut(&Manifests.into()) {
-        choice.value = Value::Data(texts);
-    }
+    let items = choices.get(key).into_iter().flatten();
+    let loaded = Vec::from_iter(items.filter_map(|item| problems.take(load(item))));
+    choices.chosen.entry(key.id).and_modify(|it| it.value = SettingValue::new(loaded));
 }
 
 fn text_of(path: &str, files: &dyn ProjectFiles) -> Result<String, String> {

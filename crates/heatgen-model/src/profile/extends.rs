@@ -4,11 +4,13 @@ use std::sync::Arc;
 
 use heatgen_yaml::{Diagnostic, Source, Span, nearest};
 
-use super::library::{BUILT_IN_MARK, name_span};
+use super::profiles::name_span;
 use super::tokens::Parts;
-use super::{Layer, Library};
-use crate::keys::read_document;
-use crate::{At, Problems, Topology};
+use super::{Layer, Profiles};
+use crate::problems::{At, Problems};
+use crate::provenance::Author;
+use crate::reading::keys::read_document;
+use crate::topology::Topology;
 
 /// How many layers one profile may be made of.
 const MOST_LAYERS: usize = 100;
@@ -16,18 +18,18 @@ const MOST_LAYERS: usize = 100;
 /// The layers of a profile, lowest first, and whether enough is known to check the whole.
 pub(super) fn layers(
     named: &At<String>,
-    library: &Library,
+    profiles: &Profiles,
     topology: &Topology,
     problems: &mut Problems,
 ) -> (Vec<Layer>, bool) {
     let mut stacker =
-        Stacker { library, topology, problems, layers: Vec::new(), open: Vec::new(), steps: 0 };
+        Stacker { profiles, topology, problems, layers: Vec::new(), open: Vec::new(), steps: 0 };
     let is_sound = stacker.push(named);
     (stacker.layers, is_sound)
 }
 
 struct Stacker<'a> {
-    library: &'a Library,
+    profiles: &'a Profiles,
     topology: &'a Topology,
     problems: &'a mut Problems,
     layers: Vec<Layer>,
@@ -42,17 +44,11 @@ impl<'a> Stacker<'a> {
         self.steps += 1;
         if self.steps > MOST_LAYERS {
             let top = self.open.first().map_or(named, |(_, top)| top);
-            self.problems.report(
-                Diagnostic::error(format!(
-                    "`{}` is made of more than {MOST_LAYERS} profiles",
-                    top.value
-                ))
-                .at(&top.span, "")
-                .help("merge some of the files that it extends"),
-            );
+            let title = format!("`{}` is made of more than {MOST_LAYERS} profiles", top.value);
+            self.problems.refuse(&top.span, title, "merge some of the files that it extends");
             return false;
         }
-        let name = self.library.spelling(&named.value);
+        let name = self.profiles.spelling(&named.value);
         match self.file(&name, named) {
             Ok(Some((source, true))) => self.push_built_in(source, &name, named),
             Ok(Some((source, false))) => self.push_file(source, false, &name, named),
@@ -69,7 +65,7 @@ impl<'a> Stacker<'a> {
         let earlier = std::mem::take(self.problems);
         let is_sound = self.push_file(source, true, name, named);
         let found = std::mem::replace(self.problems, earlier).into_sorted();
-        let is_built_in = |span: &Span| span.source().name().starts_with(BUILT_IN_MARK);
+        let is_built_in = |span: &Span| Author::of(span) == Author::BuiltIn;
         self.problems.extend(found.into_iter().map(|problem| {
             if problem.span().is_some_and(is_built_in) && !is_built_in(&named.span) {
                 problem.also(&named.span, "this does not suit the project's topology")
@@ -88,7 +84,7 @@ impl<'a> Stacker<'a> {
     ) -> Result<Option<(&'a Arc<Source>, bool)>, Diagnostic> {
         let position =
             |source: &Arc<Source>| self.open.iter().position(|(it, _)| Arc::ptr_eq(it, source));
-        let (own, built_in) = (self.library.project.get(name), self.library.built_in.get(name));
+        let (own, built_in) = (self.profiles.project.get(name), self.profiles.built_in.get(name));
         let extends_itself = own.and_then(position).is_some_and(|at| at + 1 == self.open.len());
         let file = match (own, built_in) {
             (Some(_), Some(built_in)) if extends_itself => (built_in, true),
@@ -110,12 +106,9 @@ impl<'a> Stacker<'a> {
 
     fn push_name(&mut self, name: &str, named: &At<String>) -> bool {
         let parts = Parts::of(&named.value, &named.span);
-        let near = nearest(name, self.library.file_names());
+        let near = nearest(name, self.profiles.file_names());
         if parts.is_whole() && (near.is_none() || parts.has_known_token(self.topology)) {
-            let before = self.problems.errors();
-            let edits = parts.counts(self.topology, self.problems);
-            self.layers.push(Layer { edits, ..Layer::default() });
-            return self.problems.errors() == before;
+            return self.push_counts(&parts);
         }
         let error = Diagnostic::error(format!("there is no profile `{name}`")).at(&named.span, "");
         let error = near
@@ -135,20 +128,22 @@ impl<'a> Stacker<'a> {
         named: &At<String>,
     ) -> bool {
         let Some(node) = read_document(source, self.problems) else { return false };
-        let layer = Layer::read(&node, built_in, self.topology, self.problems);
+        let layer =
+            Layer::read(&node, built_in, (self.topology, &self.profiles.keys), self.problems);
         self.open.push((source, named.clone()));
         let unsound = layer.extends.iter().filter(|base| !self.push(base)).count();
         self.open.pop();
 
         let parts = Parts::of(name, &name_span(source.name()));
-        let mut is_sound = unsound == 0;
-        if parts.is_meant_as_counts(self.topology) {
-            let before = self.problems.errors();
-            let edits = parts.counts(self.topology, self.problems);
-            is_sound &= self.problems.errors() == before;
-            self.layers.push(Layer { edits, ..Layer::default() });
-        }
+        let is_sound = !parts.is_meant_as_counts(self.topology) || self.push_counts(&parts);
         self.layers.push(layer);
-        is_sound
+        is_sound && unsound == 0
+    }
+
+    fn push_counts(&mut self, parts: &Parts) -> bool {
+        let before = self.problems.errors();
+        let edits = parts.counts(self.topology, self.problems);
+        self.layers.push(Layer { edits, ..Layer::default() });
+        self.problems.errors() == before
     }
 }

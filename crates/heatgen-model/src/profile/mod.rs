@@ -1,15 +1,16 @@
 //! Profiles as they are written: names, files and `--set`, each a layer of edits.
 
 mod extends;
+mod keys;
 mod layer;
-mod library;
-mod misplaced;
 mod name;
 mod overrides;
+mod profiles;
 mod tokens;
 
-pub(crate) use layer::{Change, Edit, Key, Layer};
-pub(crate) use library::Stack;
-pub use library::{Library, ProfileSource, ProjectFiles, Request, is_name, is_own};
+pub(crate) use keys::TopKey;
+pub(crate) use layer::{Edit, Layer};
 pub use name::ProfileName;
-pub use overrides::{Override, is_override};
+pub use overrides::Override;
+pub(crate) use profiles::Layers;
+pub use profiles::{ProfileSource, Profiles, ProjectFiles, Request};

@@ -1,9 +1,9 @@
 //! The name of a profile.
 
-use std::fmt;
+use derive_more::Display;
 
 /// Safe as the stem of a file's name, and in a shell command.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Debug, Display, PartialEq, Eq, PartialOrd, Ord)]
 pub struct ProfileName(String);
 
 impl ProfileName {
@@ -19,11 +19,5 @@ impl ProfileName {
 
     pub fn as_str(&self) -> &str {
         &self.0
-    }
-}
-
-impl fmt::Display for ProfileName {
-    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        formatter.pad(&self.0)
     }
 }

@@ -3,19 +3,17 @@
 use std::fmt;
 use std::str::FromStr;
 
-use heatgen_yaml::{Diagnostic, Source, Span};
+use heatgen_yaml::Diagnostic;
 use serde_json::Value as Json;
 
-use super::{Key, Layer};
-use crate::keys::read_document;
-use crate::{Problems, Topology};
-
-const SOURCE_NAME: &str = "--set";
-
-/// Whether `span` is in a `--set`.
-pub fn is_override(span: &Span) -> bool {
-    span.source().name() == SOURCE_NAME
-}
+use super::Layer;
+use super::keys::{Meaning, ProfileKeys, TopKey};
+use crate::problems::Problems;
+use crate::provenance::Author;
+use crate::reading::Domain;
+use crate::reading::keys::read_document;
+use crate::settings::SettingId;
+use crate::topology::Topology;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Override {
@@ -32,10 +30,14 @@ impl Override {
         format!("{}={}", self.key, self.value)
     }
 
-    pub(super) fn to_layer(&self, topology: &Topology, problems: &mut Problems) -> Layer {
-        let source = Source::new(SOURCE_NAME, self.to_yaml(topology));
+    pub(super) fn to_layer(
+        &self,
+        setup: (&Topology, &ProfileKeys),
+        problems: &mut Problems,
+    ) -> Layer {
+        let source = Author::Override.source("", self.to_yaml(setup));
         let Some(node) = read_document(&source, problems) else { return Layer::default() };
-        let layer = Layer::read(&node, false, topology, problems);
+        let layer = Layer::read(&node, false, setup, problems);
         problems.extend(layer.extends.first().map(|name| {
             Diagnostic::error("`--set` cannot extend a profile")
                 .at(&name.span, "")
@@ -44,12 +46,16 @@ impl Override {
         layer
     }
 
-    fn to_yaml(&self, topology: &Topology) -> String {
-        let meaning = |key: &str| topology.keys.get(&key.to_lowercase()).copied();
+    fn to_yaml(&self, (topology, keys): (&Topology, &ProfileKeys)) -> String {
+        let meaning = |key: &str| keys.meanings.get(&key.to_lowercase()).copied();
         let is_open = |key: &str| {
             matches!(
                 meaning(key),
-                Some(Key::Parameters | Key::Registry | Key::Labels(_) | Key::Metadata(_))
+                Some(
+                    Meaning::Top(TopKey::Parameters | TopKey::Registry)
+                        | Meaning::Labels(_)
+                        | Meaning::Metadata(_)
+                )
             )
         };
         // The name of a label may have dots of its own.
@@ -58,11 +64,15 @@ impl Override {
         let open = cuts.find(|(section, _)| is_open(section));
         let setting = match (open, meaning(&self.key)) {
             (Some(("parameters", name)), _) => topology.settings.by_parameter(name),
-            (_, Some(Key::Setting(id))) => Some(id),
+            (_, Some(Meaning::Setting(id))) => Some(id),
             _ => None,
         };
-        let is_text = setting.is_some_and(|id| !topology.settings[id].kind.is_collection())
-            || matches!(meaning(&self.key), Some(Key::Description));
+        let is_collection = |id: SettingId| {
+            use Domain::*;
+            matches!(topology.settings[id].domain(), Words(_) | List(_) | Map(_) | Record(_) | Data)
+        };
+        let is_text = setting.is_some_and(|id| !is_collection(id))
+            || matches!(meaning(&self.key), Some(Meaning::Top(TopKey::Description)));
         let value = if !is_text && self.value.starts_with(['[', '{']) {
             self.value.clone()
         } else {

@@ -3,10 +3,12 @@
 use heatgen_yaml::{Diagnostic, Span, nearest};
 use indexmap::IndexSet;
 
-use super::{Change, Edit};
-use crate::keys::repeated;
-use crate::problems::unknown;
-use crate::{Kind, NodeType, Origin, Problems, Role, Topology, Value};
+use super::Edit;
+use crate::forms::MOST_SERVERS;
+use crate::problems::{Problems, repeated, unknown};
+use crate::provenance::Provenance;
+use crate::settings::SettingValue;
+use crate::topology::{Role, Topology};
 
 /// One `<token><count>` of a name.
 pub(super) struct Part {
@@ -76,7 +78,7 @@ impl Parts {
 
     /// The counts that the known tokens state, whatever else the name holds.
     pub(super) fn stated(&self, topology: &Topology) -> Vec<Edit> {
-        let is_stated = |edit: &Edit| matches!(edit.origin, Origin::Written(_));
+        let is_stated = |edit: &Edit| edit.provenance.span().is_some();
         self.counts(topology, &mut Problems::default()).into_iter().filter(is_stated).collect()
     }
 
@@ -87,14 +89,18 @@ impl Parts {
         for role in topology.roles.iter().filter(|role| !role.single) {
             let Some(token) = &role.token else { continue };
             let singles = u32::from(single_with(token, topology).is_some());
-            let (count, origin) = match parts.iter().find(|(part, _)| part.token == *token) {
-                Some((part, count)) => (count - singles, Origin::Written(part.span.clone())),
-                None => {
-                    (role.count_if_unnamed, Origin::Derived("the name leaves its token out".into()))
-                }
+            let (count, provenance) = match parts.iter().find(|(part, _)| part.token == *token) {
+                Some((part, count)) => (count - singles, Provenance::Written(part.span.clone())),
+                None => (
+                    role.count_if_unnamed,
+                    Provenance::Derived("the name leaves its token out".into()),
+                ),
             };
-            let change = Change::Set(role.count_setting(), Value::Number(count));
-            edits.push(Edit { change, origin });
+            edits.push(Edit {
+                id: role.count_key().id,
+                value: SettingValue::new(count),
+                provenance,
+            });
         }
         edits
     }
@@ -110,16 +116,12 @@ impl Parts {
                 good.push((part, count));
             }
         }
-        let first = topology.roles.iter().find(|role| role.node_type == NodeType::First);
-        if let Some(token) = first.and_then(|role| role.token.as_deref())
+        if let Some(token) = topology.first_node().and_then(|role| role.token.as_deref())
             && problems.errors() == before
             && !good.iter().any(|(part, _)| part.token == token)
         {
-            problems.report(
-                Diagnostic::error("this name does not say how many managers there are")
-                    .at(&self.span, "")
-                    .help(format!("start it with `{token}1-` or `{token}3-`")),
-            );
+            let title = "this name does not say how many managers there are";
+            problems.refuse(&self.span, title, format!("start it with `{token}1-` or `{token}3-`"));
         }
         good
     }
@@ -135,7 +137,7 @@ impl Part {
         }
         let has_group =
             topology.roles.iter().any(|it| !it.single && it.token.as_ref() == Some(token));
-        let most = if has_group { Kind::MOST_SERVERS } else { 1 };
+        let most = if has_group { MOST_SERVERS } else { 1 };
         match (self.count.filter(|count| *count <= most), single_with(token, topology)) {
             (None, _) => Err(Diagnostic::error(format!("`{token}` can count up to {most}"))
                 .at(&self.span, "")

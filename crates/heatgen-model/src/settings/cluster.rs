@@ -3,285 +3,250 @@
 use std::net::Ipv4Addr;
 
 use ipnet::Ipv4Net;
-use serde_json::json;
 
 use super::Reach::{EveryNode, FirstNode, Ignored, NodesOn};
-use super::{Setting, settings};
-use crate::Kind::{self, Flag, Name, Shaped, Text};
-use crate::Purpose::{Evpn, Floating, Provisioning, RouterData, Tunnel};
-use crate::{Item, Shape, Value};
+use super::Requirement::{WithKubernetes, WithNetwork};
+use super::Setting;
+use super::declare::{dotted, key, key_only, parameter_only, settings};
+use crate::forms::*;
+use crate::reading::words;
+use crate::vocabulary::Purpose::{Evpn, Floating, Provisioning, RouterData, Tunnel};
 
-fn key(key: &str, parameter: &str, kind: Kind) -> Setting {
-    Setting::new(key, parameter, kind)
+/// Heat waits twelve hours at most.
+const MOST_SECONDS: u32 = 43_200;
+
+words! {
+    pub enum Signal { #[strum(message = "TOKEN_SIGNAL")] Token, #[strum(message = "HEAT_SIGNAL")] Login }
+    pub enum OnScriptChange { #[strum(message = "IGNORE")] Ignore, #[strum(message = "REPLACE")] Replace }
+    pub enum InstallerName { #[strum(message = "ucp")] Mke, K0s, Kubeadm }
+    pub enum Cni { Routed, None }
+    pub enum Runtime { Docker, Containerd }
+    pub enum AuditLogLevel { #[strum(message = "")] None, Metadata, Request }
+    pub enum RouterName { None, Vmx, Vsrx }
 }
 
-/// A key that is its parameter's name too. A project's own parameter has no dot in its name, so it
-/// can never be in the way of such a setting.
-fn dotted(key: &str, kind: Kind) -> Setting {
-    Setting::new(key, key, kind)
+pub(crate) fn range(address: [u8; 4], prefix: u8) -> Ipv4Net {
+    Ipv4Net::new_assert(address.into(), prefix)
 }
 
-/// A setting that steers the compiler, and is no parameter.
-fn key_only(key: &str, kind: Kind) -> Setting {
-    Setting::new(key, "", kind)
+fn ironic_link(name: &str, parameter: &str) -> Setting {
+    key(name, parameter).reaches(NodesOn(Provisioning)).echoed()
 }
 
-fn parameter_only(parameter: &str, kind: Kind) -> Setting {
-    Setting::new("", parameter, kind)
-}
-
-fn range(address: [u8; 4], prefix: u8) -> Value {
-    Value::Cidr(Ipv4Net::new_assert(address.into(), prefix))
-}
-
-fn ironic_link(name: &str, parameter: &str, default: &str) -> Setting {
-    let setting = key(name, parameter, Shaped(Shape::Interface)).default(default);
-    setting.needs(Provisioning).reaches(NodesOn(Provisioning)).echoed()
-}
-
-settings! {
-    /// Grouped by topic: see [`ClusterSetting::opens_topic`].
-    ClusterSetting {
+settings! { 1, ();
+    Cloud in "Cloud", [] {
         /// Glance image of every server whose role names no other.
-        Image = key("image", "image", Name)
-            .default("bionic-server-cloudimg-amd64-20190612").set_in_env_files(None),
+        image: String = "bionic-server-cloudimg-amd64-20190612".into(), name()
+            => key("image", "image").set_in_env_files(None);
         /// Name or ID of the external network that floating IPs come from. On bare metal, the flat
         /// provisioning network that the servers join.
-        PublicNetwork = key("public_network", "public_net_id", Name)
-            .default("public").set_in_env_files(Some("".into())),
+        public_network: String = "public".into(), name()
+            => key("public_network", "public_net_id").set_in_env_files(Some(""));
         /// Nova availability zone of every server whose role names no other. Empty lets Nova choose.
-        AvailabilityZone = key("availability_zone", "availability_zone", Kind::OptionalName)
-            .default("nova"),
+        availability_zone: String = "nova".into(), optional_name()
+            => key("availability_zone", "availability_zone");
         /// SSH public key that opens every server. A running stack cannot change it.
-        SshPublicKey = key("ssh_public_key", "cluster_public_key", Shaped(Shape::SshPublicKey))
-            .immutable(),
+        ssh_public_key: String, ssh_public_key()
+            => key("ssh_public_key", "cluster_public_key").immutable();
         /// Whether the servers are bare metal, on one flat network and without floating IPs.
-        Baremetal = key_only("baremetal", Flag).default(false),
+        baremetal: bool = false, flag() => key_only("baremetal");
         /// Whether servers get their user data on a config drive, for a cloud with no metadata
         /// service. A change replaces every server.
-        ConfigDrive = key_only("config_drive", Flag).default(false),
+        config_drive: bool = false, flag() => key_only("config_drive");
         /// Certificate authorities, in PEM form, that the signal, downloads and the container runtime
         /// trust beside the image's own.
-        CaCertificates = key("ca_certificates", "boot.ca_certificates", Shaped(Shape::Certificates))
-            .default("").reaches(EveryNode),
+        ca_certificates: String = String::new(), certificates()
+            => key("ca_certificates", "boot.ca_certificates").reaches(EveryNode);
         /// HTTP proxy for apt, downloads and the container runtime. The signal to Heat never takes it.
-        ProxyUrl = dotted("proxy.url", Shaped(Shape::ProxyUrl)).default("").reaches(EveryNode),
+        proxy_url: String = String::new(), proxy_url() => dotted("proxy.url").reaches(EveryNode);
         /// Hosts, domains and ranges that are reached without the proxy, beside the cluster's own.
-        NoProxy = dotted("proxy.no_proxy", Kind::ListOf(Item::Host))
-            .default(Value::Data(json!([]))).reaches(EveryNode),
+        no_proxy: Vec<String> = Vec::new(), hosts() => dotted("proxy.no_proxy").reaches(EveryNode);
+    }
 
+    Booting in "Boot", [] {
         /// Seconds that the first node may take to report that it is ready.
-        FirstNodeTimeout = key("boot.first_node_timeout", "ucp_boot_timeout", Kind::SECONDS)
-            .default(3600),
+        first_node_timeout: u32 = 3600, number(1, MOST_SECONDS)
+            => key("boot.first_node_timeout", "ucp_boot_timeout").needs(&[WithKubernetes]);
         /// Seconds that any other node may take to report that it is ready.
-        NodeTimeout = key("boot.timeout", "node_boot_timeout", Kind::SECONDS).default(3600),
+        timeout: u32 = 3600, number(1, MOST_SECONDS) => key("boot.timeout", "node_boot_timeout");
         /// How a node proves itself to Heat: by a token, which most clouds end after an hour, or by a
         /// login to Keystone. A running stack cannot change it.
-        Signal = dotted(
-            "boot.signal", Kind::Choice(&[("token", "TOKEN_SIGNAL"), ("login", "HEAT_SIGNAL")]),
-        ).default("TOKEN_SIGNAL").immutable().reaches(EveryNode),
+        signal: Signal = Signal::Token, one_of()
+            => dotted("boot.signal").immutable().reaches(EveryNode);
         /// What a changed boot script or boot value does to a running server: nothing, or replace it.
-        OnScriptChange = key(
-            "boot.on_script_change",
-            "user_data_update_policy",
-            Kind::Choice(&[("ignore", "IGNORE"), ("replace", "REPLACE")]),
-        ).default("IGNORE"),
+        on_script_change: OnScriptChange = OnScriptChange::Ignore, one_of()
+            => key("boot.on_script_change", "user_data_update_policy");
         /// Shell text that runs after the boot script has defined its functions, to redefine them.
-        FunctionsOverride = key("boot.functions_override", "functions_override", Text)
-            .default("").reaches(EveryNode),
+        functions_override: String = String::new(), text()
+            => key("boot.functions_override", "functions_override").reaches(EveryNode);
         /// YAML text that lists, by MAC address, files to write on the nodes.
-        HardwareMetadata = key("boot.hardware_metadata", "hardware_metadata", Text)
-            .default("").reaches(EveryNode),
+        hardware_metadata: String = String::new(), text()
+            => key("boot.hardware_metadata", "hardware_metadata").reaches(EveryNode);
         /// NTP servers of the nodes. With none, the image's own serve.
-        NtpServers = key("boot.ntp_servers", "ntp_servers", Kind::Words)
-            .default(Value::Data(json!([]))).reaches(EveryNode),
+        ntp_servers: Vec<String> = Vec::new(), word_list()
+            => key("boot.ntp_servers", "ntp_servers").reaches(EveryNode);
         /// Mirror of k0s and of Kubernetes' programs, tried before their own sites. Only an https URL is used.
-        BinaryBaseUrl = key("boot.binary_base_url", "binary_base_url", Shaped(Shape::Url))
-            .default("http://binary.mirantis.com").reaches(EveryNode),
+        binary_base_url: String = "http://binary.mirantis.com".into(), url()
+            => key("boot.binary_base_url", "binary_base_url").needs(&[WithKubernetes]).reaches(EveryNode);
         /// Accepted for compatibility, and has no effect.
-        DevopsUtilsRefspec = parameter_only("devops_utils_refspec", Text)
-            .default("master").reaches(Ignored),
+        devops_utils_refspec: String = "master".into(), text()
+            => parameter_only("devops_utils_refspec").needs(&[WithKubernetes]).reaches(Ignored);
+    }
 
+    Installation in "Kubernetes", [WithKubernetes] {
         /// Which installer builds the cluster: kubeadm, k0s, or MKE (formerly UCP), which needs a licence.
-        KubernetesInstaller = key(
-            "kubernetes.installer",
-            "kubernetes_installer",
-            Kind::Choice(&[("mke", "ucp"), ("k0s", "k0s"), ("kubeadm", "kubeadm")]),
-        ).default("ucp").reaches(EveryNode),
+        installer: InstallerName = InstallerName::Mke, one_of()
+            => key("kubernetes.installer", "kubernetes_installer").reaches(EveryNode);
+    }
+
+    Kubeadm in "Kubernetes", [WithKubernetes] {
         /// Version of Kubernetes that kubeadm installs. A node that joins takes the first node's.
-        KubernetesVersion = dotted("kubernetes.version", Shaped(Shape::KubernetesVersion))
-            .default("1.34.3").reaches(FirstNode),
+        version: String = "1.34.3".into(), kubernetes_version()
+            => dotted("kubernetes.version").reaches(FirstNode);
         /// Registry and path from which kubeadm pulls the images of Kubernetes.
-        ImageRepository = dotted("kubernetes.image_repository", Shaped(Shape::ImageRepository))
-            .default("registry.k8s.io").reaches(EveryNode),
+        image_repository: String = "registry.k8s.io".into(), image_repository()
+            => dotted("kubernetes.image_repository").reaches(EveryNode);
         /// kubeadm's pod network: plain routes between the nodes, or none, to bring your own.
-        Cni = dotted("kubernetes.cni", Kind::Choice(&[("routed", "routed"), ("none", "none")]))
-            .default("routed").reaches(EveryNode),
+        cni: Cni = Cni::Routed, one_of() => dotted("kubernetes.cni").reaches(EveryNode);
+    }
+
+    /// What holds with any installer.
+    Kubernetes in "Kubernetes", [WithKubernetes] {
         /// Manifests that the first node applies once, in order: files of the project, or URLs that
         /// end in `#sha256=` and their checksum.
-        Manifests = dotted("kubernetes.manifests", Kind::ListOf(Item::Manifest))
-            .default(Value::Data(json!([]))).reaches(FirstNode),
+        manifests: Vec<Manifest> = Vec::new(), manifests()
+            => dotted("kubernetes.manifests").reaches(FirstNode);
         /// Container runtime of the nodes. MKE takes only Docker; k0s and kubeadm always use containerd.
-        Runtime = key(
-            "kubernetes.runtime",
-            "kubernetes_container_runtime",
-            Kind::Choice(&[("docker", "docker"), ("containerd", "containerd")]),
-        ).default("docker").reaches(EveryNode),
+        runtime: Runtime = Runtime::Docker, one_of()
+            => key("kubernetes.runtime", "kubernetes_container_runtime").reaches(EveryNode);
         /// Version of the kubectl client. Empty means the cluster's own, as with k0s and kubeadm.
-        KubectlVersion = key(
-            "kubernetes.kubectl_version", "kubectl_version", Shaped(Shape::KubectlVersion),
-        ).default("1.18.8").reaches(EveryNode),
+        kubectl_version: String = "1.18.8".into(), kubectl_version()
+            => key("kubernetes.kubectl_version", "kubectl_version").reaches(EveryNode);
         /// Address range of the pods. Empty means the installer's own.
-        PodCidr = key("kubernetes.pod_cidr", "kubernetes_pod_cidr", Kind::OptionalCidr)
-            .default(Value::Blank).reaches(EveryNode),
+        pod_cidr: Option<Ipv4Net> = None, optional_cidr()
+            => key("kubernetes.pod_cidr", "kubernetes_pod_cidr").reaches(EveryNode);
         /// Address range of the services. Empty means the installer's own.
-        ServiceCidr = key("kubernetes.service_cidr", "kubernetes_service_cidr", Kind::OptionalCidr)
-            .default(Value::Blank).reaches(EveryNode),
+        service_cidr: Option<Ipv4Net> = None, optional_cidr()
+            => key("kubernetes.service_cidr", "kubernetes_service_cidr").reaches(EveryNode);
         /// Whether the first node is the whole cluster, and runs the workloads too.
-        AllInOne = key("all_in_one", "single_node", Kind::TextFlag)
-            .default(false).reaches(FirstNode),
+        all_in_one: bool = false, text_flag() => key("all_in_one", "single_node").reaches(FirstNode);
+    }
+
+    K0s in "Kubernetes", [WithKubernetes] {
         /// Version of k0s on every node. Empty means the latest when the first node boots.
-        K0sVersion = key("k0s.version", "k0s_version", Shaped(Shape::K0sVersion))
-            .default("").reaches(EveryNode),
+        version: String = String::new(), k0s_version()
+            => key("k0s.version", "k0s_version").reaches(EveryNode);
+    }
 
+    Mke in "MKE", [WithKubernetes] {
         /// Container image that installs MKE.
-        MkeImage = key("mke.image", "docker_ucp_image", Name)
-            .default("docker/ucp:3.2.4").reaches(EveryNode),
+        image: String = "docker/ucp:3.2.4".into(), name()
+            => key("mke.image", "docker_ucp_image").reaches(EveryNode);
         /// Text of the MKE licence file.
-        MkeLicense = parameter_only("ucp_license", Text).default("").secret().reaches(FirstNode),
+        license: String = String::new(), text()
+            => parameter_only("ucp_license").secret().reaches(FirstNode);
         /// Password of MKE's user admin. If it is empty, Heat generates one.
-        AdminPassword = parameter_only("admin_password", Text).default("").secret(),
+        admin_password: String = String::new(), text() => parameter_only("admin_password").secret();
         /// How much MKE's audit log records.
-        AuditLogLevel = key(
-            "mke.audit_log_level",
-            "ucp_audit_log_level",
-            Kind::Choice(&[("none", ""), ("metadata", "metadata"), ("request", "request")]),
-        ).default("").reaches(FirstNode),
+        audit_log_level: AuditLogLevel = AuditLogLevel::None, one_of()
+            => key("mke.audit_log_level", "ucp_audit_log_level").reaches(FirstNode);
         /// Whether MKE encrypts the traffic between pods with IPsec.
-        SecureOverlay = key("mke.secure_overlay", "secure_overlay_enabled", Flag)
-            .default(false).reaches(FirstNode),
+        secure_overlay: bool = false, flag()
+            => key("mke.secure_overlay", "secure_overlay_enabled").reaches(FirstNode);
         /// UDP port of the swarm's VXLAN traffic. Move it if the inner cloud uses the same.
-        SwarmDataPort = key("mke.swarm_data_port", "docker_ucp_swarm_data_port", Kind::Port)
-            .default(4789).reaches(FirstNode),
+        swarm_data_port: u32 = 4789, port()
+            => key("mke.swarm_data_port", "docker_ucp_swarm_data_port").reaches(FirstNode);
         /// Address range of Docker's networks on each node.
-        DockerPool = key("mke.address_pool", "docker_default_address_pool", Kind::Cidr)
-            .default(range([10, 128, 0, 0], 16)).reaches(EveryNode),
+        docker_pool: Ipv4Net = range([10, 128, 0, 0], 16), cidr()
+            => key("mke.address_pool", "docker_default_address_pool").reaches(EveryNode);
         /// Address range of the swarm's overlay networks.
-        SwarmPool = key("mke.overlay_address_pool", "docker_swarm_address_pool", Kind::Cidr)
-            .default(range([10, 129, 0, 0], 16)).reaches(FirstNode),
+        swarm_pool: Ipv4Net = range([10, 129, 0, 0], 16), cidr()
+            => key("mke.overlay_address_pool", "docker_swarm_address_pool").reaches(FirstNode);
         /// Apt repository of the container runtime.
-        RuntimeUrl = key("mke.repository.url", "docker_ee_url", Shaped(Shape::Url))
-            .default("https://repos.mirantis.com/ubuntu").reaches(EveryNode),
+        runtime_url: String = "https://repos.mirantis.com/ubuntu".into(), url()
+            => key("mke.repository.url", "docker_ee_url").reaches(EveryNode);
         /// Channel of the runtime's apt repository.
-        RuntimeRelease = key("mke.repository.release", "docker_ee_release", Name)
-            .default("stable-19.03").reaches(EveryNode),
+        runtime_release: String = "stable-19.03".into(), name()
+            => key("mke.repository.release", "docker_ee_release").reaches(EveryNode);
         /// Packages of the runtime, with spaces between them.
-        RuntimePackages = key("mke.repository.packages", "docker_ee_packages", Name)
-            .default("docker-ee").reaches(EveryNode),
+        runtime_packages: String = "docker-ee".into(), name()
+            => key("mke.repository.packages", "docker_ee_packages").reaches(EveryNode);
+    }
 
+    InnerCloud in "Inner cloud", [WithNetwork(Floating)] {
         /// Link on each node that the inner cloud puts in its external bridge.
-        FloatingLink = key(
-            "inner_cloud.floating_interface",
-            "private_floating_network_interface",
-            Shaped(Shape::Interface),
-        ).default("veth-phy").needs(Floating).reaches(NodesOn(Floating)).echoed(),
+        floating_link: String = "veth-phy".into(), interface()
+            => key("inner_cloud.floating_interface", "private_floating_network_interface")
+                .reaches(NodesOn(Floating)).echoed();
         /// Interface for the inner cloud's tunnels. It is only repeated as an output.
-        TunnelInterface = key(
-            "inner_cloud.tunnel_interface", "tunnel_interface", Shaped(Shape::OptionalInterface),
-        ).default("").needs(Floating).echoed(),
+        tunnel_interface: String = String::new(), optional_interface()
+            => key("inner_cloud.tunnel_interface", "tunnel_interface").echoed();
         /// Interface for the inner cloud's live migration. It is only repeated as an output.
-        LiveMigrationInterface = key(
-            "inner_cloud.live_migration_interface",
-            "live_migration_interface",
-            Shaped(Shape::OptionalInterface),
-        ).default("").needs(Floating).echoed(),
+        live_migration_interface: String = String::new(), optional_interface()
+            => key("inner_cloud.live_migration_interface", "live_migration_interface").echoed();
         /// Address ranges for MetalLB. They are only repeated as an output.
-        MetallbPools = key("inner_cloud.metallb_address_pools", "metallb_address_pools", Kind::Words)
-            .default(Value::Data(json!([]))).needs(Floating).echoed(),
+        metallb_pools: Vec<String> = Vec::new(), word_list()
+            => key("inner_cloud.metallb_address_pools", "metallb_address_pools").echoed();
+    }
 
+    Ironic in "Ironic", [WithNetwork(Provisioning)] {
         /// Whether Ironic's tenants get VLANs of their own, instead of one flat network.
-        IronicMultiTenant = key("ironic.multi_tenant", "ironic_mt_enabled", Flag)
-            .default(false).needs(Provisioning).reaches(NodesOn(Provisioning)),
+        multi_tenant: bool = false, flag()
+            => key("ironic.multi_tenant", "ironic_mt_enabled").reaches(NodesOn(Provisioning));
         /// Address range of the tunnel that carries the tenants' VLANs between nodes.
-        IronicTunnelCidr = key("ironic.tunnel_cidr", "ironic_baremetal_tunnel_cidr", Kind::Cidr)
-            .default(range([10, 16, 0, 0], 24)).needs(Provisioning).reaches(NodesOn(Provisioning)),
+        tunnel_cidr: Ipv4Net = range([10, 16, 0, 0], 24), cidr()
+            => key("ironic.tunnel_cidr", "ironic_baremetal_tunnel_cidr").reaches(NodesOn(Provisioning));
         /// Link that the inner Neutron puts in its bridge for bare metal.
-        IronicNeutronLink = ironic_link(
-            "ironic.neutron_interface", "ironic_baremetal_network_interface", "veth-bm",
-        ),
+        neutron_link: String = "veth-bm".into(), interface()
+            => ironic_link("ironic.neutron_interface", "ironic_baremetal_network_interface");
         /// Link for the bridge of the simulated bare-metal machines.
-        IronicVbmcLink = ironic_link(
-            "ironic.vbmc_interface", "ironic_baremetal_network_vbmc_interface", "veth-vbmc",
-        ),
+        vbmc_link: String = "veth-vbmc".into(), interface()
+            => ironic_link("ironic.vbmc_interface", "ironic_baremetal_network_vbmc_interface");
         /// Bridge that holds the address which Ironic's services bind to.
-        IronicBridge = ironic_link(
-            "ironic.provisioning_interface",
-            "ironic_baremetal_provisioning_interface",
-            "br-baremetal",
-        ),
+        bridge: String = "br-baremetal".into(), interface()
+            => ironic_link("ironic.provisioning_interface", "ironic_baremetal_provisioning_interface");
         /// VLAN link on which a multi-tenant Ironic provisions.
-        IronicPxeLink = ironic_link(
-            "ironic.pxe_interface", "ironic_baremetal_pxe_interface", "pxe.1000",
-        ),
+        pxe_link: String = "pxe.1000".into(), interface()
+            => ironic_link("ironic.pxe_interface", "ironic_baremetal_pxe_interface");
+    }
 
+    Fabric in "Tungsten Fabric and the external router", [] {
         /// Whether Tungsten Fabric is the inner cloud's network, instead of Open vSwitch.
-        TungstenFabric = key("tungsten_fabric", "tungstenfabric_enabled", Flag)
-            .default(false).needs(Tunnel).reaches(EveryNode).echoed(),
+        tungsten: bool = false, flag() => key("tungsten_fabric", "tungstenfabric_enabled")
+            .needs(&[WithNetwork(Tunnel)]).reaches(EveryNode).echoed();
         /// Which Juniper router stands beside the cluster. A vMX turns Tungsten Fabric on.
-        ExternalRouter = key_only(
-            "external_router.kind",
-            Kind::Choice(&[("none", "none"), ("vmx", "vmx"), ("vsrx", "vsrx")]),
-        ).default("none").needs(RouterData),
+        router: RouterName = RouterName::None, one_of()
+            => key_only("external_router.kind").needs(&[WithNetwork(RouterData)]);
         /// Loopback address of the vMX or vSRX.
-        RouterLoopback = key("external_router.loopback_ip", "external_router_lo_ip", Kind::Address)
-            .default(Value::Address(Ipv4Addr::new(10, 199, 199, 199)))
-            .needs(RouterData).reaches(NodesOn(Tunnel)),
+        loopback: Ipv4Addr = Ipv4Addr::new(10, 199, 199, 199), address()
+            => key("external_router.loopback_ip", "external_router_lo_ip")
+                .needs(&[WithNetwork(RouterData)]).reaches(NodesOn(Tunnel));
+    }
+
+    Vsrx in "Tungsten Fabric and the external router", [WithNetwork(RouterData)] {
         /// Whether to build a vSRX.
-        Vsrx = parameter_only("vsrx_enabled", Flag).default(false).needs(RouterData),
+        enabled: bool = false, flag() => parameter_only("vsrx_enabled");
         /// Preconfigured image of the vSRX.
-        VsrxImage = key("external_router.vsrx.image", "vsrx_image", Name)
-            .default("mos-vsrx-2nets-ctl-data").needs(RouterData),
+        image: String = "mos-vsrx-2nets-ctl-data".into(), name()
+            => key("external_router.vsrx.image", "vsrx_image");
         /// Flavor of the vSRX.
-        VsrxFlavor = key("external_router.vsrx.flavor", "vsrx_flavor", Name)
-            .default("oc_vsrx").needs(RouterData),
+        flavor: String = "oc_vsrx".into(), name() => key("external_router.vsrx.flavor", "vsrx_flavor");
+    }
+
+    Vmx in "Tungsten Fabric and the external router", [WithNetwork(Evpn)] {
         /// Whether to build a vMX. It takes Tungsten Fabric, and gives way to a vSRX.
-        Vmx = parameter_only("vmx_enabled", Flag).default(false).needs(Evpn),
+        enabled: bool = false, flag() => parameter_only("vmx_enabled");
         /// Junos image of the vMX's routing engine.
-        VmxEngineImage = key("external_router.vmx.engine_image", "vmx_junos_img", Name)
-            .default("vmx-re-2nets-x86-64-17.1R1.8").needs(Evpn),
+        engine_image: String = "vmx-re-2nets-x86-64-17.1R1.8".into(), name()
+            => key("external_router.vmx.engine_image", "vmx_junos_img");
         /// Flavor of the vMX's routing engine.
-        VmxEngineFlavor = key("external_router.vmx.engine_flavor", "vmx_junos_flav", Name)
-            .default("vcp.lite").needs(Evpn),
+        engine_flavor: String = "vcp.lite".into(), name()
+            => key("external_router.vmx.engine_flavor", "vmx_junos_flav");
         /// Linux image of the vMX's forwarding plane.
-        VmxForwardingImage = key("external_router.vmx.forwarding_image", "vmx_linux_img", Name)
-            .default("vPFC-20170216").needs(Evpn),
+        forwarding_image: String = "vPFC-20170216".into(), name()
+            => key("external_router.vmx.forwarding_image", "vmx_linux_img");
         /// Flavor of the vMX's forwarding plane.
-        VmxForwardingFlavor = key("external_router.vmx.forwarding_flavor", "vmx_linux_flav", Name)
-            .default("vfp.lite").needs(Evpn),
-    }
-}
-
-impl ClusterSetting {
-    /// Whether it exists only in topologies with a first node.
-    pub(crate) fn needs_kubernetes(self) -> bool {
-        (Self::KubernetesInstaller..Self::FloatingLink).contains(&self)
-            || matches!(
-                self,
-                Self::FirstNodeTimeout | Self::BinaryBaseUrl | Self::DevopsUtilsRefspec
-            )
-    }
-
-    /// The topic that starts at this setting, and runs to the next that starts one.
-    pub(crate) fn opens_topic(self) -> Option<&'static str> {
-        match self {
-            Self::Image => Some("Cloud"),
-            Self::FirstNodeTimeout => Some("Boot"),
-            Self::KubernetesInstaller => Some("Kubernetes"),
-            Self::MkeImage => Some("MKE"),
-            Self::FloatingLink => Some("Inner cloud"),
-            Self::IronicMultiTenant => Some("Ironic"),
-            Self::TungstenFabric => Some("Tungsten Fabric and the external router"),
-            _ => None,
-        }
+        forwarding_flavor: String = "vfp.lite".into(), name()
+            => key("external_router.vmx.forwarding_flavor", "vmx_linux_flav");
     }
 }

@@ -1,44 +1,36 @@
 //! The settings of one network. In a parameter's name, `{network}` is the network's name.
 
-use super::{Setting, settings};
-use crate::{Kind, Shape};
+use std::net::Ipv4Addr;
 
-settings! {
+use ipnet::Ipv4Net;
+
+use super::declare::{key, settings};
+use crate::forms::*;
+use crate::vocabulary::NetworkId;
+
+settings! { 3, NetworkId;
     /// Each exists for a network once the topology gives it a default.
-    NetworkSetting {
+    NetworkSettings in "Network", [] {
         /// Address range of {}.
-        Cidr = Setting::new("cidr", "{network}_network_cidr", Kind::Cidr),
+        cidr: Ipv4Net, cidr() => key("cidr", "{network}_network_cidr");
         /// First address that this cloud gives to ports on {}.
-        PoolStart = Setting::new("pool.start", "{network}_network_ipam_pool_start", Kind::Address),
+        pool_start: Ipv4Addr, address() => key("pool.start", "{network}_network_ipam_pool_start");
         /// Last address that this cloud gives to ports on {}.
-        PoolEnd = Setting::new("pool.end", "{network}_network_ipam_pool_end", Kind::Address),
+        pool_end: Ipv4Addr, address() => key("pool.end", "{network}_network_ipam_pool_end");
         /// First address on {} that is left to the inner cloud.
-        InnerPoolStart = Setting::new(
-            "inner_pool.start", "{network}_network_pool_start", Kind::Address,
-        ),
+        inner_start: Ipv4Addr, address() => key("inner_pool.start", "{network}_network_pool_start");
         /// Last address on {} that is left to the inner cloud.
-        InnerPoolEnd = Setting::new("inner_pool.end", "{network}_network_pool_end", Kind::Address),
+        inner_end: Ipv4Addr, address() => key("inner_pool.end", "{network}_network_pool_end");
         /// Address of the gateway on {}. Empty means none.
-        Gateway = Setting::new("gateway", "{network}_network_gateway", Kind::OptionalAddress),
+        gateway: Option<Ipv4Addr>, optional_address() => key("gateway", "{network}_network_gateway");
         /// Address of the vMX or vSRX on {}.
-        RouterAddress = Setting::new("router_ip", "{network}_router_ip", Kind::OptionalAddress),
+        router_ip: Option<Ipv4Addr>, optional_address() => key("router_ip", "{network}_router_ip");
         /// DNS servers of {}.
-        Dns = Setting::new("dns", "{network}_network_dns_nameservers", Kind::DnsServers),
+        dns: Vec<Ipv4Addr>, dns_servers() => key("dns", "{network}_network_dns_nameservers");
         /// Extra routes of the servers on {}, each with a destination and a nexthop.
-        HostRoutes = Setting::new("host_routes", "{network}_network_host_routes", Kind::HostRoutes),
+        host_routes: Vec<HostRoute>, host_routes()
+            => key("host_routes", "{network}_network_host_routes");
         /// Name of the NIC on {}, for a node on which no NIC has the port's MAC address.
-        Interface = Setting::new("interface", "{network}_interface", Kind::Shaped(Shape::Interface)),
+        interface: String, interface() => key("interface", "{network}_interface");
     }
-}
-
-impl NetworkSetting {
-    /// The settings that hold an address inside the network, and so move with it.
-    pub(crate) const ADDRESSES: [Self; 6] = [
-        Self::PoolStart,
-        Self::PoolEnd,
-        Self::InnerPoolStart,
-        Self::InnerPoolEnd,
-        Self::Gateway,
-        Self::RouterAddress,
-    ];
 }

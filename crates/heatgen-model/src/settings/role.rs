@@ -1,48 +1,48 @@
 //! The settings of one role. In a parameter's name, `{role}` is the role's name and `{stem}` its
 //! singular.
 
-use serde_json::json;
+use super::Requirement::{InCluster, InGroup};
+use super::declare::{key, settings};
+use crate::forms::*;
+use crate::vocabulary::RoleId;
 
-use super::{Setting, settings};
-use crate::{Item, Kind, Metadata, Shape, Value};
+const MOST_GIGABYTES: u32 = 1_000_000;
 
-settings! {
-    /// A setting with a default exists for every role that it fits; any other once the topology gives it one.
-    RoleSetting {
+settings! { 2, RoleId;
+    /// One with a default exists for every role that it fits; any other once the topology gives it one.
+    RoleSettings in "Role", [] {
         /// Number of servers in {}.
-        Count = Setting::new("count", "{stem}_size", Kind::COUNT).default(0),
+        count: u32 = 0, number(0, MOST_SERVERS) => key("count", "{stem}_size").needs(&[InGroup]);
         /// Indexes of the servers to remove from {}. Lower the count too, or others take their place.
-        Removed = Setting::new("removed", "{role}_removed", Kind::Members)
-            .default(Value::Data(json!([]))),
+        removed: Vec<String> = Vec::new(), members()
+            => key("removed", "{role}_removed").needs(&[InGroup]);
         /// Nova flavor of each server in {}.
-        Flavor = Setting::new("flavor", "{role}_flavor", Kind::Name),
+        flavor: String, name() => key("flavor", "{role}_flavor");
         /// Nova metadata of each server in {}. Its entry `labels` holds the Kubernetes labels.
-        Metadata = Setting::new("metadata", "{stem}_metadata", Kind::Metadata)
-            .default(Value::Metadata(Metadata::default())),
+        metadata: Metadata = Metadata::default(), metadata() => key("metadata", "{stem}_metadata");
         /// Kubernetes taints of each node in {}, each as `key=value:Effect` or `key:Effect`.
-        Taints = Setting::new("taints", "roles.{role}.taints", Kind::ListOf(Item::Taint))
-            .default(Value::Data(json!([]))),
+        taints: Vec<String> = Vec::new(), taints()
+            => key("taints", "roles.{role}.taints").needs(&[InCluster]).shareable();
         /// Glance image of each server in {}.
-        Image = Setting::new("image", "{role}_image", Kind::Name),
+        image: String, name() => key("image", "{role}_image").shareable();
         /// Nova availability zone of each server in {}.
-        AvailabilityZone = Setting::new(
-            "availability_zone", "{role}_availability_zone", Kind::OptionalName,
-        ),
+        availability_zone: String, optional_name()
+            => key("availability_zone", "{role}_availability_zone").shareable();
         /// Size in GB of the volume that each server in {} boots from. 0 means the flavor's disk.
-        RootVolumeSize = Setting::new("root_volume_size", "{stem}_root_volume_size", Kind::GIGABYTES),
+        root_volume_size: u32, number(0, MOST_GIGABYTES)
+            => key("root_volume_size", "{stem}_root_volume_size").shareable();
         /// Number of extra volumes on each server in {}.
-        Volumes = Setting::new("volumes", "{stem}_volumes", Kind::Number { min: 0, max: 24 }),
+        volumes: u32, number(0, 24) => key("volumes", "{stem}_volumes").shareable();
         /// Size in GB of each extra volume in {}.
-        VolumeSize = Setting::new(
-            "volume_size", "{stem}_volume_size", Kind::Number { min: 1, max: 1_000_000 },
-        ),
+        volume_size: u32, number(1, MOST_GIGABYTES)
+            => key("volume_size", "{stem}_volume_size").shareable();
         /// Memory that each server in {} reserves, as "GB in 1 GB pages,MB in 2 MB pages".
-        HugePages = Setting::new("huge_pages", "{stem}_huge_pages", Kind::Shaped(Shape::HugePages)),
+        huge_pages: String, huge_pages() => key("huge_pages", "{stem}_huge_pages").shareable();
         /// Size in GB of the loop device behind the volume group nova-vol in {}. 0 means none.
-        NovaLvmSize = Setting::new("nova_lvm_size", "{stem}_lvm_loop_device_size", Kind::GIGABYTES),
+        nova_lvm_size: u32, number(0, MOST_GIGABYTES)
+            => key("nova_lvm_size", "{stem}_lvm_loop_device_size").shareable();
         /// Size in GB of the loop device behind the volume group cinder-vol in {}. 0 means none.
-        CinderLvmSize = Setting::new(
-            "cinder_lvm_size", "{stem}_cinder_lvm_loop_device_size", Kind::GIGABYTES,
-        ),
+        cinder_lvm_size: u32, number(0, MOST_GIGABYTES)
+            => key("cinder_lvm_size", "{stem}_cinder_lvm_loop_device_size").shareable();
     }
 }

@@ -2,18 +2,18 @@
 
 use heatgen_yaml::{Diagnostic, Span};
 
-use super::decode::{Defaults, Identifier, Named};
+use super::defaults::Defaults;
 use super::file::{
-    NetworkEntry, ParameterEntry, ParameterType, ProjectFile, RoleEntry, declared, given,
+    NetworkEntry, ParameterEntry, ParameterKind, ProjectFile, RoleEntry, declared, each, given,
 };
 use super::like::Entries;
-use super::{Network, NodeType, Purpose, Role, is_standard, networks};
-use crate::problems::unknown;
-use crate::settings::Declared;
-use crate::{
-    At, ClusterSetting, Kind, NetworkSetting, Problems, Reach, RoleSetting, Setting, SettingId,
-    Settings, Value,
-};
+use super::{Network, Role, networks};
+use crate::forms::{any_number, check_identifier, data, flag, text, word_list};
+use crate::problems::{At, Problems, unknown};
+use crate::provenance::is_standard;
+use crate::reading::{Named, scalar};
+use crate::settings::*;
+use crate::vocabulary::{NodeType, Purpose};
 
 const DEFAULT_VOLUME_SIZE: u32 = 20;
 
@@ -24,10 +24,14 @@ pub(super) fn declare(
     networks: &[Network],
     problems: &mut Problems,
 ) -> Settings {
-    let mut catalog = Catalog { settings: Settings::default(), problems };
-    catalog.cluster(roles, networks);
-    for (name, entry) in given(&file.parameters).into_iter().flat_map(|it| &it.0) {
-        catalog.project_parameter(name, entry);
+    let mut catalog = Catalog { settings: Settings::default(), roles, networks, problems };
+    for (key, setting) in OF_CLUSTER.iter() {
+        if catalog.meets(setting, None) {
+            catalog.settings.declare(key.of(Owner::Cluster), setting.clone());
+        }
+    }
+    for (position, (name, entry)) in each(&file.parameters).enumerate() {
+        catalog.project_parameter(Owner::Project(position), name, entry);
     }
     // A shared parameter belongs to the role whose own name it has, wherever that role stands.
     for borrowed in [false, true] {
@@ -37,7 +41,7 @@ pub(super) fn declare(
     }
     for (network, (_, _, entry)) in networks.iter().zip(declared(&file.networks)) {
         if networks::offer(networks, network.purpose) {
-            catalog.network(network, entry, networks);
+            catalog.network(network, entry);
         }
     }
     catalog.settings.sorted()
@@ -45,162 +49,132 @@ pub(super) fn declare(
 
 struct Catalog<'a> {
     settings: Settings,
+    roles: &'a [Role],
+    networks: &'a [Network],
     problems: &'a mut Problems,
 }
 
 impl Catalog<'_> {
-    fn cluster(&mut self, roles: &[Role], networks: &[Network]) {
-        let has_kubernetes = roles.iter().any(|role| role.node_type == NodeType::First);
-        let mut topic = "";
-        for &id in ClusterSetting::ALL {
-            topic = id.opens_topic().unwrap_or(topic);
-            let setting = Setting { topic: topic.to_owned(), ..id.declaration().clone() };
-            if (has_kubernetes || !id.needs_kubernetes())
-                && setting.needs.is_none_or(|purpose| networks::offer(networks, purpose))
-            {
-                self.settings.declare(id.into(), setting);
+    fn meets(&self, setting: &Setting, role: Option<&Role>) -> bool {
+        setting.needs.iter().all(|requirement| match requirement {
+            Requirement::WithKubernetes => {
+                self.roles.iter().any(|it| it.node_type == NodeType::First)
             }
-        }
+            Requirement::WithNetwork(purpose) => networks::offer(self.networks, *purpose),
+            Requirement::InGroup => role.is_some_and(|it| !it.single),
+            Requirement::InCluster => role.is_some_and(|it| it.node_type.is_in_cluster()),
+        })
     }
 
-    fn project_parameter(&mut self, name: &str, At { value: entry, span }: &At<ParameterEntry>) {
-        if self.problems.take(Identifier::check(name, span)).is_none() {
+    fn project_parameter(&mut self, owner: Owner, name: &str, entry: &At<ParameterEntry>) {
+        let At { value: entry, span } = entry;
+        if self.problems.take(check_identifier(name, span)).is_none() {
             return;
         }
-        let kind = match given(&entry.kind).unwrap_or(&ParameterType::String) {
-            ParameterType::String => Kind::Text,
-            ParameterType::Number => Kind::Number { min: 0, max: u32::MAX },
-            ParameterType::Boolean => Kind::Flag,
-            ParameterType::List => Kind::Words,
-            ParameterType::Json => Kind::Data,
+        let description = given(&entry.description).map_or("A parameter of this project.", |it| it);
+        let setting = parameter_only(name).described(description, "This project's own");
+        let mut setting = match given(&entry.kind).unwrap_or(&ParameterKind::String) {
+            ParameterKind::String => setting.holding(text(), None),
+            ParameterKind::Number => setting.holding(any_number(), None),
+            ParameterKind::Boolean => setting.holding(flag(), None),
+            ParameterKind::List => setting.holding(word_list(), None),
+            ParameterKind::Json => setting.holding(data(), None),
         };
-        let default = given(&entry.default).and_then(|node| kind.read(&node.0, self.problems));
-        let secret = given(&entry.hidden) == Some(&true);
-        if let Some(node) = given(&entry.default).filter(|_| secret && default != Some("".into())) {
-            self.problems.report(
-                crate::value::scalar::unquoted(
-                    &node.0,
-                    &format!("`{name}` is hidden, but has a default"),
-                )
-                .help("remove the default, and give the value at deploy time"),
-            );
+        setting.default = given(&entry.default).and_then(|node| setting.read(node, self.problems));
+        setting.secret = given(&entry.hidden) == Some(&true);
+        setting.declared_at = Some(span.clone());
+        let is_blank = setting.default.as_ref().is_some_and(|it| it.to_json() == "");
+        if let Some(node) = given(&entry.default).filter(|_| setting.secret && !is_blank) {
+            let error = scalar::unquoted(node, &format!("`{name}` is hidden, but has a default"));
+            self.problems
+                .report(error.help("remove the default, and give the value at deploy time"));
         }
-        let description =
-            given(&entry.description).map_or("A parameter of this project.", |it| &it.0);
-        let setting = Setting {
-            topic: "This project's own".to_owned(),
-            template_default: default.clone(),
-            default,
-            secret,
-            declared_at: Some(span.clone()),
-            ..Setting::new("", name, kind).described(description).reaches(Reach::EveryNode)
-        };
-        self.add(SettingId::Project(self.settings.iter().count()), setting, span);
+        self.add(KeyId::default().of(owner), setting.reaches(Reach::EveryNode), span);
     }
 
     fn role(&mut self, role: &Role, entry: &RoleEntry, borrowed: bool) {
         let names = given(&entry.names);
-        let stem = names.and_then(|it| given(&it.stem)).map(|it| &it.0);
+        let stem = names.and_then(|it| given(&it.stem));
         let stem = stem.or(role.token.as_ref()).unwrap_or(&role.name);
-        let renamed = self.checked::<RoleSetting>(names.and_then(|it| given(&it.parameters)));
-        let mut defaults = entry.defaults.clone();
-        if let Some(volumes) = entry.defaults.values.get(&RoleSetting::Volumes) {
-            defaults.fill(RoleSetting::VolumeSize, DEFAULT_VOLUME_SIZE.into(), &volumes.span);
+        let renamed = self.checked(&OF_ROLE, names.and_then(|it| given(&it.parameters)));
+        let (written, mut defaults) = (&entry.defaults, entry.defaults.clone());
+        if let Some(span) = written.place(RoleSettings::volumes) {
+            defaults.fill(RoleSettings::volume_size, DEFAULT_VOLUME_SIZE, span);
         }
-        if let Some(size) = entry.defaults.values.get(&RoleSetting::VolumeSize) {
-            defaults.fill(RoleSetting::Volumes, 1.into(), &size.span);
+        if let Some(span) = written.place(RoleSettings::volume_size) {
+            defaults.fill(RoleSettings::volumes, 1, span);
         }
-        let taints = defaults.values.get(&RoleSetting::Taints);
-        if let Some(taints) = taints.filter(|it| {
-            !borrowed && !role.node_type.is_in_cluster() && it.value.texts().count() > 0
-        }) {
-            self.problems.report(role.refuse_taints(&taints.span));
+        if written.get(RoleSettings::taints).is_some_and(|it| !it.is_empty())
+            && !role.node_type.is_in_cluster()
+        {
+            self.problems
+                .extend(written.place(RoleSettings::taints).map(|it| role.refuse_taints(it)));
         }
-        for &id in RoleSetting::ALL {
-            let template = id.declaration();
-            let fits = match id {
-                RoleSetting::Count | RoleSetting::Removed => !role.single,
-                RoleSetting::Taints => role.node_type.is_in_cluster(),
-                _ => true,
-            };
-            let own_name = renamed.and_then(|names| names.0.get(template.name()));
-            if own_name.is_some() != borrowed || !fits {
-                continue;
+        for (key, declaration) in OF_ROLE.iter() {
+            let own_name = renamed.and_then(|names| names.get(declaration.name()));
+            if own_name.is_some() == borrowed
+                && self.meets(declaration, Some(role))
+                && let Some(mut setting) =
+                    owned(declaration, *key, &role.name, &role.declared_at, &defaults)
+            {
+                let name = setting.parameter.map(|it| it.replace("{stem}", stem));
+                setting.parameter = own_name.map(|it| it.value.clone()).or(name);
+                self.add(
+                    key.of(role.id),
+                    setting,
+                    own_name.map_or(&role.declared_at, |it| &it.span),
+                );
             }
-            let pattern = template.parameter.as_deref().unwrap_or_default();
-            let name = pattern.replace("{role}", &role.name).replace("{stem}", stem);
-            let owner =
-                Owner { section: "roles", name: &role.name, noun: "role", span: &role.declared_at };
-            let Some(mut setting) = owner.setting(template, &defaults, id) else { continue };
-            setting.parameter = Some(own_name.map_or(name, |it| it.value.0.clone()));
-            self.add(
-                (role.id, id).into(),
-                setting,
-                own_name.map_or(&role.declared_at, |it| &it.span),
-            );
         }
     }
 
-    fn network(&mut self, network: &Network, entry: &NetworkEntry, networks: &[Network]) {
-        use NetworkSetting::*;
+    fn network(&mut self, network: &Network, entry: &NetworkEntry) {
+        use NetworkSettings as Of;
         let names = given(&entry.names);
-        let renamed = self.checked::<NetworkSetting>(names.and_then(|it| given(&it.parameters)));
-        let outputs = self.checked::<NetworkSetting>(names.and_then(|it| given(&it.outputs)));
-        let required = given(&entry.required).map_or(&[][..], Vec::as_slice);
-        for key in required {
-            self.check_key::<NetworkSetting>(&key.value.0, &key.span);
-        }
+        let renamed = self.checked(&OF_NETWORK, names.and_then(|it| given(&it.parameters)));
+        let outputs = self.checked(&OF_NETWORK, names.and_then(|it| given(&it.outputs)));
+        each(&entry.required).for_each(|key| self.check_key(&OF_NETWORK, &key.value, &key.span));
         let defaults = networks::defaults(network, entry);
-        let has_inner_cloud = defaults.get(InnerPoolStart).is_some();
-        let has_router = networks::offer(networks, Purpose::RouterData);
-        for &id in NetworkSetting::ALL {
-            let template = id.declaration();
-            let key = template.name();
-            let name_in =
-                |names: Option<&Named<Identifier>>| Some(names?.0.get(key)?.value.0.clone());
-            let pattern = template.parameter.as_deref().unwrap_or_default();
-            let name =
-                name_in(renamed).unwrap_or_else(|| pattern.replace("{network}", &network.name));
-            let owner = Owner {
-                section: "networks",
-                name: &network.name,
-                noun: "network",
-                span: &network.declared_at,
+        let has_inner_cloud = defaults.get(Of::inner_start).is_some();
+        let has_router = networks::offer(self.networks, Purpose::RouterData);
+        for (key, declaration) in OF_NETWORK.iter() {
+            let (id, span) = (key.of(network.id), &network.declared_at);
+            let Some(mut setting) = owned(declaration, *key, &network.name, span, &defaults) else {
+                continue;
             };
-            let Some(mut setting) = owner.setting(template, &defaults, id) else { continue };
-            let is_echoed = id == Cidr
-                || (has_inner_cloud && matches!(id, InnerPoolStart | InnerPoolEnd | Gateway));
-            setting.output = name_in(outputs).or_else(|| is_echoed.then(|| name.clone()));
-            setting.parameter = Some(name);
+            let name_in =
+                |names: Option<&Named<String>>| Some(names?.get(declaration.name())?.value.clone());
+            setting.parameter = name_in(renamed).or(setting.parameter);
+            let is_of_inner_cloud =
+                id.is(Of::inner_start) || id.is(Of::inner_end) || id.is(Of::gateway);
+            let is_echoed = id.is(Of::cidr) || (has_inner_cloud && is_of_inner_cloud);
+            setting.output = name_in(outputs).or(setting.parameter.clone().filter(|_| is_echoed));
             // Nodes reach the external router's networks through the tunnel network's gateway.
-            if has_router
-                && matches!(
-                    (network.purpose, id),
-                    (Purpose::Tunnel, Gateway) | (Purpose::RouterData, Cidr)
-                )
-            {
+            let is_of_route = (network.purpose == Purpose::Tunnel && id.is(Of::gateway))
+                || (network.purpose == Purpose::RouterData && id.is(Of::cidr));
+            if has_router && is_of_route {
                 setting.reach = Reach::NodesOn(Purpose::Tunnel);
             }
-            if required.iter().any(|it| it.value.0 == key) {
+            if each(&entry.required).any(|it| it.value == declaration.name()) {
                 setting = setting.set_in_env_files(None);
             }
-            self.add((network.id, id).into(), setting, &network.declared_at);
+            self.add(id, setting, span);
         }
     }
 
-    fn checked<'n, S: Declared>(
+    fn checked<'n>(
         &mut self,
-        names: Option<&'n Named<Identifier>>,
-    ) -> Option<&'n Named<Identifier>> {
-        for (key, name) in &names?.0 {
-            self.check_key::<S>(key, &name.span);
-        }
+        known: &[(KeyId, Setting)],
+        names: Option<&'n Named<String>>,
+    ) -> Option<&'n Named<String>> {
+        names?.iter().for_each(|(key, name)| self.check_key(known, key, &name.span));
         names
     }
 
-    fn check_key<S: Declared>(&mut self, key: &str, span: &Span) {
-        if Defaults::<S>::setting_for(key).is_none() {
-            self.problems.report(unknown("key", key, span, Defaults::<S>::keys()));
+    fn check_key(&mut self, known: &[(KeyId, Setting)], key: &str, span: &Span) {
+        let keys = known.iter().map(|(_, setting)| setting.name());
+        if keys.clone().all(|it| it != key) {
+            self.problems.report(unknown("key", key, span, keys));
         }
     }
 
@@ -211,8 +185,7 @@ impl Catalog<'_> {
             return self.settings.declare(id, setting);
         };
         let other = &self.settings[other_id];
-        let is_shared = matches!((id, other_id), (SettingId::Role(_, own), SettingId::Role(_, theirs))
-            if own == theirs && own > RoleSetting::Metadata);
+        let is_shared = setting.shareable && id.key == other_id.key;
         let own_default = setting.declared_at.as_ref().filter(|span| !is_standard(span));
         if is_shared && (setting.default == other.default || own_default.is_none()) {
             return self.settings.share(id, other_id);
@@ -236,32 +209,22 @@ impl Catalog<'_> {
     }
 }
 
-/// The role or network that a setting belongs to.
-struct Owner<'a> {
-    section: &'static str,
-    noun: &'static str,
-    name: &'a str,
-    span: &'a Span,
-}
-
-impl Owner<'_> {
-    /// `template` made this owner's, if it has a default.
-    fn setting<S: Declared>(
-        &self,
-        template: &Setting,
-        defaults: &Defaults<S>,
-        id: S,
-    ) -> Option<Setting> {
-        let Self { section, noun, name, span } = *self;
-        let written = defaults.values.get(&id);
-        let default: Value = written.map(|it| it.value.clone()).or(template.default.clone())?;
-        let subject = format!("the {noun} {name}");
-        Some(Setting {
-            key: Some(format!("{section}.{name}.{}", template.name())),
-            description: template.description.replace("{}", &subject),
-            topic: format!("{}{} {name}", noun[..1].to_uppercase(), &noun[1..]),
-            declared_at: Some(written.map_or(span, |it| &it.span).clone()),
-            ..template.clone().default(default)
-        })
-    }
+/// `declaration` made that of one role or network, if it has a default there.
+fn owned(
+    declaration: &Setting,
+    key: KeyId,
+    name: &str,
+    span: &Span,
+    defaults: &Defaults,
+) -> Option<Setting> {
+    let written = defaults.values.get(&key);
+    let default = written.map(|it| &it.value).or(declaration.default.as_ref())?;
+    let (mut setting, noun) = (declaration.clone(), declaration.topic.to_lowercase());
+    setting.key = Some(format!("{noun}s.{name}.{}", declaration.name()));
+    setting.parameter = setting.parameter.map(|it| it.replace(&format!("{{{noun}}}"), name));
+    setting.description = declaration.description.replace("{}", &format!("the {noun} {name}"));
+    setting.topic = format!("{} {name}", declaration.topic);
+    setting.declared_at = Some(written.map_or(span, |it| &it.span).clone());
+    setting.default = Some(default.clone());
+    Some(setting)
 }

@@ -1,12 +1,10 @@
 //! Gives each role what it takes from the one that it is `like`.
 
-use heatgen_yaml::Diagnostic;
 use indexmap::IndexMap;
 
-use super::decode::Reference;
 use super::file::{ProjectFile, RoleEntry, declared};
-use crate::problems::unknown;
-use crate::{At, Problems, RoleSetting};
+use crate::problems::{At, Problems, unknown};
+use crate::settings::RoleSettings;
 
 /// The roles by name, each with the place of that name.
 pub(super) type Entries<'a> = IndexMap<&'a str, At<RoleEntry>>;
@@ -17,7 +15,7 @@ pub(super) fn resolve<'a>(file: &'a ProjectFile, problems: &mut Problems) -> Ent
         let (span, mut current) = written[name];
         let mut entry = current.clone();
         let mut chain = vec![name];
-        while let Some(At { value: Reference(like), span }) = &current.like {
+        while let Some(At { value: like, span }) = &current.like {
             let Some((_, model)) = written.get(like.as_str()) else {
                 problems.report(unknown("role", like, span, written.keys().copied()));
                 entry.defaults.flawed = true;
@@ -29,20 +27,21 @@ pub(super) fn resolve<'a>(file: &'a ProjectFile, problems: &mut Problems) -> Ent
                     let title =
                         format!("`like` goes in a circle: {} -> {like}", chain.join(" -> "));
                     let way_out = "give one of these roles its own networks and flavor instead";
-                    problems.report(Diagnostic::error(title).at(span, "").help(way_out));
+                    problems.refuse(span, title, way_out);
                 }
                 entry.defaults.flawed = true;
                 break;
             }
             entry.node_type = entry.node_type.or_else(|| model.node_type.clone());
             entry.networks = entry.networks.or_else(|| model.networks.clone());
-            if let Some(flavor) = model.defaults.values.get(&RoleSetting::Flavor) {
-                entry.defaults.fill(RoleSetting::Flavor, flavor.value.clone(), &flavor.span);
+            let key = RoleSettings::flavor;
+            if let Some((flavor, span)) = model.defaults.get(key).zip(model.defaults.place(key)) {
+                entry.defaults.fill(key, flavor.clone(), span);
             }
             chain.push(like);
             current = model;
         }
-        (name, At { value: entry, span: span.clone() })
+        (name, At::new(entry, span))
     };
     written.keys().map(|name| complete(name, problems)).collect()
 }

@@ -1,7 +1,7 @@
 //! Which roles and networks exist, and how they connect.
 
 mod catalog;
-mod decode;
+mod defaults;
 pub(crate) mod file;
 mod like;
 mod networks;
@@ -9,20 +9,19 @@ mod overlay;
 mod role_checks;
 mod roles;
 
+use std::net::Ipv4Addr;
 use std::ops::Index;
 use std::sync::Arc;
 
-use heatgen_yaml::{Diagnostic, Source, Span};
-use indexmap::IndexSet;
+use heatgen_yaml::{Diagnostic, Node, Source, Span};
 
-pub use self::file::{AntiAffinity, NodeType, Purpose};
-use self::file::{Feature, ProjectFile};
-use crate::keys::{Keys, read_document};
-use crate::profile::{Key, Layer};
-use crate::value::LabelEdits;
-use crate::{At, ClusterSetting, Problems, RoleSetting, SettingId, Settings};
-
-const STANDARD_NAME: &str = "(standard topology)";
+use self::file::{Feature, FragmentEntry, ProjectFile, given};
+use crate::forms::LabelEdits;
+use crate::problems::{At, Problems};
+use crate::provenance::Author;
+use crate::reading::keys::read_document;
+use crate::settings::{Key, NetworkSettings, RoleSettings, Settings};
+use crate::vocabulary::{AntiAffinity, NetworkId, NodeType, Purpose, RoleId};
 
 #[derive(Debug)]
 pub struct Topology {
@@ -31,12 +30,12 @@ pub struct Topology {
     /// The kinds of server that the roles use.
     pub server_types: Vec<ServerType>,
     pub settings: Settings,
-    pub limits: Limits,
+    pub limits: RaisedLimits,
     /// The output folder, if the project names one.
     pub out: Option<String>,
     pub(crate) control: NetworkId,
-    pub(crate) keys: Keys<Key>,
-    pub(crate) defaults: Layer,
+    /// The profile keys that the whole project shares.
+    pub(crate) defaults: Option<Node>,
 }
 
 impl Topology {
@@ -46,7 +45,7 @@ impl Topology {
     pub fn load(project: Option<&Arc<Source>>, problems: &mut Problems) -> Option<Self> {
         let mut read = |source| ProjectFile::read(&read_document(source, problems)?, problems);
         let own = project.map_or(Some(ProjectFile::default()), &mut read)?;
-        let standard = Source::new(STANDARD_NAME, include_str!("standard.yaml"));
+        let standard = Author::Standard.source("", include_str!("standard.yaml"));
         let base = match &own.standard {
             Some(wanted) if !wanted.value => ProjectFile::default(),
             _ => read(&standard)?,
@@ -56,28 +55,26 @@ impl Topology {
         let (networks, control) = networks::resolve(&file, project, problems)?;
         let entries = like::resolve(&file, problems);
         if entries.is_empty() {
-            let place = Span::new(project?, 0..0);
-            let error = Diagnostic::error("there is no role").at(&place, "");
-            problems.report(error.help("declare one under `roles`, with its `flavor`"));
+            let way_out = "declare one under `roles`, with its `flavor`";
+            problems.refuse(&Span::new(project?, 0..0), "there is no role", way_out);
         }
         let (roles, server_types) = roles::resolve(&file, &entries, &networks, control, problems);
         problems.take(role_checks::within_most_nics(&roles))?;
         let settings = catalog::declare(&file, &entries, &roles, &networks, problems);
-        let mut topology = Self {
-            keys: Key::all(&roles, &networks, &settings),
+        let limits = file.limits.map(|it| it.value).unwrap_or_default();
+        let [resources, template_bytes, request_bytes] =
+            [limits.resources, limits.template_bytes, limits.request_bytes]
+                .map(|it| Some(it?.value));
+        Some(Self {
             roles,
             networks,
             server_types,
             settings,
-            limits: Limits::of(&file),
-            out: file.out.map(|out| out.value.0),
+            limits: RaisedLimits { resources, template_bytes, request_bytes },
+            out: file.out.map(|it| it.value),
             control,
-            defaults: Layer::default(),
-        };
-        if let Some(defaults) = file.defaults {
-            topology.defaults = Layer::read_defaults(&defaults.value.0, &topology, problems);
-        }
-        Some(topology)
+            defaults: file.defaults.map(|it| it.value),
+        })
     }
 
     /// The network that every server is on, and that carries the default route.
@@ -98,25 +95,17 @@ impl Topology {
         &self.server_types[role.server_type]
     }
 
-    /// Every fragment that a registry maps, each once.
-    pub fn fragments(&self) -> Vec<FragmentNames> {
-        let networks = self.networks.iter().filter(|network| !network.purpose.is_external());
-        let mut all: IndexSet<_> = networks.map(|network| network.fragment.clone()).collect();
-        all.extend(self.server_types.iter().map(|kind| kind.fragment.clone()));
-        all.extend(self.settings.find(ClusterSetting::Vmx).map(|_| FragmentNames::vmx()));
-        all.extend(self.settings.find(ClusterSetting::Vsrx).map(|_| FragmentNames::vsrx()));
-        all.into_iter().collect()
+    /// The addresses that a vMX cannot do without, beside those of any external router.
+    pub(crate) fn vmx_addresses(&self) -> impl Iterator<Item = (NetworkId, Key<Option<Ipv4Addr>>)> {
+        let needed = [
+            (Purpose::Floating, NetworkSettings::gateway),
+            (Purpose::Evpn, NetworkSettings::router_ip),
+        ];
+        needed
+            .into_iter()
+            .filter_map(|(on, key)| self.network_for(on).map(|it| (it.id, key.of(it.id))))
     }
 }
-
-/// Whether `span` is in the standard topology, whose references to what a project has dropped
-/// lapse in silence.
-pub fn is_standard(span: &Span) -> bool {
-    span.source().name() == STANDARD_NAME
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct RoleId(usize);
 
 #[derive(Debug)]
 pub struct Role {
@@ -145,9 +134,9 @@ pub struct Role {
 }
 
 impl Role {
-    /// The setting that holds its number of servers. A single role has none by this id.
-    pub fn count_setting(&self) -> SettingId {
-        (self.id, RoleSetting::Count).into()
+    /// The key of its number of servers. A single role has no such setting.
+    pub fn count_key(&self) -> Key<u32> {
+        RoleSettings::count.of(self.id)
     }
 
     pub(crate) fn refuse_taints(&self, place: &Span) -> Diagnostic {
@@ -171,9 +160,6 @@ pub(crate) struct LabelRule {
     pub(crate) if_on: Option<Feature>,
     pub(crate) labels: LabelEdits,
 }
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct NetworkId(usize);
 
 #[derive(Debug)]
 pub struct Network {
@@ -206,9 +192,9 @@ pub struct ServerType {
     pub networks: Vec<NetworkId>,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+/// What a generated template is called. The compiler adds the type's prefix and the files' ending.
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub struct FragmentNames {
-    /// The resource type, such as `MCP2::NetworkTun`.
     pub kind: String,
     pub file: String,
     /// The file that stands in on bare metal, if one does.
@@ -216,47 +202,21 @@ pub struct FragmentNames {
 }
 
 impl FragmentNames {
-    pub fn vmx() -> Self {
-        Self::new("VMX", "VMX", None)
-    }
-
-    pub fn vsrx() -> Self {
-        Self::new("VSRX", "VSRX", None)
-    }
-
-    /// The file that stands in for a server's with `config_drive`. It is no parameter of one file,
-    /// because Heat replaces a server that gains the property, even as false or null.
-    pub fn config_drive_file(&self) -> String {
-        format!("{}.config-drive.yaml", self.file.trim_end_matches(".yaml"))
-    }
-
-    fn new(kind: &str, file: &str, baremetal_file: Option<&str>) -> Self {
-        Self {
-            kind: format!("MCP2::{kind}"),
-            file: format!("{file}.yaml"),
-            baremetal_file: baremetal_file.map(|file| format!("{file}.yaml")),
-        }
+    /// With `kind` as the type, unless the entry gives one.
+    fn of(entry: Option<&FragmentEntry>, kind: String) -> Self {
+        let entry = entry.cloned().unwrap_or_default();
+        let kind = given(&entry.kind).cloned().unwrap_or(kind);
+        let baremetal_file = given(&entry.baremetal_file).cloned().or(Some(format!("{kind}BM")));
+        Self { file: given(&entry.file).unwrap_or(&kind).clone(), kind, baremetal_file }
     }
 }
 
-/// What the cloud allows one stack.
+/// What the cloud allows one stack, where that is not Heat's default.
 #[derive(Clone, Copy, Debug)]
-pub struct Limits {
-    pub resources: u32,
-    /// These two only the verifier needs, and it knows their defaults.
+pub struct RaisedLimits {
+    pub resources: Option<u32>,
     pub template_bytes: Option<u32>,
     pub request_bytes: Option<u32>,
-}
-
-impl Limits {
-    fn of(file: &ProjectFile) -> Self {
-        let limits = file.limits.as_ref().map(|limits| limits.value.clone()).unwrap_or_default();
-        Self {
-            resources: limits.resources.map_or(1000, |it| it.value),
-            template_bytes: limits.template_bytes.map(|it| it.value),
-            request_bytes: limits.request_bytes.map(|it| it.value),
-        }
-    }
 }
 
 impl Index<RoleId> for Topology {

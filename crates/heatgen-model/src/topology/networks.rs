@@ -3,13 +3,16 @@
 use std::sync::Arc;
 
 use heatgen_yaml::{Diagnostic, Source, Span};
+use heck::ToUpperCamelCase;
 
-use super::decode::{Defaults, Identifier};
-use super::file::{
-    FragmentEntry, NetworkEntry, NetworkNames, ProjectFile, camel_case, declared, given,
-};
-use super::{Network, NetworkId, Purpose, is_standard};
-use crate::{At, NetworkSetting, Pool, Problems, Value};
+use super::defaults::Defaults;
+use super::file::{NetworkEntry, NetworkNames, ProjectFile, declared, given};
+use super::{FragmentNames, Network};
+use crate::forms::Pool;
+use crate::problems::{At, Problems};
+use crate::provenance::is_standard;
+use crate::settings::NetworkSettings as Of;
+use crate::vocabulary::{NetworkId, Purpose};
 
 const MTU_RANGE: std::ops::RangeInclusive<u32> = 576..=9216;
 
@@ -42,9 +45,9 @@ pub(super) fn resolve(
     if control.is_none() {
         let place = file.networks.as_ref().map(|it| it.span.clone());
         let place = place.or_else(|| Some(Span::new(source?, 0..0)))?;
-        problems.report(Diagnostic::error("there is no control network").at(&place, "").help(
-            "every server needs one: name a network `control`, or give one `purpose: control`",
-        ));
+        let way_out =
+            "every server needs one: name a network `control`, or give one `purpose: control`";
+        problems.refuse(&place, "there is no control network", way_out);
     }
     control.filter(|_| complete).map(|control| (networks, control))
 }
@@ -57,16 +60,15 @@ fn network(
     purpose: Purpose,
 ) -> Network {
     let names = given(&entry.names).cloned().unwrap_or_default();
-    let name_or =
-        |key: Option<At<Identifier>>, pattern: String| key.map_or(pattern, |it| it.value.0);
+    let name_or = |key: Option<At<String>>, pattern: String| key.map_or(pattern, |it| it.value);
     let is_control = purpose == Purpose::Control;
     let mut fragment =
-        FragmentEntry::names(given(&names.fragment), &format!("Network{}", camel_case(name)));
+        FragmentNames::of(given(&names.fragment), format!("Network{}", name.to_upper_camel_case()));
     fragment.baremetal_file.take_if(|_| !is_control);
     Network {
         id,
         name: name.to_owned(),
-        description: given(&entry.description).map(|line| line.0.clone()),
+        description: given(&entry.description).cloned(),
         declared_at: span.clone(),
         purpose,
         routed: !purpose.comes_with_router() && given(&entry.routed) == Some(&true),
@@ -85,30 +87,28 @@ fn chosen(names: &NetworkNames) -> Vec<At<String>> {
     let of_fragment =
         given(&names.fragment).into_iter().flat_map(|it| [&it.kind, &it.file, &it.baremetal_file]);
     let keys = [&names.resource, &names.stem, &names.id_output, &names.address_output];
-    let written = keys.into_iter().chain(of_fragment).flatten();
-    written.map(|name| At { value: name.value.0.clone(), span: name.span.clone() }).collect()
+    keys.into_iter().chain(of_fragment).flatten().cloned().collect()
 }
 
 /// The defaults as written, with what the network's other keys imply filled in.
-pub(super) fn defaults(network: &Network, entry: &NetworkEntry) -> Defaults<NetworkSetting> {
-    use NetworkSetting::*;
+pub(super) fn defaults(network: &Network, entry: &NetworkEntry) -> Defaults {
     let mut defaults = entry.defaults.clone();
-    let Some(At { value: Value::Cidr(cidr), span }) = entry.defaults.values.get(&Cidr) else {
+    let Some((&cidr, span)) = entry.defaults.get(Of::cidr).zip(entry.defaults.place(Of::cidr))
+    else {
         return defaults;
     };
-    let usable = Pool::usable(*cidr);
+    let usable = Pool::usable(cidr);
     if network.routed || network.purpose == Purpose::RouterControl {
-        defaults.fill(Gateway, Value::Address(usable.start), span);
+        defaults.fill(Of::gateway, Some(usable.start), span);
     }
     if network.purpose.is_external() {
-        defaults.fill(RouterAddress, Value::Blank, span);
+        defaults.fill(Of::router_ip, None, span);
     }
     // Neutron keeps a router's port out of the default pool only if it is the subnet's gateway.
-    let has_pool = [PoolStart, PoolEnd].iter().any(|end| defaults.get(*end).is_some());
-    if network.routed || has_pool {
-        let pool = pool_beside(defaults.get(Gateway).and_then(Value::address), usable);
-        defaults.fill(PoolStart, Value::Address(pool.start), span);
-        defaults.fill(PoolEnd, Value::Address(pool.end), span);
+    if network.routed || defaults.get(Of::pool_start).or(defaults.get(Of::pool_end)).is_some() {
+        let pool = pool_beside(defaults.get(Of::gateway).copied().flatten(), usable);
+        defaults.fill(Of::pool_start, pool.start, span);
+        defaults.fill(Of::pool_end, pool.end, span);
     }
     defaults
 }
@@ -122,59 +122,36 @@ fn pool_beside(gateway: Option<std::net::Ipv4Addr>, usable: Pool) -> Pool {
 }
 
 fn has_what_it_needs(network: &Network, entry: &NetworkEntry, problems: &mut Problems) -> bool {
-    use NetworkSetting::*;
-    let name = &network.name;
-    let written = |setting| entry.defaults.values.get(&setting);
+    let (name, purpose, written) = (&network.name, network.purpose, &entry.defaults);
     if let Some(mtu) = entry.mtu.as_ref().filter(|mtu| !MTU_RANGE.contains(&mtu.value)) {
-        let (least, most) = MTU_RANGE.into_inner();
-        problems.report(
-            Diagnostic::error(format!("an MTU is from {least} to {most} bytes"))
-                .at(&mtu.span, "")
-                .help("leave the key out for the cloud's own"),
-        );
+        let title = format!("an MTU is from {} to {} bytes", MTU_RANGE.start(), MTU_RANGE.end());
+        problems.refuse(&mtu.span, title, "leave the key out for the cloud's own");
     }
-    if let (Some(end), None) | (None, Some(end)) = (written(InnerPoolStart), written(InnerPoolEnd))
-        && !entry.defaults.flawed
+    let ends = written.place(Of::inner_start).xor(written.place(Of::inner_end));
+    if let Some(end) = ends.filter(|_| !written.flawed) {
+        let title = format!("the inner pool of `{name}` has only one end");
+        problems.refuse(end, title, "give it both `start` and `end`");
+    }
+    if let Some(address) = written.place(Of::router_ip).filter(|_| !purpose.is_external()) {
+        let way_out = "for the cluster's own router, write `routed: true` and `gateway`";
+        problems.refuse(address, format!("no vMX or vSRX is on `{name}`"), way_out);
+    }
+    if let Some(routed) =
+        entry.routed.as_ref().filter(|it| !it.value && purpose.comes_with_router())
     {
-        problems.report(
-            Diagnostic::error(format!("the inner pool of `{name}` has only one end"))
-                .at(&end.span, "")
-                .help("give it both `start` and `end`"),
-        );
+        let title = format!("the purpose of `{name}` decides how it is routed");
+        problems.refuse(&routed.span, title, "remove this key");
     }
-    if let Some(address) = written(RouterAddress).filter(|_| !network.purpose.is_external()) {
-        problems.report(
-            Diagnostic::error(format!("no vMX or vSRX is on `{name}`"))
-                .at(&address.span, "")
-                .help("for the cluster's own router, write `routed: true` and `gateway`"),
-        );
+    if let Some(nic) = written.place(Of::interface).filter(|_| purpose.comes_with_router()) {
+        let title = format!("the boot script sets up no NIC on `{name}`");
+        problems.refuse(nic, title, "remove this key");
     }
-    if let Some(routed) = entry.routed.as_ref().filter(|it| !it.value)
-        && network.purpose.comes_with_router()
-    {
-        problems.report(
-            Diagnostic::error(format!("the purpose of `{name}` decides how it is routed"))
-                .at(&routed.span, "")
-                .help("remove this key"),
-        );
+    let has_range = written.get(Of::cidr).is_some();
+    if !has_range && !written.flawed {
+        let title = format!("the network `{name}` has no address range");
+        problems.refuse(&network.declared_at, title, "give it one, as in `cidr: 10.30.0.0/24`");
     }
-    if let Some(interface) = written(Interface)
-        && network.purpose.comes_with_router()
-    {
-        problems.report(
-            Diagnostic::error(format!("the boot script sets up no NIC on `{name}`"))
-                .at(&interface.span, "")
-                .help("remove this key"),
-        );
-    }
-    if written(Cidr).is_none() && !entry.defaults.flawed {
-        problems.report(
-            Diagnostic::error(format!("the network `{name}` has no address range"))
-                .at(&network.declared_at, "")
-                .help("give it one, as in `cidr: 10.30.0.0/24`"),
-        );
-    }
-    written(Cidr).is_some()
+    has_range
 }
 
 fn clash(network: &Network, entry: &NetworkEntry, earlier: &[Network]) -> Option<Diagnostic> {

@@ -4,10 +4,13 @@ use std::collections::BTreeMap;
 
 use heatgen_yaml::{Diagnostic, Span};
 
+use super::Role;
 use super::file::RoleEntry;
 use super::like::Entries;
-use super::{NodeType, Role, RoleId, is_standard};
-use crate::{Problems, RoleSetting};
+use crate::problems::Problems;
+use crate::provenance::is_standard;
+use crate::settings::RoleSettings;
+use crate::vocabulary::{NodeType, RoleId};
 
 /// Each NIC is a port, parameters and an output in the templates, whether or not a server has it.
 const MOST_NICS: usize = 5000;
@@ -72,7 +75,7 @@ pub(super) fn run(
 }
 
 fn lacks_flavor(role: &Role, entry: &RoleEntry) -> Option<Diagnostic> {
-    (entry.defaults.get(RoleSetting::Flavor).is_none() && !entry.defaults.flawed).then(|| {
+    (entry.defaults.get(RoleSettings::flavor).is_none() && !entry.defaults.flawed).then(|| {
         Diagnostic::error(format!("the role `{}` has no flavor", role.name))
             .at(&role.declared_at, "")
             .help("give it a `flavor`, or take another role's with `like`")
@@ -80,12 +83,11 @@ fn lacks_flavor(role: &Role, entry: &RoleEntry) -> Option<Diagnostic> {
 }
 
 fn counted_single(role: &Role, entry: &RoleEntry) -> Option<Diagnostic> {
-    let mut group_keys = [RoleSetting::Count, RoleSetting::Removed].into_iter();
-    let written =
-        group_keys.find_map(|key| entry.defaults.values.get(&key)).filter(|_| role.single)?;
+    let count = entry.defaults.place(RoleSettings::count);
+    let written = count.or(entry.defaults.place(RoleSettings::removed)).filter(|_| role.single)?;
     Some(
         Diagnostic::error(format!("`{}` is always one server", role.name))
-            .at(&written.span, "only a group has this key")
+            .at(written, "only a group has this key")
             .help("remove it; for more managers, add a role with `node_type: manager`"),
     )
 }

@@ -1,18 +1,16 @@
 //! Turns the roles as written into the topology's own.
 
 use heatgen_yaml::{Diagnostic, Span};
+use heck::ToUpperCamelCase;
 
-use super::decode::Reference;
-use super::file::{FragmentEntry, ProjectFile, RoleEntry, camel_case, given};
+use super::file::{PeersEntry, ProjectFile, RoleEntry, each, given};
 use super::like::Entries;
-use super::{
-    AntiAffinity, LabelRule, Network, NetworkId, NodeType, Peers, Role, RoleId, ServerType,
-    is_standard,
-};
-use crate::keys::repeated;
-use crate::problems::unknown;
-use crate::value::LabelEdits;
-use crate::{At, Kind, Problems, RoleSetting, Value};
+use super::{FragmentNames, LabelRule, Network, Peers, Role, ServerType};
+use crate::forms::MOST_SERVERS;
+use crate::problems::{At, Problems, repeated, unknown};
+use crate::provenance::is_standard;
+use crate::settings::RoleSettings;
+use crate::vocabulary::{AntiAffinity, NetworkId, NodeType, RoleId};
 
 pub(super) fn resolve(
     file: &ProjectFile,
@@ -46,14 +44,14 @@ impl Resolver<'_> {
             self.entries.get_index(id.0).expect("ids are positions");
         let unsaid = if self.has_first { NodeType::Worker } else { NodeType::Plain };
         let node_type = given(&entry.node_type).copied().unwrap_or(unsaid);
-        let count = entry.defaults.get(RoleSetting::Count).and_then(Value::number);
+        let count = entry.defaults.get(RoleSettings::count).copied();
         let count_if_unnamed = given(&entry.count_if_unnamed).copied().or(count).unwrap_or(0);
         Role {
             id,
             name: (*name).to_owned(),
-            description: given(&entry.description).map(|line| line.0.clone()),
+            description: given(&entry.description).cloned(),
             declared_at: span.clone(),
-            token: given(&entry.token).map(|token| token.0.clone()),
+            token: given(&entry.token).cloned(),
             single: node_type == NodeType::First || given(&entry.single) == Some(&true),
             node_type,
             networks: self.nics(name, entry),
@@ -64,7 +62,7 @@ impl Resolver<'_> {
             waits_for: Vec::new(),
             address_outputs: Vec::new(),
             all_in_one_stand_in: None,
-            count_if_unnamed: count_if_unnamed.min(Kind::MOST_SERVERS),
+            count_if_unnamed: count_if_unnamed.min(MOST_SERVERS),
             label_rules: self.label_rules(entry),
             turns_on: given(&entry.turns_on).copied(),
             server_type: 0,
@@ -76,7 +74,7 @@ impl Resolver<'_> {
         let before = self.problems.errors();
         let nics = self.network_list(&listed.value);
         let control = &self.networks[self.control.0].name;
-        let lacks_control = !listed.value.iter().any(|name| name.value.0 == *control);
+        let lacks_control = !listed.value.iter().any(|name| name.value == *control);
         if lacks_control && self.problems.errors() == before && !is_standard(&listed.span) {
             self.problems.report(
                 Diagnostic::error(format!("`{role}` is not on the control network"))
@@ -90,16 +88,16 @@ impl Resolver<'_> {
     }
 
     /// The control network, then the others of `names`.
-    fn network_list(&mut self, names: &[At<Reference>]) -> Vec<NetworkId> {
+    fn network_list(&mut self, names: &[At<String>]) -> Vec<NetworkId> {
         let mut ids = vec![self.control];
         for (position, name) in names.iter().enumerate() {
             if let Some(first) = names[..position].iter().find(|other| other.value == name.value) {
-                self.problems.report(repeated(&name.value.0, &first.span, &name.span));
+                self.problems.report(repeated(&name.value, &first.span, &name.span));
                 continue;
             }
-            match self.network(&name.value.0, &name.span) {
+            match self.network(&name.value, &name.span) {
                 Some(id) if self.networks[id.0].purpose.is_external() => self.problems.report(
-                    Diagnostic::error(format!("`{}` belongs to the external router", name.value.0))
+                    Diagnostic::error(format!("`{}` belongs to the external router", name.value))
                         .at(&name.span, "")
                         .help("no role can join it; declare a network of your own"),
                 ),
@@ -112,17 +110,14 @@ impl Resolver<'_> {
 
     /// A project's own rules come after the standard role's, and so win over them.
     fn label_rules(&mut self, entry: &RoleEntry) -> Vec<LabelRule> {
-        let always = |edits| {
-            vec![LabelRule { if_empty: Vec::new(), if_on: None, labels: LabelEdits(edits) }]
-        };
-        let edits = given(&entry.labels).into_iter().flat_map(|labels| labels.0.clone());
-        let (standard, own) = edits.partition(|(key, _)| is_standard(&key.span));
+        let always = |labels| vec![LabelRule { if_empty: Vec::new(), if_on: None, labels }];
+        let (standard, own) =
+            each(&entry.labels).cloned().partition(|(key, _)| is_standard(&key.span));
         let (mut standard, mut own) = (always(standard), always(own));
-        for At { value: rule, span } in given(&entry.conditional_labels).into_iter().flatten() {
-            let if_empty = given(&rule.if_empty).into_iter().flatten();
+        for At { value: rule, span } in each(&entry.conditional_labels) {
             let rules = if is_standard(span) { &mut standard } else { &mut own };
             rules.push(LabelRule {
-                if_empty: if_empty.filter_map(|name| self.role_named(name)).collect(),
+                if_empty: each(&rule.if_empty).filter_map(|name| self.role_named(name)).collect(),
                 if_on: given(&rule.if_on).copied(),
                 labels: given(&rule.labels).cloned().unwrap_or_default(),
             });
@@ -139,10 +134,10 @@ impl Resolver<'_> {
         let first = first.filter(|first| *first != id && roles[id.0].node_type != NodeType::Plain);
 
         let mut address_outputs = Vec::new();
-        for (network, name) in given(&entry.address_outputs).into_iter().flat_map(|it| &it.0) {
+        for (network, name) in each(&entry.address_outputs) {
             let network = self.network(network, &name.span);
             let network = network.filter(|it| self.is_on(&roles[id.0], *it, &name.span));
-            address_outputs.extend(network.map(|network| (network, name.value.0.clone())));
+            address_outputs.extend(network.map(|network| (network, name.value.clone())));
         }
         let stand_in = entry.all_in_one_stand_in.as_ref().and_then(|name| {
             let stand_in = &roles[self.role_named(name)?.0];
@@ -156,7 +151,7 @@ impl Resolver<'_> {
             (peers, address_outputs, stand_in);
     }
 
-    fn peers(&mut self, entry: &At<super::file::PeersEntry>, roles: &[Role]) -> Option<Peers> {
+    fn peers(&mut self, entry: &At<PeersEntry>, roles: &[Role]) -> Option<Peers> {
         let Some(name) = &entry.value.role else {
             self.problems.report(
                 Diagnostic::error("`peers` names no role")
@@ -169,14 +164,14 @@ impl Resolver<'_> {
         let Some(name) = &entry.value.network else {
             return Some(Peers { role, network: self.control });
         };
-        let network = self.network(&name.value.0, &name.span)?;
+        let network = self.network(&name.value, &name.span)?;
         self.is_on(&roles[role.0], network, &name.span).then_some(Peers { role, network })
     }
 
     /// Gives each role the first named server type with its networks, or else one of its own.
     fn server_types(&mut self, file: &ProjectFile, roles: &mut [Role]) -> Vec<ServerType> {
         let mut named = Vec::new();
-        for entry in given(&file.server_types).into_iter().flatten() {
+        for entry in each(&file.server_types) {
             let networks =
                 self.network_list(given(&entry.value.networks).map_or(&[], Vec::as_slice));
             named.push((networks, given(&entry.value.fragment)));
@@ -184,8 +179,8 @@ impl Resolver<'_> {
         let mut types: Vec<ServerType> = Vec::new();
         for role in roles {
             let entry = named.iter().find(|(networks, _)| *networks == role.networks);
-            let own_kind = format!("Srv{}", camel_case(&role.name));
-            let fragment = FragmentEntry::names(entry.and_then(|it| it.1), &own_kind);
+            let own_kind = format!("Srv{}", role.name.to_upper_camel_case());
+            let fragment = FragmentNames::of(entry.and_then(|it| it.1), own_kind);
             let same = |it: &ServerType| it.fragment == fragment && it.networks == role.networks;
             role.server_type = types.iter().position(same).unwrap_or(types.len());
             if role.server_type == types.len() {
@@ -208,11 +203,11 @@ impl Resolver<'_> {
         is_on
     }
 
-    fn role_named(&mut self, name: &At<Reference>) -> Option<RoleId> {
-        let found = self.entries.get_index_of(name.value.0.as_str());
+    fn role_named(&mut self, name: &At<String>) -> Option<RoleId> {
+        let found = self.entries.get_index_of(name.value.as_str());
         if found.is_none() && !is_standard(&name.span) {
             let known = self.entries.keys().copied();
-            self.problems.report(unknown("role", &name.value.0, &name.span, known));
+            self.problems.report(unknown("role", &name.value, &name.span, known));
         }
         found.map(RoleId)
     }

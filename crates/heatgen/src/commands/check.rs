@@ -17,7 +17,7 @@ use crate::baseline::BaselineFile;
 use crate::console::{self, counted};
 use crate::failure::{Answer, Failure};
 use crate::folder::Folder;
-use crate::project::Project;
+use crate::project;
 use crate::{files, git};
 
 /// Find the mistakes in any Heat templates, without a cloud
@@ -189,7 +189,7 @@ fn project_of_step(path: &str) -> Option<&str> {
 
 fn mistakes_in_steps(project: &Path) -> Vec<Diagnostic> {
     let mut problems = Problems::default();
-    match Project::load(&Folder::at(project.to_owned()), &mut problems) {
+    match project::load(&Folder::at(project.to_owned()), &mut problems) {
         Ok(_) => problems
             .into_sorted()
             .into_iter()

@@ -2,13 +2,13 @@
 
 use std::path::{Path, PathBuf};
 
-use heatgen_compile::{Imported, import};
 use heatgen_model::{Problems, ProfileName, ProfileSource};
+use heatgen_project::{Imported, Project, import};
 use heatgen_yaml::Diagnostic;
 
 use crate::failure::{Answer, Failure};
 use crate::folder::Folder;
-use crate::project::Project;
+use crate::project;
 use crate::{console, files, new_files};
 
 /// Turn hand-written env files into profiles that render the same values
@@ -45,8 +45,8 @@ impl Args {
             return Err(error.help("import them one at a time").into());
         }
         let mut problems = Problems::default();
-        let project = Project::load(folder, &mut problems)?;
-        let project = Failure::unless(problems, Some(project))?;
+        let project = project::load(folder, &mut problems)?;
+        let project = console::conclude(problems, Some(project))?;
         let (mut plan, mut errors) = (Vec::new(), Vec::new());
         for file in &self.files {
             match self.plan(folder.join(file), &project, &plan) {
@@ -61,7 +61,7 @@ impl Args {
         new_files::write(folder, &Vec::from_iter(profiles))?;
         for Planned { name, path, imported, .. } in &plan {
             console::report(&imported.warnings);
-            if project.library.source_of(name.as_str()) == ProfileSource::BuiltIn {
+            if project.profiles.source_of(name.as_str()) == ProfileSource::BuiltIn {
                 console::note(format_args!(
                     "note: `{name}` now hides the built-in profile of that name"
                 ));
@@ -86,7 +86,8 @@ impl Args {
             let error = Diagnostic::error(format!("{one} and {other} would both be `{name}`"));
             return Err(error.help("import one of them on its own, with `--name`").into());
         }
-        if let Some(own) = project.library.names(ProfileSource::Project).into_iter().find(is_same) {
+        if let Some(own) = project.profiles.names(ProfileSource::Project).into_iter().find(is_same)
+        {
             let error = Diagnostic::error(format!("the project already has a profile `{own}`"));
             return Err(error
                 .help(format!(
@@ -95,8 +96,7 @@ impl Args {
                 ))
                 .into());
         }
-        let imported =
-            import(&source, &name, &project.topology, &project.templates).map_err(Failure)?;
+        let imported = import(&source, &name, project).map_err(Failure)?;
         Ok(Planned { path: format!("profiles/{name}.yaml").into(), name, from, imported })
     }
 

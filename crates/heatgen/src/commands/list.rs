@@ -1,12 +1,12 @@
 //! `heatgen list`.
 
-use heatgen_compile::Quota;
+use heatgen_analyze::Quota;
 use heatgen_model::{Problems, ProfileSource, Request};
 
 use crate::console;
 use crate::failure::{Answer, Failure};
 use crate::folder::Folder;
-use crate::project::Project;
+use crate::project;
 
 /// List the profiles that have a file, with their source and size
 #[derive(clap::Args)]
@@ -16,12 +16,10 @@ pub(crate) struct Args {}
 impl Args {
     pub(crate) fn run(self, folder: &Folder) -> Result<Answer, Failure> {
         let mut problems = Problems::default();
-        let project = Project::load(folder, &mut problems)?;
+        let project = project::load(folder, &mut problems)?;
         let mut rows = vec![["PROFILE", "SOURCE", "SERVERS", "DESCRIPTION"].map(str::to_owned)];
-        for (source, word) in
-            [(ProfileSource::Project, "project"), (ProfileSource::BuiltIn, "built-in")]
-        {
-            for name in project.library.names(source) {
+        for source in [ProfileSource::Project, ProfileSource::BuiltIn] {
+            for name in project.profiles.names(source) {
                 let request = Request::from(name);
                 // A built-in profile that does not suit the project's topology is not its mistake.
                 let problems = if source == ProfileSource::Project {
@@ -31,8 +29,8 @@ impl Args {
                 };
                 let (servers, description) = match project.resolve(&request, problems) {
                     Some(cluster) => (
-                        Quota::of(&cluster).servers.to_string(),
-                        cluster.description.unwrap_or_default(),
+                        cluster.usage[Quota::Servers].to_string(),
+                        cluster.description.clone().unwrap_or_default(),
                     ),
                     None if source == ProfileSource::Project => {
                         ("?".to_owned(), "(has errors)".to_owned())
@@ -40,7 +38,7 @@ impl Args {
                     None => continue,
                 };
                 let description = description.lines().next().unwrap_or_default().to_owned();
-                rows.push([request.name.to_string(), word.to_owned(), servers, description]);
+                rows.push([request.name.to_string(), source.to_string(), servers, description]);
             }
         }
         let width = rows.iter().map(|[name, ..]| name.len()).max().unwrap_or(0);
@@ -48,6 +46,6 @@ impl Args {
             let line = format!("{name:width$}  {source:8}  {servers:>7}  {description}");
             console::print(format_args!("{}\n", line.trim_end()))?;
         }
-        Failure::unless(problems, Some(Answer::Yes))
+        console::conclude(problems, Some(Answer::Yes))
     }
 }

@@ -23,6 +23,7 @@ mod project;
 mod render;
 mod show;
 mod starter;
+mod structure;
 mod support;
 #[cfg(target_os = "linux")]
 mod terminal;

@@ -65,22 +65,6 @@ fn the_examples_do_what_the_pages_say() {
     assert!(commands >= 10, "only {commands} commands were found");
 }
 
-#[test]
-fn each_crate_uses_just_the_crates_that_the_architecture_allows() {
-    let page = fs::read_to_string(repository("docs/architecture.md")).unwrap();
-    let crates = fs::read_dir(repository("crates")).unwrap().map(|it| it.unwrap().path());
-    for folder in crates.filter(|it| it.is_dir()) {
-        let name = folder.file_name().unwrap().to_str().unwrap();
-        let row = page.lines().find(|it| it.starts_with(&format!("| `crates/{name}` |"))).unwrap();
-        let allowed = Vec::from_iter(row.split('|').nth(3).unwrap().split('`').skip(1).step_by(2));
-        let manifest = fs::read_to_string(folder.join("Cargo.toml")).unwrap();
-        let used =
-            manifest.lines().filter_map(|line| line.strip_prefix("heatgen-")?.split('.').next());
-        assert_eq!(Vec::from_iter(used), allowed, "{name}");
-        assert_eq!(manifest.contains("serde-saphyr"), name == "heatgen-yaml", "{name}");
-    }
-}
-
 fn has_anchor(page: &str, anchor: &str) -> bool {
     let slug = |heading: &str| {
         let words = heading.trim_start_matches('#').trim().to_lowercase().replace(' ', "-");

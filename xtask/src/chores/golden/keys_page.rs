@@ -35,7 +35,6 @@ pub(super) fn text() -> Result<String> {
 }
 
 fn rows(path: &str, schema: &Value, page: &mut String) {
-    let inner = without_null(schema);
     if let Some(description) =
         schema["description"].as_str().filter(|_| !path.is_empty() && !path.ends_with([']', 'E']))
     {
@@ -45,29 +44,26 @@ fn rows(path: &str, schema: &Value, page: &mut String) {
             _ => format!("`{value}`"),
         };
         let (default, parameter) = (code(&schema["default"]), code(&schema["x-parameter"]));
-        let explained = choices(inner).filter_map(|it| {
+        let explained = choices(schema).filter_map(|it| {
             Some(format!(" `{}`: {}", it["const"].as_str()?, it["description"].as_str()?))
         });
         let meaning = description.to_owned() + &String::from_iter(explained);
-        *page += &format!("| `{path}` | {} | {default} | {parameter} | {meaning} |\n", kind(inner));
+        *page +=
+            &format!("| `{path}` | {} | {default} | {parameter} | {meaning} |\n", kind(schema));
     }
     // The keys of `defaults` are a profile's, and those of a route are in its description.
     if path == "defaults" || schema.get("x-parameter").is_some() {
         return;
     }
     let below = |key: &str| if path.is_empty() { key.to_owned() } else { format!("{path}.{key}") };
-    for (key, property) in inner["properties"].as_object().into_iter().flatten() {
+    for (key, property) in schema["properties"].as_object().into_iter().flatten() {
         rows(&below(key), property, page);
     }
     for (field, path) in [("additionalProperties", below("NAME")), ("items", format!("{path}[]"))] {
-        if inner[field].is_object() {
-            rows(&path, &inner[field], page);
+        if schema[field].is_object() {
+            rows(&path, &schema[field], page);
         }
     }
-}
-
-fn without_null(schema: &Value) -> &Value {
-    schema["anyOf"].get(0).unwrap_or(schema)
 }
 
 fn choices(schema: &Value) -> impl Iterator<Item = &Value> {

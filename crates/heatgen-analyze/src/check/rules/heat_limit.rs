@@ -3,6 +3,7 @@ use heatgen_hot::Fault;
 use super::{Check, Report, Rule, Severity, Subject};
 use crate::expand::Values;
 use crate::load::json_size;
+use crate::{Quota, Resource, Usage};
 
 pub(super) const RULE: Rule = Rule {
     name: Fault::HeatLimit.name(),
@@ -41,13 +42,15 @@ fn check(subject: &Subject<'_>, report: &mut Report<'_>) {
 }
 
 fn check_resources(subject: &Subject<'_>, report: &mut Report<'_>) {
-    let (count, limit) = (subject.root.resource_count(), subject.limits.resources);
-    let largest = || subject.root.resources.values().max_by_key(|resource| resource.count());
+    let count = Usage::of(subject.root)[Quota::HeatResources];
+    let limit = subject.limits.resources as u64;
+    let size = |resource: &Resource| Usage::of_resource(resource)[Quota::HeatResources];
+    let largest = || subject.root.resources.values().max_by_key(|resource| size(resource));
     if let Some(largest) = (count > limit && !subject.expanded.exhausted).then(largest).flatten() {
         report.add(
             format!("the stack has {count} resources, and Heat allows {limit}"),
             |finding| {
-                let label = format!("`{}` makes {} of them", largest.name(), largest.count());
+                let label = format!("`{}` makes {} of them", largest.name(), size(largest));
                 let finding = match largest.property("count").filter(|count| count.span().is_some())
                 {
                     Some(count) => count.blame(finding, label),

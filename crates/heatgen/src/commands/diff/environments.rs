@@ -5,7 +5,7 @@ use std::path::Path;
 use heatgen_analyze::Files;
 use heatgen_yaml::Diagnostic;
 
-use super::sides::{Side, Stack, folder_of};
+use super::sides::{Deployed, Side, folder_of};
 use crate::failure::Failure;
 use crate::folder::Folder;
 
@@ -40,7 +40,7 @@ pub(super) fn add_environments(
     for Environment { beside, shared } in environments {
         let mut is_found = false;
         for (side, place) in sides.iter_mut().zip(places) {
-            for Stack { deployment, .. } in side.stacks.values_mut() {
+            for Deployed { deployment, .. } in side.stacks.values_mut() {
                 let own = Path::new(folder_of(&deployment.template)).join(beside);
                 let mut paths =
                     [own.to_string_lossy().into_owned()].into_iter().chain(shared.clone());

@@ -1,7 +1,7 @@
 //! A review as a comment on a pull request. All that comes from the templates stands in code
 //! blocks, where it cannot become markup.
 
-use super::outline::{self, Entry, Section, Tone};
+use super::outline::{self, Item, Section, Tone};
 use super::review::Review;
 use super::summary::headline;
 
@@ -25,7 +25,7 @@ pub(super) fn render(review: &Review) -> String {
 }
 
 /// The entries to show of each section. No dangerous one gives way to a harmless one.
-fn within_limit(sections: &[Section]) -> Vec<Vec<&Entry>> {
+fn within_limit(sections: &[Section]) -> Vec<Vec<&Item>> {
     let mut shown = vec![Vec::new(); sections.len()];
     let mut room = MAX_BYTES - RESERVED_BYTES;
     for dangerous in [true, false] {
@@ -44,7 +44,7 @@ fn within_limit(sections: &[Section]) -> Vec<Vec<&Entry>> {
     shown
 }
 
-fn block(section: &Section, entries: &[&Entry]) -> String {
+fn block(section: &Section, entries: &[&Item]) -> String {
     const NAMED: usize = 50;
     let mut titles = Vec::from_iter(section.titles.iter().take(NAMED).map(|title| code(title)));
     if section.titles.len() > NAMED {
@@ -60,7 +60,7 @@ fn block(section: &Section, entries: &[&Entry]) -> String {
 }
 
 /// The sign at the start of a line gives it its colour.
-fn lines(entry: &Entry) -> String {
+fn lines(entry: &Item) -> String {
     let sign = match entry.tone {
         Tone::Failing | Tone::Destructive => '-',
         Tone::Changing => '!',

@@ -28,12 +28,12 @@ const NOUNS: [(&str, &str); 7] = [
 /// The stacks that have the same changes.
 pub(super) struct Section {
     pub(super) titles: Vec<String>,
-    pub(super) entries: Vec<Entry>,
+    pub(super) entries: Vec<Item>,
 }
 
 /// A change with its explanation, or a list such as that of the parameters.
 #[derive(Clone, PartialEq, Eq, Hash)]
-pub(super) struct Entry {
+pub(super) struct Item {
     pub(super) tone: Tone,
     /// An action, or the name of the list.
     pub(super) label: &'static str,
@@ -56,7 +56,7 @@ impl Section {
     }
 }
 
-impl Entry {
+impl Item {
     fn new(tone: Tone, label: &'static str, subject: impl Into<String>) -> Self {
         Self { tone, label, subject: subject.into(), details: Vec::new() }
     }
@@ -89,22 +89,22 @@ pub(super) fn sections(review: &Review) -> Vec<Section> {
     sections
 }
 
-fn entries(stack: &StackReview) -> Vec<Entry> {
+fn entries(stack: &StackReview) -> Vec<Item> {
     let Diff { changes, refusals, parameters, outputs, quota } = &stack.diff;
     let uncompared =
         changes.first().filter(|it| it.path.names().is_empty()).and_then(|it| it.doubt);
     let mut entries = match (uncompared, stack.presence) {
-        (Some(why), _) => vec![Entry::new(Tone::Destructive, "not sure", why)],
+        (Some(why), _) => vec![Item::new(Tone::Destructive, "not sure", why)],
         (None, Presence::Added) => {
-            vec![Entry::new(Tone::Adding, "added", "no stack runs this yet")]
+            vec![Item::new(Tone::Adding, "added", "no stack runs this yet")]
         }
         (None, _) => resources(changes),
     };
-    let refusals = refusals.iter().map(|why| Entry::new(Tone::Failing, "refused", why));
-    let alerts = stack.alerts.iter().map(|text| Entry::new(Tone::Destructive, "beware", text));
+    let refusals = refusals.iter().map(|why| Item::new(Tone::Failing, "refused", why));
+    let alerts = stack.alerts.iter().map(|text| Item::new(Tone::Destructive, "beware", text));
     entries.splice(..0, refusals.chain(alerts));
     if stack.renamed_from.is_some() {
-        entries.push(Entry::new(
+        entries.push(Item::new(
             Tone::Quiet,
             "renamed",
             "the env file is compared with its old self",
@@ -116,12 +116,12 @@ fn entries(stack: &StackReview) -> Vec<Entry> {
     entries
 }
 
-fn list(label: &'static str, mut lines: Vec<String>) -> Option<Entry> {
+fn list(label: &'static str, mut lines: Vec<String>) -> Option<Item> {
     let first = (!lines.is_empty()).then(|| lines.remove(0))?;
-    Some(Entry { details: lines, ..Entry::new(Tone::Quiet, label, first) })
+    Some(Item { details: lines, ..Item::new(Tone::Quiet, label, first) })
 }
 
-fn resources(changes: &[Change]) -> Vec<Entry> {
+fn resources(changes: &[Change]) -> Vec<Item> {
     let mut contents = BTreeMap::<_, Vec<&Change>>::new();
     // Members without a name share one path, and the first stands for all.
     let mut seen = BTreeSet::new();
@@ -144,16 +144,13 @@ fn resources(changes: &[Change]) -> Vec<Entry> {
         let many = if is_nameless { format!("{} members, ", paths.len()) } else { String::new() };
         let is_counted = paths.len() > 1 && entry.subject.starts_with(char::is_numeric);
         let each = many + if is_counted { "each " } else { "" };
-        Entry {
-            subject: format!("{}  ({each}{})", fold(&paths).join(", "), entry.subject),
-            ..entry
-        }
+        Item { subject: format!("{}  ({each}{})", fold(&paths).join(", "), entry.subject), ..entry }
     });
     named.collect()
 }
 
 /// The entry of a change, with what it is in place of its path.
-fn entry(change: &Change, inside: &[&Change]) -> Entry {
+fn entry(change: &Change, inside: &[&Change]) -> Item {
     let all = || [change].into_iter().chain(inside.iter().copied());
     let tone = match change.action {
         _ if all().any(|it| it.obstacle.is_some()) => Tone::Failing,
@@ -179,7 +176,7 @@ fn entry(change: &Change, inside: &[&Change]) -> Entry {
             details.push(line);
         }
     }
-    Entry { details, ..Entry::new(tone, change.action.word(), what) }
+    Item { details, ..Item::new(tone, change.action.word(), what) }
 }
 
 /// A place in an env file is left out: the parameter's name finds it, and stacks still fold.

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use heatgen_yaml::{Diagnostic, nearest};
 
-use super::sides::{Side, Stack};
+use super::sides::{Deployed, Side};
 use crate::failure::Failure;
 
 /// The share of their words that two env files must have in common, to be one that was renamed.
@@ -15,8 +15,8 @@ pub(super) struct Pair<'a> {
     pub(super) env: &'a str,
     pub(super) renamed_from: Option<&'a str>,
     pub(super) title: String,
-    pub(super) old: Option<&'a Stack>,
-    pub(super) new: Option<&'a Stack>,
+    pub(super) old: Option<&'a Deployed>,
+    pub(super) new: Option<&'a Deployed>,
 }
 
 pub(super) fn pairs<'a>(old: &'a Side, new: &'a Side) -> Result<Vec<Pair<'a>>, Failure> {
@@ -79,7 +79,7 @@ fn follow_renames<'a>(mut gone: Vec<Pair<'a>>, pairs: &mut [Pair<'a>]) -> Vec<Pa
 }
 
 /// Each word with the one before it, so that a value counts together with its key.
-fn words(stack: Option<&Stack>) -> BTreeSet<(String, String)> {
+fn words(stack: Option<&Deployed>) -> BTreeSet<(String, String)> {
     let text = String::from_utf8_lossy(stack.map_or(&[], |it| &it.text));
     let code = text.lines().filter(|line| !line.trim_start().starts_with('#'));
     let words = code.flat_map(|line| line.split(|it: char| !it.is_alphanumeric() && it != '_'));

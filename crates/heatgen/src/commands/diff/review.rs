@@ -9,7 +9,7 @@ use heatgen_yaml::Diagnostic;
 
 use super::alerts::alerts;
 use super::pairs::{Pair, pairs};
-use super::sides::{self, Side};
+use super::sides::{Deployed, Side};
 use crate::console;
 use crate::failure::Failure;
 
@@ -94,7 +94,7 @@ impl Reviewer<'_> {
     fn review(&mut self, pair: Pair<'_>) -> Result<StackReview, Failure> {
         let (presence, diff, alerts) = match (pair.old, pair.new) {
             (_, None) => (Presence::Removed, Diff::in_doubt(GONE), Vec::new()),
-            (None, Some(sides::Stack { may_run: Some(why), .. })) => {
+            (None, Some(Deployed { may_run: Some(why), .. })) => {
                 (Presence::Added, Diff::in_doubt(why), Vec::new())
             }
             (None, Some(new)) => match self.expand(self.new, new, None) {
@@ -127,7 +127,7 @@ impl Reviewer<'_> {
     fn expand(
         &mut self,
         side: &Side,
-        stack: &sides::Stack,
+        stack: &Deployed,
         running: Option<&Stack>,
     ) -> Result<Stack, Failure> {
         // Whether a cloud takes a stack this large is for `check` to say.

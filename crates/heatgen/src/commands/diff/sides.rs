@@ -8,18 +8,18 @@ use std::rc::Rc;
 use heatgen_analyze::{Deployment, Files, Library};
 use heatgen_compile::{GENERATED_MARK, TOP, environment_path};
 use heatgen_model::{Problems, Request};
+use heatgen_project::{ExistingFiles, Project, Rendering, Selection};
 use heatgen_yaml::Diagnostic;
 
 use super::Args;
 use super::environments::{Environment, add_environments};
-use super::tree::{self, Fresh, Tree};
+use super::tree::{self, Fresh, Listable};
 use crate::failure::Failure;
 use crate::folder::Folder;
 use crate::git::{self, Commit};
-use crate::output_folder::{ExistingFiles, OutputFolder};
-use crate::project::Project;
-use crate::rendering::{Rendering, Selection};
-use crate::{console, files, recorded};
+use crate::output_folder::OutputFolder;
+use crate::project;
+use crate::{console, files};
 
 const IGNORED: &str = "git ignores its env file, so the commit does not show what runs";
 const MISPLACED: &str = "the commit has a rendered tree in another folder; pass `-C` or `--out`";
@@ -31,13 +31,13 @@ pub(super) struct Side {
     /// Two profiles share one, so that their templates are read once.
     pub(super) library: Rc<RefCell<Library>>,
     /// By the name of the env file.
-    pub(super) stacks: BTreeMap<String, Stack>,
+    pub(super) stacks: BTreeMap<String, Deployed>,
     /// Whether its stacks are paired by name.
     pub(super) is_folder: bool,
 }
 
 #[derive(Default)]
-pub(super) struct Stack {
+pub(super) struct Deployed {
     pub(super) deployment: Deployment,
     /// The text of its env file, if that was found in a folder.
     pub(super) text: Vec<u8>,
@@ -48,7 +48,7 @@ pub(super) struct Stack {
 }
 
 #[derive(Clone, Copy, PartialEq)]
-enum Kind {
+enum Operand {
     Profile,
     EnvFile,
     Template,
@@ -64,16 +64,16 @@ pub(super) fn load(args: &Args, folder: &Folder) -> Result<[Side; 2], Failure> {
     refuse_idle_options(args, kinds)?;
 
     let mut problems = Problems::default();
-    let project = kinds.contains(&Kind::Profile).then(|| Project::load(folder, &mut problems));
+    let project = kinds.contains(&Operand::Profile).then(|| project::load(folder, &mut problems));
     let project = project.transpose()?;
     let request = |word: &str, kind, set| {
         project
             .as_ref()
-            .filter(|_| kind == Kind::Profile)
+            .filter(|_| kind == Operand::Profile)
             .map(|it| it.request(word, set))
             .transpose()
     };
-    if kinds[1] == Kind::Profile && old == new && args.set.is_empty() {
+    if kinds[1] == Operand::Profile && old == new && args.set.is_empty() {
         let warning = Diagnostic::warning(format!("both sides are `{new}` as it is now"));
         console::report(&[
             warning.help("to see what an edit of the profile does, pass `--base HEAD`")
@@ -81,13 +81,13 @@ pub(super) fn load(args: &Args, folder: &Folder) -> Result<[Side; 2], Failure> {
     }
     // What runs is what was rendered. What replaces it is what `render --profile` would write.
     let running = request(old, kinds[0], &[])?.zip(project.as_ref());
-    let running = running.map(|(request, project)| recorded::as_rendered(request, project, folder));
+    let running = running.map(|(request, project)| project::as_rendered(request, project, folder));
     let coming = request(new, kinds[1], &args.set)?;
     if let (Some(project), Some(old), Some(new)) = (&project, &running, &coming)
         && (old.name != new.name || old == new)
     {
         let both = profiles(project, [old.clone(), new.clone()], &mut problems);
-        return Failure::unless(problems, Some(both));
+        return console::conclude(problems, Some(both));
     }
     let mut side = |word: &str, kind, template: Option<&String>, request| match (
         kind,
@@ -97,11 +97,11 @@ pub(super) fn load(args: &Args, folder: &Folder) -> Result<[Side; 2], Failure> {
             let [side] = profiles(project, [request], &mut problems);
             Ok(side)
         }
-        (Kind::Folder, _) if args.environment.is_empty() => {
+        (Operand::Folder, _) if args.environment.is_empty() => {
             Side::of_tree(word, folder.clone(), &format!("{word}/"))
         }
-        (Kind::Folder, _) => Ok(Side::of_one(word, folder, &format!("{word}/{TOP}"), None)),
-        (Kind::Template, _) => Ok(Side::of_one(word, folder, word, None)),
+        (Operand::Folder, _) => Ok(Side::of_one(word, folder, &format!("{word}/{TOP}"), None)),
+        (Operand::Template, _) => Ok(Side::of_one(word, folder, word, None)),
         _ => {
             let beside = format!("{}../{TOP}", folder_of(word));
             Ok(Side::of_one(word, folder, template.unwrap_or(&beside), Some(word)))
@@ -109,7 +109,7 @@ pub(super) fn load(args: &Args, folder: &Folder) -> Result<[Side; 2], Failure> {
     };
     let old = side(old, kinds[0], args.template.first(), running)?;
     let new = side(new, kinds[1], args.template.last(), coming)?;
-    let mut sides = Failure::unless(problems, Some([old, new]))?;
+    let mut sides = console::conclude(problems, Some([old, new]))?;
     let named =
         Vec::from_iter(args.environment.iter().map(|it| Environment::among(&sides, it, folder)));
     add_environments(&mut sides, &named, [folder, folder])?;
@@ -117,19 +117,19 @@ pub(super) fn load(args: &Args, folder: &Folder) -> Result<[Side; 2], Failure> {
 }
 
 /// A path wins over a profile of the same name.
-fn kind_of(word: &str, folder: &Folder) -> Result<Kind, Failure> {
+fn kind_of(word: &str, folder: &Folder) -> Result<Operand, Failure> {
     let path = folder.join(word);
     let is_path = word.contains('/') || files::yaml_stem(word).is_some();
     match path.metadata() {
-        Ok(found) if !found.is_dir() && is_template(&path) => Ok(Kind::Template),
-        Ok(found) if !found.is_dir() => Ok(Kind::EnvFile),
-        Ok(_) if path.join(TOP).exists() => Ok(Kind::Folder),
+        Ok(found) if !found.is_dir() && is_template(&path) => Ok(Operand::Template),
+        Ok(found) if !found.is_dir() => Ok(Operand::EnvFile),
+        Ok(_) if path.join(TOP).exists() => Ok(Operand::Folder),
         Ok(_) if is_path || word.starts_with('.') => {
             let error = Diagnostic::error(format!("{} has no {TOP}", path.display()));
             Err(error.help("name a rendered folder, a template, or an env file with `-t`").into())
         }
         Err(error) if is_path => Err(Failure::io("read", &path, &error)),
-        _ => Ok(Kind::Profile),
+        _ => Ok(Operand::Profile),
     }
 }
 
@@ -144,15 +144,15 @@ fn is_template(path: &Path) -> bool {
         })
 }
 
-fn refuse_idle_options(args: &Args, kinds: [Kind; 2]) -> Result<(), Failure> {
-    let env_files = kinds.iter().filter(|kind| **kind == Kind::EnvFile).count();
+fn refuse_idle_options(args: &Args, kinds: [Operand; 2]) -> Result<(), Failure> {
+    let env_files = kinds.iter().filter(|kind| **kind == Operand::EnvFile).count();
     let error = if args.template.len() > env_files {
         Diagnostic::error("there are more `-t` than env files")
             .help("a profile or a folder brings its own template")
-    } else if !args.set.is_empty() && kinds[1] != Kind::Profile {
+    } else if !args.set.is_empty() && kinds[1] != Operand::Profile {
         Diagnostic::error("`--set` needs a profile as the new side")
             .help("give a profile's name as NEW, or edit the env file")
-    } else if !args.environment.is_empty() && kinds.contains(&Kind::Profile) {
+    } else if !args.environment.is_empty() && kinds.contains(&Operand::Profile) {
         Diagnostic::error("`-e` needs files on both sides")
             .help("render the profile, and name its env file")
     } else {
@@ -173,7 +173,7 @@ fn profiles<const N: usize>(
     let library = rendering.verified.unwrap_or_else(|| Library::new(BTreeMap::<_, String>::new()));
     let library = Rc::new(RefCell::new(library));
     requests.map(|Request { name, .. }| {
-        let stack = Stack::of(TOP, Some(&environment_path(&name)));
+        let stack = Deployed::of(TOP, Some(&environment_path(&name)));
         let (label, library) = (name.to_string(), Rc::clone(&library));
         Side { stacks: [(label.clone(), stack)].into(), label, library, is_folder: false }
     })
@@ -181,9 +181,9 @@ fn profiles<const N: usize>(
 
 fn against_revision(revision: &str, args: &Args, folder: &Folder) -> Result<[Side; 2], Failure> {
     let mut problems = Problems::default();
-    let project = Project::load(folder, &mut problems)?;
+    let project = project::load(folder, &mut problems)?;
     let OutputFolder { path, existing, .. } =
-        OutputFolder::open(project.out(folder, args.out.as_deref()))?;
+        OutputFolder::open(project::out(&project, folder, args.out.as_deref()))?;
     let committed = Commit::open(revision, &path)?;
     let is_missing = committed.read(TOP).is_err();
     let is_misplaced = is_missing && committed.mentions(TOP, GENERATED_MARK);
@@ -192,7 +192,7 @@ fn against_revision(revision: &str, args: &Args, folder: &Folder) -> Result<[Sid
     }
     let selection = Selection::All(args.set.clone());
     let rendering = Rendering::new(&project, &selection, &existing, &mut problems);
-    let rendering = Failure::unless(problems, Some(rendering))?;
+    let rendering = console::conclude(problems, Some(rendering))?;
     let changes = rendering.changes(&existing).into_iter().map(|it| (it.path, it.new));
     // A checkout may have changed the line ends of a file that is otherwise up to date.
     let changed = changes.chain(rendering.files().map(|(path, text)| (path, Some(text))));
@@ -202,7 +202,7 @@ fn against_revision(revision: &str, args: &Args, folder: &Folder) -> Result<[Sid
     let mut stacks = [stacks_in(&committed, "")?, stacks_in(&fresh, "")?];
     if !args.environment.is_empty() {
         for stacks in stacks.iter_mut().filter(|it| !it.is_empty()) {
-            *stacks = [(TOP.to_owned(), Stack::of(TOP, None))].into();
+            *stacks = [(TOP.to_owned(), Deployed::of(TOP, None))].into();
         }
     }
     let [old_stacks, mut new_stacks] = stacks;
@@ -244,7 +244,7 @@ impl Side {
     fn of_one(label: &str, folder: &Folder, template: &str, environment: Option<&str>) -> Self {
         let file = &label[folder_of(label).len()..];
         let name = files::yaml_stem(file).unwrap_or(file).to_owned();
-        let stacks = [(name, Stack::of(template, environment))].into();
+        let stacks = [(name, Deployed::of(template, environment))].into();
         Self {
             label: label.to_owned(),
             library: library_of(folder.clone()),
@@ -253,13 +253,13 @@ impl Side {
         }
     }
 
-    fn of_tree(label: &str, tree: impl Tree + 'static, root: &str) -> Result<Self, Failure> {
+    fn of_tree(label: &str, tree: impl Listable + 'static, root: &str) -> Result<Self, Failure> {
         let stacks = stacks_in(&tree, root)?;
         Ok(Self { label: label.to_owned(), library: library_of(tree), stacks, is_folder: true })
     }
 }
 
-impl Stack {
+impl Deployed {
     fn of(template: &str, environment: Option<&str>) -> Self {
         let environments = environment.into_iter().map(str::to_owned).collect();
         let deployment =
@@ -269,7 +269,7 @@ impl Stack {
 }
 
 /// One stack for each env file, or the template alone if there is none.
-fn stacks_in(tree: &dyn Tree, root: &str) -> Result<BTreeMap<String, Stack>, Failure> {
+fn stacks_in(tree: &dyn Listable, root: &str) -> Result<BTreeMap<String, Deployed>, Failure> {
     let (top, env) = (format!("{root}{TOP}"), format!("{root}env"));
     let mut stacks = BTreeMap::new();
     if tree.read(&top).is_err_and(|error| error.kind() == std::io::ErrorKind::NotFound) {
@@ -282,15 +282,15 @@ fn stacks_in(tree: &dyn Tree, root: &str) -> Result<BTreeMap<String, Stack>, Fai
         let file = &path[env.len() + 1..];
         let stem = file.rsplit_once('.').map_or(file, |(stem, _)| stem);
         let name = if stacks.contains_key(stem) { file } else { stem };
-        let stack = Stack {
+        let stack = Deployed {
             text: tree.read(&path).unwrap_or_default(),
             may_be_a_part: file.contains('/') || files::yaml_stem(file).is_none(),
-            ..Stack::of(&top, Some(&path))
+            ..Deployed::of(&top, Some(&path))
         };
         stacks.insert(name.to_owned(), stack);
     }
     if stacks.is_empty() {
-        stacks.insert(TOP.to_owned(), Stack::of(&top, None));
+        stacks.insert(TOP.to_owned(), Deployed::of(&top, None));
     }
     Ok(stacks)
 }

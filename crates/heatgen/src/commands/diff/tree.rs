@@ -13,7 +13,7 @@ use crate::git::Commit;
 
 const ENV_ENDINGS: [&str; 5] = ["yaml", "yml", "json", "env", "template"];
 
-pub(super) trait Tree: Files {
+pub(super) trait Listable: Files {
     /// `None` if there is no such folder.
     fn list(&self, folder: &str) -> Result<Option<Listing>, Failure>;
 }
@@ -32,7 +32,7 @@ pub(super) struct Fresh {
 }
 
 /// The path of each env file under `folder`, in subfolders and behind links too.
-pub(super) fn env_files(tree: &dyn Tree, folder: &str) -> Result<Vec<String>, Failure> {
+pub(super) fn env_files(tree: &dyn Listable, folder: &str) -> Result<Vec<String>, Failure> {
     let (mut pending, mut found) = (vec![(folder.to_owned(), Vec::new())], Vec::new());
     while let Some((path, mut above)) = pending.pop() {
         let ending = path.rsplit_once('.').map_or("", |(_, ending)| ending);
@@ -59,13 +59,13 @@ fn has_no_ending(path: &str) -> bool {
     std::path::Path::new(path).extension().is_none()
 }
 
-fn sets_values(tree: &dyn Tree, path: &str) -> bool {
+fn sets_values(tree: &dyn Listable, path: &str) -> bool {
     let content = tree.read(path).unwrap_or_default();
     let is_section = |line: &str| Environment::SECTIONS.iter().any(|it| line.starts_with(it));
     String::from_utf8_lossy(&content).lines().any(is_section)
 }
 
-impl Tree for Folder {
+impl Listable for Folder {
     fn list(&self, folder: &str) -> Result<Option<Listing>, Failure> {
         let Some(real) = self.join(folder).canonicalize().ok().filter(|it| it.is_dir()) else {
             return Ok(None);
@@ -82,7 +82,7 @@ impl Files for Commit {
     }
 }
 
-impl Tree for Commit {
+impl Listable for Commit {
     fn list(&self, folder: &str) -> Result<Option<Listing>, Failure> {
         let found = self.object(folder).ok().filter(|it| it.is_folder);
         Ok(found.map(|it| Listing { names: it.names(), id: it.id }))
@@ -98,7 +98,7 @@ impl Files for Fresh {
     }
 }
 
-impl Tree for Fresh {
+impl Listable for Fresh {
     fn list(&self, folder: &str) -> Result<Option<Listing>, Failure> {
         let on_disk = self.disk.list(folder)?;
         if folder != "env" {

@@ -12,7 +12,7 @@ use crate::console::{self, shell_word};
 use crate::failure::Failure;
 use crate::files::{self, refuse_link};
 use crate::folder::Folder;
-use crate::project::Project;
+use crate::project;
 
 const WORKFLOW: &str = ".github/workflows/heatgen.yml";
 const HOOK: &str = ".githooks/pre-commit";
@@ -20,8 +20,8 @@ const HOOK: &str = ".githooks/pre-commit";
 /// Writes those that are missing.
 pub(super) fn write(folder: &Folder) -> Result<(), Failure> {
     refuse_link(&folder.join(".gitattributes"))?;
-    let project = Project::load(folder, &mut Problems::default())?;
-    let out = PathBuf::from_iter(project.out(&Folder::new(None)?, None).components());
+    let project = project::load(folder, &mut Problems::default())?;
+    let out = PathBuf::from_iter(project::out(&project, &Folder::new(None)?, None).components());
     let out = out.strip_prefix(".").unwrap_or(&out).to_string_lossy();
     let workflow = include_str!("github/workflow.yml")
         .replace("OUT: \"heat-templates\"", &format!("OUT: {}", json!(out)));

@@ -3,17 +3,19 @@
 use std::path::Path;
 
 use heatgen_compile::{TOP, environment_path, required_inputs, timeout_minutes};
-use heatgen_model::{Cluster, ClusterSetting};
+use heatgen_model::Cluster;
+use heatgen_model::settings::Cloud;
+use heatgen_project::Measured;
 
 use crate::console::{self, shell_word};
 use crate::failure::Failure;
 
-pub(super) fn print(clusters: &[Cluster<'_>], tree: &Path) -> Result<(), Failure> {
+pub(super) fn print(clusters: &[Measured<'_>], tree: &Path) -> Result<(), Failure> {
     if !clusters.is_empty() {
         console::note("\nDeploy with:");
     }
     clusters.iter().try_for_each(|cluster| console::print(command(cluster, tree)))?;
-    if clusters.iter().any(|it| it.value(ClusterSetting::SshPublicKey).is_none()) {
+    if clusters.iter().any(|it| it.cloud.ssh_public_key.is_none()) {
         console::note(
             "\nA stack keeps its SSH key, and Heat refuses an update with another. So that anyone can\n\
              update it, set `ssh_public_key` in the profile.",
@@ -30,7 +32,7 @@ fn command(cluster: &Cluster<'_>, tree: &Path) -> String {
     ];
     for (id, setting) in required_inputs(cluster) {
         let name = setting.parameter.as_deref().unwrap_or_default();
-        lines.push(if id == ClusterSetting::SshPublicKey.into() {
+        lines.push(if id.is(Cloud::ssh_public_key) {
             format!("--parameter \"{name}=$(cat ~/.ssh/id_ed25519.pub)\"")
         } else {
             // The shell stops with the variable's name if it is not set.

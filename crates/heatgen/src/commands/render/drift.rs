@@ -2,16 +2,16 @@
 
 use std::path::Path;
 
+use heatgen_project::{Existing, FileChange};
 use similar::TextDiff;
 
 use super::Args;
 use crate::console::{self, counted, shell_word};
 use crate::failure::{Answer, Failure};
 use crate::folder::Folder;
-use crate::output_folder::{Change, Existing};
 
 pub(super) fn report(
-    changes: &[Change<'_>],
+    changes: &[FileChange<'_>],
     tree: &Path,
     args: &Args,
     folder: &Folder,

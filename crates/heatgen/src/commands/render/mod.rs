@@ -5,16 +5,17 @@ mod drift;
 
 use std::path::PathBuf;
 
+use heatgen_analyze::Quota;
 use heatgen_compile::{environment_path, recorded_request};
-use heatgen_model::{Cluster, NetworkSetting, Override, Problems, ProfileSource};
+use heatgen_model::{Cluster, Override, Problems, ProfileSource};
+use heatgen_project::{Existing, FileChange, Measured, Project, Rendering, Selection};
 use heatgen_yaml::Diagnostic;
 
 use crate::console::{self, counted};
 use crate::failure::{Answer, Failure};
 use crate::folder::Folder;
-use crate::output_folder::{Change, Existing, OutputFolder};
-use crate::project::Project;
-use crate::rendering::{Rendering, Selection};
+use crate::output_folder::OutputFolder;
+use crate::project;
 
 /// Write the templates and env files, then print the command that deploys them
 #[derive(clap::Args)]
@@ -49,12 +50,12 @@ Examples:
 impl Args {
     pub(crate) fn run(self, folder: &Folder) -> Result<Answer, Failure> {
         let mut problems = Problems::default();
-        let project = Project::load(folder, &mut problems)?;
+        let project = project::load(folder, &mut problems)?;
         let selection = self.selection(&project)?;
-        let mut output = OutputFolder::open(project.out(folder, self.out.as_deref()))?;
+        let mut output = OutputFolder::open(project::out(&project, folder, self.out.as_deref()))?;
         refuse_own_sources(&output, folder)?;
         let rendering = Rendering::new(&project, &selection, &output.existing, &mut problems);
-        let mut rendering = Failure::unless(problems, Some(rendering))?;
+        let mut rendering = console::conclude(problems, Some(rendering))?;
         if self.check {
             return drift::report(
                 &rendering.changes(&output.existing),
@@ -70,7 +71,7 @@ impl Args {
             if !output.existing.is_empty() {
                 let mut problems = Problems::default();
                 rendering = Rendering::new(&project, &selection, &output.existing, &mut problems);
-                rendering = Failure::unless(problems, Some(rendering))?;
+                rendering = console::conclude(problems, Some(rendering))?;
             }
         }
         let changes = rendering.changes(&output.existing);
@@ -99,12 +100,12 @@ impl Args {
             return Ok(Selection::All(self.set.clone()));
         }
         let requests = self.profile.iter().map(|name| project.request(name, &self.set));
-        requests.collect::<Result<_, _>>().map(Selection::Profiles)
+        Ok(Selection::Profiles(requests.collect::<Result<_, _>>()?))
     }
 
     fn point_out_surprises(&self, cluster: &Cluster<'_>, project: &Project, output: &OutputFolder) {
         if cluster.source == ProfileSource::Name {
-            for near in project.library.near_misses(&cluster.name) {
+            for near in project.profiles.near_misses(&cluster.name) {
                 console::note(format_args!(
                     "note: the profile {near} is nearly this, but its file is not used here"
                 ));
@@ -122,13 +123,11 @@ impl Args {
 }
 
 /// A note and no warning, since on many clouds Neutron answers for a subnet that names none.
-fn point_out_missing_dns(clusters: &[Cluster<'_>]) {
-    let lacks_dns = |cluster: &&Cluster<'_>| {
-        let control = cluster.topology.control();
-        cluster.builds(control) && cluster.texts((control.id, NetworkSetting::Dns)).next().is_none()
-    };
-    if let Some(cluster) = clusters.iter().find(lacks_dns) {
-        let control = &cluster.topology.control().name;
+fn point_out_missing_dns(clusters: &[Measured<'_>]) {
+    if let Some(control) =
+        clusters.iter().map(|it| it.control()).find(|it| it.is_built && it.dns.is_empty())
+    {
+        let control = &control.network.name;
         console::note(format_args!(
             "note: the control network has no DNS server; unless the cloud supplies one, \
              set `networks.{control}.dns`"
@@ -154,9 +153,9 @@ fn refuse_own_sources(output: &OutputFolder, folder: &Folder) -> Result<(), Fail
     Ok(())
 }
 
-fn refuse_foreign_files(changes: &[Change<'_>], output: &OutputFolder) -> Result<(), Failure> {
+fn refuse_foreign_files(changes: &[FileChange<'_>], output: &OutputFolder) -> Result<(), Failure> {
     let foreign = changes.iter().filter(|change| matches!(change.old, Some(Existing::Foreign(_))));
-    let refusal = |change: &Change<'_>| {
+    let refusal = |change: &FileChange<'_>| {
         Diagnostic::error(format!(
             "{} was not written by heatgen",
             output.path.join(change.path).display()
@@ -167,17 +166,17 @@ fn refuse_foreign_files(changes: &[Change<'_>], output: &OutputFolder) -> Result
     if errors.is_empty() { Ok(()) } else { Err(Failure(errors)) }
 }
 
-fn introduction(cluster: &Cluster<'_>) -> String {
+fn introduction(cluster: &Measured<'_>) -> String {
     let source = match cluster.source {
         ProfileSource::Project => "the project's profile",
         ProfileSource::BuiltIn => "the built-in profile",
         ProfileSource::Name => "its name alone, with the standard flavors",
     };
-    let servers = heatgen_compile::Quota::of(cluster).servers;
+    let servers = cluster.usage[Quota::Servers];
     format!("{}: {}, from {source}", cluster.name, counted(servers, "server"))
 }
 
-fn summary(changes: &[Change<'_>], output: &OutputFolder) -> String {
+fn summary(changes: &[FileChange<'_>], output: &OutputFolder) -> String {
     let folder = output.path.display();
     let (written, removed): (Vec<_>, Vec<_>) =
         changes.iter().partition(|change| change.new.is_some());

@@ -1,9 +1,11 @@
-//! The report as networks and what is attached to them, which the Mermaid and SVG forms share.
+//! The overview as networks and what is attached to them, which the Mermaid and SVG forms share.
 
 use std::net::Ipv4Addr;
 
+use heatgen_analyze::Quota;
+
 use super::one_line;
-use super::report::{Network, Report, Role};
+use super::overview::{NetworkRow, Overview, RoleRow};
 use crate::console::counted;
 
 /// Of middling lightness, to stand out on white and on black.
@@ -59,26 +61,26 @@ pub(super) enum LinkKind {
 }
 
 impl Diagram {
-    pub(super) fn of(report: &Report<'_>) -> Self {
+    pub(super) fn of(overview: &Overview<'_>) -> Self {
         let public = Lane {
-            name: one_line(report.public_network),
-            detail: if report.baremetal { "provisioning network" } else { "external network" }
+            name: one_line(overview.public_network),
+            detail: if overview.baremetal { "provisioning network" } else { "external network" }
                 .into(),
             colour: PUBLIC_COLOUR,
         };
         // A network keeps its colour in every profile of a project.
-        let coloured = report.networks.iter().zip(COLOURS.into_iter().cycle());
+        let coloured = overview.networks.iter().zip(COLOURS.into_iter().cycle());
         let built = coloured.filter(|(network, _)| network.built).map(|(network, colour)| Lane {
             name: network.name.to_owned(),
             detail: network.cidr.clone().unwrap_or_default(),
             colour,
         });
-        let routers = [router(report), external_router(report)].into_iter().flatten();
-        let roles = report.roles_with_servers().map(|role| servers(report, role));
+        let routers = [router(overview), external_router(overview)].into_iter().flatten();
+        let roles = overview.roles_with_servers().map(|role| servers(overview, role));
         Self {
-            title: report.profile.to_owned(),
-            description: report.description.map(one_line),
-            summary: summary(report),
+            title: overview.profile.to_owned(),
+            description: overview.description.map(one_line),
+            summary: summary(overview),
             lanes: [public].into_iter().chain(built).collect(),
             devices: routers.chain(roles).collect(),
         }
@@ -90,40 +92,40 @@ impl Diagram {
     }
 }
 
-fn summary(report: &Report<'_>) -> String {
+fn summary(overview: &Overview<'_>) -> String {
     let figures = [
-        (report.quota.servers, "server"),
-        (report.quota.networks, "network"),
-        (report.quota.ports, "port"),
-        (report.quota.floating_ips, "floating IP"),
-        (report.quota.volumes, "volume"),
+        (overview.quota[Quota::Servers], "server"),
+        (overview.quota[Quota::Networks], "network"),
+        (overview.quota[Quota::Ports], "port"),
+        (overview.quota[Quota::FloatingIps], "floating IP"),
+        (overview.quota[Quota::Volumes], "volume"),
     ];
     let figures = figures.into_iter().filter(|(count, _)| *count > 0);
     Vec::from_iter(figures.map(|(count, noun)| counted(count, noun))).join(" · ")
 }
 
 /// The networks that have a lane, each with its position.
-fn lanes<'a>(report: &'a Report<'_>) -> impl Iterator<Item = (usize, &'a Network<'a>)> {
-    (PUBLIC + 1..).zip(report.built_networks().map(|network| network as &Network<'a>))
+fn lanes<'a>(overview: &'a Overview<'_>) -> impl Iterator<Item = (usize, &'a NetworkRow<'a>)> {
+    (PUBLIC + 1..).zip(overview.built_networks().map(|network| network as &NetworkRow<'a>))
 }
 
-fn router(report: &Report<'_>) -> Option<Device> {
-    let gateway = |network: &Network<'_>| network.gateway.filter(|_| network.routed);
-    (!report.baremetal).then(|| routing(report, "router", LinkKind::Port(None), gateway))
+fn router(overview: &Overview<'_>) -> Option<Device> {
+    let gateway = |network: &NetworkRow<'_>| network.gateway.filter(|_| network.routed);
+    (!overview.baremetal).then(|| routing(overview, "router", LinkKind::Port(None), gateway))
 }
 
-fn external_router(report: &Report<'_>) -> Option<Device> {
-    let name = report.external_router.name()?;
-    Some(routing(report, name, LinkKind::AddressOnly, |network| network.external_router_ip))
+fn external_router(overview: &Overview<'_>) -> Option<Device> {
+    let name = overview.router_name()?;
+    Some(routing(overview, name, LinkKind::AddressOnly, |network| network.external_router_ip))
 }
 
 fn routing(
-    report: &Report<'_>,
+    overview: &Overview<'_>,
     name: &str,
     uplink: LinkKind,
-    address_on: impl Fn(&Network<'_>) -> Option<Ipv4Addr>,
+    address_on: impl Fn(&NetworkRow<'_>) -> Option<Ipv4Addr>,
 ) -> Device {
-    let ports = lanes(report).filter_map(|(lane, network)| {
+    let ports = lanes(overview).filter_map(|(lane, network)| {
         Some(Link { lane, kind: LinkKind::Port(Some(address_on(network)?)) })
     });
     Device {
@@ -135,11 +137,11 @@ fn routing(
     }
 }
 
-fn servers(report: &Report<'_>, role: &Role<'_>) -> Device {
-    let public = if report.baremetal { LinkKind::Nic(1) } else { LinkKind::AddressOnly };
-    let nics = lanes(report).filter_map(|(lane, network)| {
+fn servers(overview: &Overview<'_>, role: &RoleRow<'_>) -> Device {
+    let public = if overview.baremetal { LinkKind::Nic(1) } else { LinkKind::AddressOnly };
+    let nics = lanes(overview).filter_map(|(lane, network)| {
         let number = 1 + role.networks.iter().position(|name| *name == network.name)?;
-        let kind = if report.baremetal { LinkKind::AddressOnly } else { LinkKind::Nic(number) };
+        let kind = if overview.baremetal { LinkKind::AddressOnly } else { LinkKind::Nic(number) };
         Some(Link { lane, kind })
     });
     let label = |(name, value): (&String, &String)| match value.as_str() {

@@ -1,16 +1,16 @@
-//! The report as GitHub-flavoured Markdown.
+//! The overview as GitHub-flavoured Markdown.
 
 use super::one_line;
-use super::report::Report;
+use super::overview::Overview;
 use super::tables::{self, Content, Table};
 
-pub(super) fn write(report: &Report<'_>) -> String {
-    let mut blocks = vec![format!("# {}", code(report.profile))];
-    blocks.extend(report.description.map(|text| paragraph(&one_line(text))));
-    let facts = tables::facts(report).into_iter();
+pub(super) fn write(overview: &Overview<'_>) -> String {
+    let mut blocks = vec![format!("# {}", code(overview.profile))];
+    blocks.extend(overview.description.map(|text| paragraph(&one_line(text))));
+    let facts = tables::facts(overview).into_iter();
     let facts = facts.map(|(name, text)| format!("- **{name}:** {}", words(&text)));
     blocks.push(Vec::from_iter(facts).join("\n"));
-    for table in tables::tables(report).iter().filter(|table| !table.columns.is_empty()) {
+    for table in tables::tables(overview).iter().filter(|table| !table.columns.is_empty()) {
         blocks.extend([format!("## {}", table.title), grid(table)]);
         blocks.extend(table.footnote.as_deref().map(words));
     }

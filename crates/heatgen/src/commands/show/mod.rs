@@ -1,10 +1,9 @@
-//! `heatgen show`: one [`Report`], as data, as tables or as a diagram.
+//! `heatgen show`: one [`Overview`], as data, as tables or as a diagram.
 
 mod diagram;
 mod markdown;
 mod mermaid;
-mod provenance;
-mod report;
+mod overview;
 mod svg;
 mod tables;
 mod text;
@@ -12,11 +11,10 @@ mod text;
 use heatgen_model::{Override, Problems};
 
 use self::diagram::Diagram;
-use self::report::Report;
+use self::overview::Overview;
 use crate::failure::{Answer, Failure};
 use crate::folder::Folder;
-use crate::project::Project;
-use crate::{console, recorded};
+use crate::{console, project};
 
 /// Describe a profile: its nodes, its networks, its quota, and where each value came from
 #[derive(clap::Args)]
@@ -57,18 +55,18 @@ enum Format {
 impl Args {
     pub(crate) fn run(self, folder: &Folder) -> Result<Answer, Failure> {
         let mut problems = Problems::default();
-        let project = Project::load(folder, &mut problems)?;
+        let project = project::load(folder, &mut problems)?;
         let request = project.request(&self.profile, &self.set)?;
-        let request = recorded::as_rendered(request, &project, folder);
+        let request = project::as_rendered(request, &project, folder);
         let cluster = project.resolve(&request, &mut problems);
-        let cluster = Failure::unless(problems, cluster)?;
-        let report = Report::of(&cluster);
+        let cluster = console::conclude(problems, cluster)?;
+        let overview = Overview::of(&cluster);
         console::print(match self.format {
-            Format::Text => text::write(&report),
-            Format::Json => format!("{:#}\n", serde_json::json!(report)),
-            Format::Markdown => markdown::write(&report),
-            Format::Mermaid => mermaid::write(&Diagram::of(&report)),
-            Format::Svg => svg::write(&Diagram::of(&report)),
+            Format::Text => text::write(&overview),
+            Format::Json => format!("{:#}\n", serde_json::json!(overview)),
+            Format::Markdown => markdown::write(&overview),
+            Format::Mermaid => mermaid::write(&Diagram::of(&overview)),
+            Format::Svg => svg::write(&Diagram::of(&overview)),
         })?;
         Ok(Answer::Yes)
     }

@@ -1,12 +1,11 @@
-//! The report as tables for people, which the text and Markdown forms share.
+//! The overview as tables for people, which the text and Markdown forms share.
 
-use heatgen_compile::Quota;
-use heatgen_model::Pool;
+use heatgen_analyze::{Quota, Usage};
+use heatgen_model::{Pool, ProfileSource};
 use serde_json::Value as Json;
 
 use super::one_line;
-use super::provenance::Provenance;
-use super::report::{Network, Report, Role, Source};
+use super::overview::{Attribution, NetworkRow, Overview, RoleRow};
 
 /// A value that is longer, such as a script or a key, is cut.
 const LONGEST_VALUE: usize = 44;
@@ -36,41 +35,41 @@ pub(super) enum Content {
 use Content::{Code, Number, Words};
 
 /// What holds for the cluster as a whole, as pairs of a name and a text.
-pub(super) fn facts(report: &Report<'_>) -> Vec<(&'static str, String)> {
-    let source = match report.source {
-        Source::Project => "a file in profiles/",
-        Source::BuiltIn => "built in",
-        Source::Name => "the name alone",
+pub(super) fn facts(overview: &Overview<'_>) -> Vec<(&'static str, String)> {
+    let source = match overview.source {
+        ProfileSource::Project => "a file in profiles/",
+        ProfileSource::BuiltIn => "built in",
+        ProfileSource::Name => "the name alone",
     };
-    let required = Some(report.required_parameters.join(", ")).filter(|it| !it.is_empty());
+    let required = Some(overview.required_parameters.join(", ")).filter(|it| !it.is_empty());
     let facts = [
         ("Source", Some(source.to_owned())),
-        ("Installer", report.installer.map(str::to_owned)),
-        ("Image", shared_image(report).map(one_line)),
-        ("Public network", Some(one_line(report.public_network))),
-        ("Platform", report.baremetal.then(|| "bare metal".to_owned())),
-        ("External router", report.external_router.name().map(str::to_owned)),
-        ("Stack timeout", Some(format!("{} minutes", report.timeout_minutes))),
+        ("Installer", overview.installer.clone()),
+        ("Image", shared_image(overview).map(one_line)),
+        ("Public network", Some(one_line(overview.public_network))),
+        ("Platform", overview.baremetal.then(|| "bare metal".to_owned())),
+        ("External router", overview.router_name().map(str::to_owned)),
+        ("Stack timeout", Some(format!("{} minutes", overview.timeout_minutes))),
         ("Give at deploy time", required),
     ];
     facts.into_iter().filter_map(|(name, text)| Some((name, text?))).collect()
 }
 
-pub(super) fn tables(report: &Report<'_>) -> [Table; 4] {
-    [roles(report), networks(report), quota(report.quota), values(report)]
+pub(super) fn tables(overview: &Overview<'_>) -> [Table; 4] {
+    [roles(overview), networks(overview), quota(overview.quota), values(overview)]
 }
 
 /// The image, if all servers have the same.
-fn shared_image<'a>(report: &Report<'a>) -> Option<&'a str> {
-    let mut images = report.roles_with_servers().map(|role| role.image);
+fn shared_image<'a>(overview: &Overview<'a>) -> Option<&'a str> {
+    let mut images = overview.roles_with_servers().map(|role| role.image);
     let first = images.next()?;
-    first.filter(|_| images.all(|image| image == first))
+    images.all(|image| image == first).then_some(first)
 }
 
-fn roles(report: &Report<'_>) -> Table {
-    let roles: Vec<_> = report.roles_with_servers().collect();
-    let images_differ = shared_image(report).is_none();
-    let labels = |role: &&Role<'_>| {
+fn roles(overview: &Overview<'_>) -> Table {
+    let roles: Vec<_> = overview.roles_with_servers().collect();
+    let images_differ = shared_image(overview).is_none();
+    let labels = |role: &&RoleRow<'_>| {
         Vec::from_iter(role.labels.iter().map(|(name, value)| format!("{name}={value}")))
     };
     let columns = [
@@ -78,19 +77,19 @@ fn roles(report: &Report<'_>) -> Table {
         Column::of("Count", Number, &roles, |role| [role.count]),
         Column::of("Type", Words, &roles, |role| [role.node_type]),
         Column::of("Flavor", Code, &roles, |role| role.flavor),
-        Column::of("Image", Code, &roles, |role| role.image.filter(|_| images_differ)),
+        Column::of("Image", Code, &roles, |role| images_differ.then_some(role.image)),
         Column::of("Volumes", Words, &roles, |role| role.disks()),
         Column::of("Labels", Code, &roles, labels),
-        Column::of("Taints", Code, &roles, |role| role.taints.clone()),
+        Column::of("Taints", Code, &roles, |role| role.taints),
     ];
-    let empty = report.roles.iter().filter(|role| role.count == 0).map(|role| role.name);
+    let empty = overview.roles.iter().filter(|role| role.count == 0).map(|role| role.name);
     Table::new("Roles", columns, listed("No servers", empty))
 }
 
-fn networks(report: &Report<'_>) -> Table {
-    let networks: Vec<_> = report.built_networks().collect();
-    let features = |network: &&Network<'_>| {
-        let router = report.external_router.name().zip(network.external_router_ip);
+fn networks(overview: &Overview<'_>) -> Table {
+    let networks: Vec<_> = overview.built_networks().collect();
+    let features = |network: &&NetworkRow<'_>| {
+        let router = overview.router_name().zip(network.external_router_ip);
         let features = [
             network.routed.then(|| "routed".to_owned()),
             network.dhcp.then(|| "DHCP".to_owned()),
@@ -108,7 +107,7 @@ fn networks(report: &Report<'_>) -> Table {
         Column::of("Servers", Number, &networks, |network| [network.servers]),
         Column::of("Features", Words, &networks, features),
     ];
-    let unbuilt = report.networks.iter().filter(|it| !it.built).map(|it| it.name);
+    let unbuilt = overview.networks.iter().filter(|it| !it.built).map(|it| it.name);
     Table::new("Networks", columns, listed("Not built", unbuilt))
 }
 
@@ -118,18 +117,19 @@ fn short(pool: Pool) -> String {
     if start == end { format!("{}-{last}", pool.start) } else { pool.to_string() }
 }
 
-fn quota(quota: Quota) -> Table {
+fn quota(quota: &Usage) -> Table {
     let mut needs = vec![
-        ("Servers", quota.servers),
-        ("Server groups", quota.server_groups),
-        ("Ports", quota.ports),
-        ("Floating IPs", quota.floating_ips),
-        ("Networks", quota.networks),
-        ("Subnets", quota.subnets),
-        ("Routers", quota.routers),
-        ("Volumes", quota.volumes),
-        ("Volume GB", quota.volume_gigabytes),
-        ("Heat resources", quota.heat_resources),
+        ("Servers", quota[Quota::Servers]),
+        ("Server groups", quota[Quota::ServerGroups]),
+        ("Ports", quota[Quota::Ports]),
+        ("Floating IPs", quota[Quota::FloatingIps]),
+        ("Networks", quota[Quota::Networks]),
+        ("Subnets", quota[Quota::Subnets]),
+        ("Routers", quota[Quota::Routers]),
+        ("Security groups", quota[Quota::SecurityGroups]),
+        ("Volumes", quota[Quota::Volumes]),
+        ("Volume GB", quota[Quota::VolumeGigabytes]),
+        ("Heat resources", quota[Quota::HeatResources]),
     ];
     needs.retain(|(_, needed)| *needed > 0);
     let columns = [
@@ -139,9 +139,9 @@ fn quota(quota: Quota) -> Table {
     Table::new("Quota", columns, None)
 }
 
-fn values(report: &Report<'_>) -> Table {
-    let mut values = Vec::from_iter(&report.values);
-    values.retain(|it| !it.is_idle && it.origin != Provenance::Standard);
+fn values(overview: &Overview<'_>) -> Table {
+    let mut values = Vec::from_iter(&overview.values);
+    values.retain(|it| !it.is_idle && it.origin != Attribution::Standard);
     let columns = [
         Column::of("Key", Code, &values, |it| [it.key.clone()]),
         Column::of("Value", Code, &values, |it| [brief(&it.value)]),

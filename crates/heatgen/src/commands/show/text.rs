@@ -1,18 +1,18 @@
-//! The report as aligned text.
+//! The overview as aligned text.
 
 use unicode_width::UnicodeWidthStr;
 
 use super::one_line;
-use super::report::Report;
+use super::overview::Overview;
 use super::tables::{self, Column, Content, Table};
 
-pub(super) fn write(report: &Report<'_>) -> String {
-    let mut title = vec![report.profile.to_owned()];
-    title.extend(report.description.iter().flat_map(|it| it.lines()).map(one_line));
-    let facts = tables::facts(report);
+pub(super) fn write(overview: &Overview<'_>) -> String {
+    let mut title = vec![overview.profile.to_owned()];
+    title.extend(overview.description.iter().flat_map(|it| it.lines()).map(one_line));
+    let facts = tables::facts(overview);
     let width = facts.iter().map(|(name, _)| name.len()).max().unwrap_or(0);
     let facts = facts.iter().map(|(name, text)| format!("{name:width$}  {text}")).collect();
-    let blocks = [title, facts].into_iter().chain(tables::tables(report).map(|it| lines(&it)));
+    let blocks = [title, facts].into_iter().chain(tables::tables(overview).map(|it| lines(&it)));
     let blocks = blocks.filter(|lines| !lines.is_empty()).map(|lines| lines.join("\n") + "\n");
     Vec::from_iter(blocks).join("\n")
 }

@@ -1,0 +1,167 @@
+//! Addresses, ranges and routes.
+
+use std::fmt;
+use std::net::Ipv4Addr;
+
+use heatgen_yaml::{Diagnostic, Node};
+use ipnet::Ipv4Net;
+use serde::Serialize;
+
+use crate::reading::{Domain, Form, Member, scalar};
+
+/// Neutron's limits for one subnet.
+const MOST_DNS_SERVERS: usize = 5;
+const MOST_HOST_ROUTES: usize = 20;
+
+/// A run of addresses, both ends included.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+pub struct Pool {
+    pub start: Ipv4Addr,
+    pub end: Ipv4Addr,
+}
+
+impl Pool {
+    /// All of `cidr` but its network and broadcast addresses.
+    pub(crate) fn usable(cidr: Ipv4Net) -> Self {
+        let start = cidr.network().to_bits().saturating_add(1);
+        let end = cidr.broadcast().to_bits().saturating_sub(1);
+        Self { start: start.into(), end: end.into() }
+    }
+
+    pub(crate) fn size(self) -> u64 {
+        (u64::from(self.end.to_bits()) + 1).saturating_sub(self.start.to_bits().into())
+    }
+
+    pub(crate) fn contains(self, address: Ipv4Addr) -> bool {
+        (self.start..=self.end).contains(&address)
+    }
+
+    pub(crate) fn overlaps(self, other: Self) -> bool {
+        self.start <= other.end && other.start <= self.end
+    }
+}
+
+impl fmt::Display for Pool {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if self.start == self.end {
+            write!(formatter, "{}", self.start)
+        } else {
+            write!(formatter, "{}-{}", self.start, self.end)
+        }
+    }
+}
+
+/// Where `address` goes when its network moves. It keeps its distance from the start, which
+/// shrinks with the network; the last address stays the last.
+pub(crate) fn moved(address: Ipv4Addr, from: Ipv4Net, to: Ipv4Net) -> Ipv4Addr {
+    /// Gateways and routers sit this close to the start, and would collide if squeezed.
+    const FIXED_OFFSETS: u32 = 10;
+    let last = Pool::usable(to).end;
+    if address == Pool::usable(from).end {
+        return last;
+    }
+    let offset = address.to_bits() & from.hostmask().to_bits();
+    let shrink = to.prefix_len().saturating_sub(from.prefix_len());
+    let offset = offset.unbounded_shr(shrink.into()).max(offset.min(FIXED_OFFSETS));
+    Ipv4Addr::from(to.network().to_bits().saturating_add(offset)).min(last)
+}
+
+#[derive(Clone, Copy, Debug, Serialize)]
+pub struct HostRoute {
+    pub destination: Ipv4Net,
+    pub nexthop: Ipv4Addr,
+}
+
+pub(crate) fn address() -> Form<Ipv4Addr> {
+    Form::new(Domain::Address, read_address)
+}
+
+pub(crate) fn optional_address() -> Form<Option<Ipv4Addr>> {
+    address().or_blank(Domain::OptionalAddress)
+}
+
+pub(crate) fn cidr() -> Form<Ipv4Net> {
+    Form::new(Domain::Cidr, read_cidr)
+}
+
+pub(crate) fn optional_cidr() -> Form<Option<Ipv4Net>> {
+    cidr().or_blank(Domain::OptionalCidr)
+}
+
+fn read_address(node: &Node) -> Result<Ipv4Addr, Diagnostic> {
+    address_in(scalar::word(node).unwrap_or_default(), node)
+}
+
+fn address_in(typed: &str, node: &Node) -> Result<Ipv4Addr, Diagnostic> {
+    typed.parse().map_err(|_| {
+        scalar::expected("an IPv4 address", node).help(match typed.parse::<Ipv4Net>() {
+            Ok(cidr) => format!("leave out the prefix length: `{}`", cidr.addr()),
+            Err(_) => "write four numbers from 0 to 255, as in `10.30.0.1`".to_owned(),
+        })
+    })
+}
+
+fn read_cidr(node: &Node) -> Result<Ipv4Net, Diagnostic> {
+    let cidr: Ipv4Net = scalar::word(node).unwrap_or_default().parse().map_err(|_| {
+        scalar::expected("an IPv4 range", node)
+            .help("write an address and a prefix length, as in `10.30.0.0/24`")
+    })?;
+    if cidr != cidr.trunc() {
+        // The address of a range ends in zeros, and so tells its prefix. That of a host does not.
+        let fitting = 32 - cidr.addr().to_bits().trailing_zeros();
+        let way_out = match fitting {
+            ..=24 => format!(
+                "write `{}/{fitting}`, or for the wider range `{}`",
+                cidr.addr(),
+                cidr.trunc()
+            ),
+            _ => format!("write `{}`, or a longer prefix", cidr.trunc()),
+        };
+        return Err(Diagnostic::error(format!("{cidr} has host bits set"))
+            .at(&node.span, format!("this range really starts at {}", cidr.network()))
+            .help(way_out));
+    }
+    Ok(cidr)
+}
+
+pub(crate) fn dns_servers() -> Form<Vec<Ipv4Addr>> {
+    Form::new(Domain::List(Domain::Address.into()), |node| {
+        let words = scalar::words(node)?;
+        at_most(MOST_DNS_SERVERS, "DNS servers", words.len(), node)?;
+        words.into_iter().map(|(word, item)| address_in(word, item)).collect()
+    })
+}
+
+pub(crate) fn host_routes() -> Form<Vec<HostRoute>> {
+    let route = Domain::Record(vec![
+        Member::new("destination", "The range that the route leads to.", Domain::Cidr),
+        Member::new("nexthop", "The address that it goes through.", Domain::Address),
+    ]);
+    Form::new(Domain::List(route.into()), |node| {
+        let routes = scalar::items(node);
+        at_most(MOST_HOST_ROUTES, "host routes", routes.len(), node)?;
+        routes.iter().map(host_route).collect()
+    })
+}
+
+fn host_route(node: &Node) -> Result<HostRoute, Diagnostic> {
+    let entries = node.as_map().unwrap_or_default();
+    let field = |name| entries.iter().find(|it| it.name().trim().eq_ignore_ascii_case(name));
+    let (Some(to), Some(via), 2) = (field("destination"), field("nexthop"), entries.len()) else {
+        return Err(Diagnostic::error(
+            "a route has the keys `destination` and `nexthop`, and no other",
+        )
+        .at(&node.span, "")
+        .help("write `{destination: 10.40.0.0/16, nexthop: 10.10.0.5}`"));
+    };
+    Ok(HostRoute { destination: read_cidr(&to.value)?, nexthop: read_address(&via.value)? })
+}
+
+fn at_most(most: usize, what: &str, count: usize, node: &Node) -> Result<(), Diagnostic> {
+    if count > most {
+        return Err(Diagnostic::error(format!("Neutron allows a subnet {most} {what}"))
+            .at(&node.span, format!("here are {count}"))
+            .help(format!("remove {}", count - most)));
+    }
+    Ok(())
+}

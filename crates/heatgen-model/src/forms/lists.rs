@@ -1,0 +1,139 @@
+//! Lists of words, hosts, taints and manifests. Each item gets its one right spelling.
+
+use derive_more::Display;
+use heatgen_yaml::{Diagnostic, Node};
+use serde::Serialize;
+
+use super::metadata::{is_dns_subdomain, is_label_name};
+use super::{MOST_SERVERS, is_url};
+use crate::reading::{Domain, Form, scalar};
+
+const EFFECTS: [&str; 3] = ["NoSchedule", "PreferNoSchedule", "NoExecute"];
+const CHECKSUM_MARK: &str = "#sha256=";
+
+/// Where a Kubernetes manifest is.
+#[derive(Clone, Debug, Display)]
+pub enum Manifest {
+    Url(String),
+    #[display("{url}{CHECKSUM_MARK}{checksum}")]
+    CheckedUrl {
+        url: String,
+        checksum: String,
+    },
+    /// A path in the project.
+    File(String),
+    /// The manifest itself, as it is in an env file.
+    Text(String),
+}
+
+impl Serialize for Manifest {
+    fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_str(self)
+    }
+}
+
+fn of_words(
+    domain: Domain,
+    read: fn(&str, &Node) -> Result<String, Diagnostic>,
+) -> Form<Vec<String>> {
+    Form::new(domain, move |node| {
+        scalar::words(node)?.into_iter().map(|(word, item)| read(word, item)).collect()
+    })
+}
+
+pub(crate) fn word_list() -> Form<Vec<String>> {
+    of_words(Domain::Words(Domain::Text.into()), |word, _| Ok(word.to_owned()))
+}
+
+/// The names of a group's members, which are their indexes.
+pub(crate) fn members() -> Form<Vec<String>> {
+    let index = Domain::Number { min: 0, max: MOST_SERVERS };
+    of_words(Domain::Words(index.into()), |word, item| match word.parse::<u32>() {
+        Ok(index) => Ok(index.to_string()),
+        Err(_) => Err(scalar::expected("the index of a server", item)
+            .help("a server named workers-2-mylab has the index 2")),
+    })
+}
+
+/// Hosts, domains and ranges, as in `no_proxy`.
+pub(crate) fn hosts() -> Form<Vec<String>> {
+    of_words(Domain::List(Domain::Text.into()), host)
+}
+
+pub(crate) fn taints() -> Form<Vec<String>> {
+    Form::new(Domain::List(Domain::Text.into()), read_taints)
+}
+
+pub(crate) fn manifests() -> Form<Vec<Manifest>> {
+    let read = |node: &Node| scalar::items(node).iter().map(manifest).collect();
+    Form::new(Domain::List(Domain::Text.into()), read)
+}
+
+fn host(typed: &str, node: &Node) -> Result<String, Diagnostic> {
+    let is_allowed = |it: char| it.is_ascii_alphanumeric() || ".:/_-".contains(it);
+    // curl and apt know no wildcard, and a leading dot means the same to every program.
+    let host = typed.strip_prefix('*').filter(|rest| rest.starts_with('.')).unwrap_or(typed);
+    if host.chars().all(is_allowed) && !host.contains("//") {
+        return Ok(host.to_lowercase());
+    }
+    Err(scalar::expected("a host, a domain or an address range", node)
+        .help("for example `[mirror.example.org, .example.org, 192.0.2.0/24]`"))
+}
+
+fn read_taints(node: &Node) -> Result<Vec<String>, Diagnostic> {
+    let (mut taints, mut seen) = (Vec::new(), Vec::new());
+    for (typed, node) in scalar::words(node)? {
+        let wrong = |way_out: &str| scalar::expected("a taint", node).help(way_out);
+        let (pair, effect) = typed.rsplit_once(':').unwrap_or((typed, ""));
+        let effect = EFFECTS.into_iter().find(|it| it.eq_ignore_ascii_case(effect.trim()));
+        let effect = effect.ok_or_else(|| {
+            wrong("write `key=value:Effect`, with NoSchedule, PreferNoSchedule or NoExecute")
+        })?;
+        let (key, value) = pair.split_once('=').unwrap_or((pair, ""));
+        let is_key = key.split_once('/').map_or(is_label_name(key), |(prefix, name)| {
+            is_dns_subdomain(prefix) && is_label_name(name)
+        });
+        if !is_key || !(value.is_empty() || is_label_name(value)) {
+            return Err(wrong("its key and its value are spelt as those of a label are"));
+        }
+        if seen.contains(&(key, effect)) {
+            return Err(Diagnostic::error(format!("two taints have `{key}` and `{effect}`"))
+                .at(&node.span, "")
+                .help("Kubernetes allows only one: remove the other"));
+        }
+        seen.push((key, effect));
+        taints.push(format!("{}:{effect}", pair.trim_end_matches('=')));
+    }
+    Ok(taints)
+}
+
+fn manifest(node: &Node) -> Result<Manifest, Diagnostic> {
+    let wrong =
+        |way_out: &str| scalar::expected("a URL or a file of the project", node).help(way_out);
+    let typed = scalar::word(node).filter(|it| !it.is_empty());
+    let typed = typed.ok_or_else(|| wrong("for example `[manifests/storage.yaml]`"))?;
+    let is_sha256 = |it: &str| it.len() == 64 && it.bytes().all(|it| it.is_ascii_hexdigit());
+    if typed.contains('\n') {
+        return Ok(Manifest::Text(scalar::text(node)?.to_owned()));
+    } else if !typed.contains("://") {
+        let path = typed.replace('\\', "/");
+        let leaves = path.starts_with(['/', '~']) || path.split('/').any(|it| it == "..");
+        if leaves || path.contains(':') {
+            return Err(wrong("put the file in the project, and give its path from there"));
+        }
+        return Ok(Manifest::File(path));
+    }
+    match typed.split_once(CHECKSUM_MARK).map_or((typed, None), |(url, sum)| (url, Some(sum))) {
+        (url, _) if url.contains(|it: char| it == '#' || it.is_whitespace()) => {
+            Err(wrong("only `#sha256=` and a checksum may follow the URL"))
+        }
+        (url, None) if url.starts_with("https://") => Ok(Manifest::Url(url.to_owned())),
+        (url, Some(checksum)) if is_url(url) && is_sha256(checksum) => {
+            Ok(Manifest::CheckedUrl { url: url.to_owned(), checksum: checksum.to_lowercase() })
+        }
+        (url, Some(_)) if is_url(url) => {
+            Err(wrong("a checksum is the 64 hex digits that `sha256sum` prints"))
+        }
+        _ => Err(wrong("use https, or http with `#sha256=` and a checksum")),
+    }
+}

@@ -1,0 +1,187 @@
+//! Decides a whole tree in memory: which env files it has, and what each file holds.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use heatgen_analyze::Library;
+use heatgen_analyze::check::Checker;
+use heatgen_compile::{TOP, environment, environment_path};
+use heatgen_model::{Cluster, Override, Problems, ProfileName, ProfileSource, Request};
+use heatgen_yaml::Diagnostic;
+
+use crate::existing::{Existing, ExistingFiles, FileChange};
+use crate::project::{Measured, Project};
+use crate::recorded::{self, Recorded};
+use crate::{size, verifier};
+
+pub enum Selection {
+    Profiles(Vec<Request>),
+    /// Every profile that has a source, with these set over each.
+    All(Vec<Override>),
+}
+
+pub struct Rendering<'p> {
+    project: &'p Project,
+    /// The clusters that were asked for.
+    pub clusters: Vec<Measured<'p>>,
+    /// The env files, by path in the tree.
+    environments: BTreeMap<String, String>,
+    /// Generated env files that stay as they are.
+    kept: BTreeMap<String, String>,
+    /// The tree as the verifier has loaded it. After an earlier error, that does not run.
+    pub verified: Option<Library>,
+}
+
+impl<'p> Rendering<'p> {
+    pub fn new(
+        project: &'p Project,
+        selection: &Selection,
+        existing: &ExistingFiles,
+        problems: &mut Problems,
+    ) -> Self {
+        let mut rendering = Self {
+            project,
+            clusters: Vec::new(),
+            environments: BTreeMap::new(),
+            kept: BTreeMap::new(),
+            verified: None,
+        };
+        let recorded = recorded::requests(project, existing);
+        let requests = match selection {
+            Selection::Profiles(requests) => requests.clone(),
+            Selection::All(overrides) => all(project, &recorded, overrides),
+        };
+        let mut clusters = Vec::new();
+        for request in &requests {
+            if !rendering.environments.contains_key(&environment_path(&request.name)) {
+                let cluster = rendering.add(request, problems);
+                if let (Selection::All(given), Some(cluster)) = (selection, &cluster) {
+                    problems.extend(recorded::overruled_edits(project, request, given, cluster));
+                }
+                clusters.extend(cluster);
+            }
+        }
+        if matches!(selection, Selection::Profiles(_)) && problems.errors() == 0 {
+            rendering.keep_in_step(&recorded, existing, problems);
+        }
+        rendering.verify(clusters, problems);
+        rendering
+    }
+
+    /// Checks the tree as `heatgen check` would afterwards, and measures each cluster's stack.
+    fn verify(&mut self, clusters: Vec<Cluster<'p>>, problems: &mut Problems) {
+        let Project { topology, templates, .. } = self.project;
+        let mut library = verifier::library(topology, templates, self.environments.clone());
+        let mut checker = Checker::new(&mut library, size::limits(topology), &[]);
+        let mut unchecked = BTreeSet::from_iter(self.environments.keys());
+        for cluster in clusters {
+            let path = environment_path(&cluster.name);
+            unchecked.remove(&path);
+            let stack = (problems.errors() == 0).then(|| checker.profile(TOP, &path)).flatten();
+            self.clusters.extend(self.project.measure(cluster, stack, problems));
+        }
+        if problems.errors() == 0 {
+            unchecked.into_iter().for_each(|path| drop(checker.profile(TOP, path)));
+            problems.extend(verifier::finish(checker, templates));
+            self.verified = Some(library);
+        }
+    }
+
+    /// Every file of the tree but the kept ones. Env files come first: should a run be cut short,
+    /// the templates are then still old, which makes the next run refresh all that it must.
+    pub fn files(&self) -> impl Iterator<Item = (&str, &str)> {
+        let environments =
+            self.environments.iter().map(|(path, text)| (path.as_str(), text.as_str()));
+        environments.chain(self.templates())
+    }
+
+    /// What turns `existing` into this tree.
+    pub fn changes<'a>(&'a self, existing: &'a ExistingFiles) -> Vec<FileChange<'a>> {
+        let written = self.files().map(|(path, text)| FileChange {
+            path,
+            old: existing.get(path),
+            new: Some(text),
+        });
+        let wanted: BTreeSet<_> = self.files().map(|(path, _)| path).collect();
+        let is_wanted = |path: &str| wanted.contains(path) || self.kept.contains_key(path);
+        let stale = existing
+            .iter()
+            .filter(|(path, old)| matches!(old, Existing::Generated(_)) && !is_wanted(path));
+        let removed = stale.map(|(path, old)| FileChange { path, old: Some(old), new: None });
+        written
+            .filter(|change| change.old.map(Existing::text) != change.new)
+            .chain(removed)
+            .collect()
+    }
+
+    fn templates(&self) -> impl Iterator<Item = (&str, &str)> {
+        let environments = self.environments.values().chain(self.kept.values());
+        let environments: Vec<_> = environments.map(String::as_str).collect();
+        let files = self.project.templates.files_beside(&self.project.topology, &environments);
+        files.into_iter().map(|(path, file)| (path, file.text()))
+    }
+
+    fn add(&mut self, request: &Request, problems: &mut Problems) -> Option<Cluster<'p>> {
+        let cluster = self.project.cluster(request, problems)?;
+        self.environments.insert(environment_path(&request.name), environment(&cluster, request));
+        Some(cluster)
+    }
+
+    /// Deals with the env files that were not asked for. An edit to one's own profile waits until
+    /// that profile is rendered, unless the templates change under it.
+    fn keep_in_step(
+        &mut self,
+        recorded: &Recorded<'_>,
+        existing: &ExistingFiles,
+        problems: &mut Problems,
+    ) {
+        let templates = &self.project.templates.files;
+        let templates_change = templates
+            .iter()
+            .any(|(path, file)| existing.get(path).map(Existing::text) != Some(file.text()));
+        for (&path, request) in recorded {
+            if self.environments.contains_key(path) {
+                continue;
+            }
+            let has_own_file = |it: &&Request| {
+                self.project.profiles.source_of(it.name.as_str()) == ProfileSource::Project
+            };
+            let mut own_problems = Problems::default();
+            let request = request.as_ref().filter(|it| templates_change || !has_own_file(it));
+            if request.and_then(|request| self.add(request, &mut own_problems)).is_some() {
+                continue;
+            }
+            self.kept.insert(path.to_owned(), existing[path].text().to_owned());
+            if templates_change {
+                problems
+                    .extend(own_problems.into_sorted().into_iter().filter(Diagnostic::is_error));
+                problems.report(
+                    Diagnostic::error(format!("the templates change, and {path} cannot be rendered again"))
+                        .help("mend its profile or delete the file; `render --all` removes one whose profile is gone"),
+                );
+            }
+        }
+    }
+}
+
+/// The project's profiles and those that are rendered already, or else the built-in ones.
+fn all(project: &Project, recorded: &Recorded<'_>, overrides: &[Override]) -> Vec<Request> {
+    let plain = |name: ProfileName| (name.clone(), Request::from(name));
+    let mut requests: BTreeMap<_, _> =
+        project.profiles.names(ProfileSource::Project).into_iter().map(plain).collect();
+    let with_source =
+        recorded.values().flatten().filter(|it| project.profiles.has(&it.name, &project.topology));
+    requests.extend(with_source.map(|request| (request.name.clone(), request.clone())));
+    if requests.is_empty() && recorded.is_empty() {
+        let built_in = project.profiles.names(ProfileSource::BuiltIn).into_iter().map(plain);
+        requests.extend(
+            built_in.filter(|(_, request)| {
+                project.resolve(request, &mut Problems::default()).is_some()
+            }),
+        );
+    }
+    for request in requests.values_mut() {
+        request.overrides.retain(|old| overrides.iter().all(|new| new.key() != old.key()));
+        request.overrides.extend_from_slice(overrides);
+    }
+    requests.into_values().collect()
+}

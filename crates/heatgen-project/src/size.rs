@@ -1,0 +1,115 @@
+//! Holds a cluster's expanded stack against the limits of Heat and Nova, and points at the profile
+//! for the cause. Heat would refuse the stack only once it is half made.
+
+use heatgen_analyze::{Limits, Quota, Resource, Stack, Usage};
+use heatgen_compile::ProjectFragments;
+use heatgen_hot::{Piece, Symbol, Value};
+use heatgen_model::settings::Kubernetes;
+use heatgen_model::{Candidate, Problems, Reach, Servers, Topology};
+use heatgen_yaml::{Diagnostic, Span};
+
+pub(crate) fn limits(topology: &Topology) -> Limits {
+    let (raised, usual) = (topology.limits, Limits::default());
+    let or = |limit: Option<u32>, usual| limit.map_or(usual, |it| it as usize);
+    Limits {
+        resources: or(raised.resources, usual.resources),
+        template_size: or(raised.template_bytes, usual.template_size),
+        request_size: or(raised.request_bytes, usual.request_size),
+        ..usual
+    }
+}
+
+/// What the stack takes, if it fits. There is no stack if heatgen itself cannot hold it.
+pub(crate) fn judge(
+    cluster: &Candidate<'_>,
+    stack: Option<&Stack>,
+    fragments: &ProjectFragments,
+    problems: &mut Problems,
+) -> Option<Usage> {
+    let Some(stack) = stack else {
+        let error = cluster.blame(Diagnostic::error("this cluster is too large to expand"), &[]);
+        problems.report(error.help("use fewer servers"));
+        return None;
+    };
+    let (before, usage) = (problems.errors(), Usage::of(stack));
+    let first_of = |servers: &Servers<'_>| {
+        let resource = stack.resources.get(servers.role.name.as_str())?;
+        let member = if servers.role.single {
+            resource
+        } else {
+            resource.nested.as_ref()?.resources.first()?.1
+        };
+        Some(&**member)
+    };
+    let members = Vec::from_iter(cluster.roles.iter().filter_map(|it| Some((it, first_of(it)?))));
+    problems.extend(too_many_resources(cluster, &usage, &members));
+    problems.extend(too_much_user_data(cluster, &members, fragments));
+    (problems.errors() == before).then_some(usage)
+}
+
+/// The roles that have servers, each with the resource of its first.
+type Members<'a> = [(&'a Servers<'a>, &'a Resource)];
+
+fn too_many_resources(
+    cluster: &Candidate<'_>,
+    usage: &Usage,
+    members: &Members<'_>,
+) -> Option<Diagnostic> {
+    let (needed, most) = (usage[Quota::HeatResources], limits(cluster.topology).resources);
+    let excess = needed.checked_sub(most as u64).filter(|it| *it > 0)?;
+    let costs =
+        members.iter().map(|(servers, it)| (servers, Usage::of_resource(it)[Quota::HeatResources]));
+    let (largest, cost) =
+        costs.max_by_key(|(servers, cost)| cost.saturating_mul(servers.count.into()))?;
+    let title = format!("this cluster takes {needed} Heat resources, and Heat allows {most}");
+    let label = format!("{cost} for each server in `{}`", largest.role.name);
+    let error = cluster.blame(Diagnostic::error(title), &[(largest.role.count_key().id, &label)]);
+    Some(error.help(format!(
+        "use {} fewer of these, or set `limits.resources` in heatgen.yaml if the cloud allows more",
+        excess.div_ceil(cost.max(1))
+    )))
+}
+
+fn too_much_user_data(
+    cluster: &Candidate<'_>,
+    members: &Members<'_>,
+    fragments: &ProjectFragments,
+) -> Option<Diagnostic> {
+    let servers = members.iter().filter_map(|(_, it)| it.nested.as_ref()).flat_map(Stack::walk);
+    let total = servers.filter_map(|it| it.property("user_data")).map(likely_bytes).max()?;
+    let most = Limits::default().user_data / 4 * 3;
+    let excess = total.checked_sub(most).filter(|it| *it > 0)?;
+
+    let title =
+        format!("a server's user data would be about {total} bytes, and Nova allows {most}");
+    let handed = cluster.topology.settings.iter().filter(|(_, it)| it.reach != Reach::NoNode);
+    let sizes = handed
+        .filter_map(|(id, _)| Some((id, cluster.choices.value(id)?.to_json().to_string().len())));
+    let (id, bytes) = sizes.max_by_key(|(_, bytes)| *bytes)?;
+    let error = match fragments.boot.values().max_by_key(|step| step.text().len()) {
+        Some(step) if step.text().len() > bytes => Diagnostic::error(title)
+            .at(&Span::new(step, 0..0), "the largest of the project's steps"),
+        _ => cluster.blame(
+            Diagnostic::error(title),
+            &[(id, &format!("the largest value, of {bytes} bytes"))],
+        ),
+    };
+    let way_out = match id.is(Kubernetes::manifests) {
+        true => "name a large manifest by its URL",
+        false => "have a step download what is large, or put it in the image",
+    };
+    Some(error.help(format!("cut {excess} bytes: {way_out}")))
+}
+
+/// With an allowance for each value that the cloud makes.
+fn likely_bytes(text: &Value) -> usize {
+    let bytes = |piece: &Piece| match piece.unknown().and_then(Value::as_symbol) {
+        Some(Symbol::Attribute { path, .. }) => match path.first().and_then(Value::as_text) {
+            Some("curl_cli") => 700,
+            Some("value") => 66,
+            _ => 19,
+        },
+        _ => piece.text().map_or(0, str::len),
+    };
+    text.pieces().iter().map(bytes).sum()
+}
