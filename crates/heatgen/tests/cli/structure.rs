@@ -60,7 +60,7 @@ fn no_modules_of_a_crate_use_each_other_in_a_circle() {
         }
         while let Some(leaf) = uses.iter().find(|(_, used)| used.is_empty()).map(|(it, _)| *it) {
             uses.remove(leaf);
-            uses.values_mut().for_each(|used| drop(used.remove(leaf)));
+            uses.values_mut().for_each(|used| used.retain(|it| *it != leaf));
         }
         assert!(uses.is_empty(), "{name}: {uses:#?}");
     }
