@@ -21,7 +21,7 @@ value() { printf %s "${VALUES[$1]-}"; }
 is_set() { [[ ! ${VALUES[$1]-} =~ ^(0|false|\[\]|\{\})?$ ]]; }
 node_is() { [[ " $* " == *" $(value node_type) "* ]]; }
 role_is() { [[ " $* " == *" $(value role) "* ]]; }
-in_cluster() { node_is ucp master worker; }
+in_cluster() { ! node_is frr plain; }
 installer_is() { in_cluster && [[ $(value kubernetes_installer) == "$1" ]]; }
 # On bare metal every entry but control is only a reserved address.
 has_network() { is_set "nic.$1" && ! is_set baremetal; }

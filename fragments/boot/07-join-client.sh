@@ -21,8 +21,6 @@ make_join_keys() {
       -extfile <(echo "subjectAltName=IP:$(value nic.control.address)") -out "$keys/cert.pem"
 }
 
-first_node() { if node_is ucp; then value nic.control.address; else value ucp_master_host; fi; }
-
 call_first_node() {
   local keys
   keys=/etc/heatgen/$(join_role)

@@ -1,3 +1,4 @@
+# Needed if: ! is_set api.address
 check_values() {
   node_is ucp master worker frr plain || fail "unknown node_type $(value node_type)"
   is_set nic.control.address || fail "this node is not on the control network"

@@ -1,26 +1,29 @@
 kubeadm_init() {
-  local config=/etc/heatgen/kubeadm.yaml
+  write_kubeadm_config
+  retry kubeadm config images pull --config /etc/heatgen/kubeadm.yaml
+  run_kubeadm init --config /etc/heatgen/kubeadm.yaml --skip-token-print
+}
+
+write_kubeadm_config() {
   {
     kubeadm_node InitConfiguration |
-      jq --arg address "$(first_node)" '.localAPIEndpoint.advertiseAddress = $address'
+      jq --arg address "$(value nic.control.address)" '.localAPIEndpoint.advertiseAddress = $address'
     echo ---
     kubeadm_cluster
     # Many flavors come with swap, and pods get none of it.
     lines --- 'apiVersion: kubelet.config.k8s.io/v1beta1' 'kind: KubeletConfiguration' \
       'failSwapOn: false'
-  } | write_file "$config" 600
-  retry kubeadm config images pull --config "$config"
-  run_kubeadm init --config "$config" --skip-token-print
+  } | write_file /etc/heatgen/kubeadm.yaml 600
 }
 
 # With routed pods a node's block follows from its address, so Kubernetes must give out none.
 kubeadm_cluster() {
-  jq --arg pods "$(pod_range)" '.nics[0].address as $address | {
+  jq --arg pods "$(pod_range)" '(."api.address" // .nics[0].address) as $address | {
     apiVersion: "kubeadm.k8s.io/v1beta4", kind: "ClusterConfiguration",
     kubernetesVersion: ("v" + ."kubernetes.version"),
     imageRepository: ."kubernetes.image_repository",
     controlPlaneEndpoint: ($address + ":6443"),
-    apiServer: {certSANs: ([$address, .public_address] - ["", null])},
+    apiServer: {certSANs: ([$address, .public_address, ."api.public_address"] - ["", null])},
     networking: {podSubnet: $pods, serviceSubnet: .kubernetes_service_cidr}
       | with_entries(select(.value != "")),
     controllerManager: {extraArgs: [
@@ -28,7 +31,7 @@ kubeadm_cluster() {
   ' /etc/heatgen/values.json
 }
 
-# kubeadm_invitation ROLE: the part of a join configuration that only the first node knows. The
+# kubeadm_invitation ROLE: the part of a join configuration that only a manager knows. The
 # token is new and lasts an hour. A manager also gets a new key to the cluster's certificates.
 kubeadm_invitation() {
   local command endpoint token hash key=
@@ -44,4 +47,4 @@ kubeadm_invitation() {
 }
 
 # At first boot:
-if installer_is kubeadm && node_is ucp; then step kubeadm_init kubeadm_init; fi
+if installer_is kubeadm && founds_cluster; then step kubeadm_init kubeadm_init; fi

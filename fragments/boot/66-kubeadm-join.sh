@@ -6,4 +6,4 @@ kubeadm_join() {
 }
 
 # At first boot:
-if installer_is kubeadm && node_is master worker; then step kubeadm_join kubeadm_join; fi
+if installer_is kubeadm && ! founds_cluster; then step kubeadm_join kubeadm_join; fi

@@ -1,3 +1,4 @@
+# Needed if: manages_cluster && ! is_set api.address
 # Managers get the admin's kubeconfig. Workers never do.
 download_bundles() {
   if installer_is k0s; then

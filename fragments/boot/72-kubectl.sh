@@ -24,6 +24,6 @@ install_kubectl() {
 
 # At first boot:
 # A worker has no credentials to use it with. It keeps it only where it always had it.
-if node_is ucp master || { node_is worker && ! installer_is kubeadm; }; then
+if manages_cluster || { node_is worker && ! installer_is kubeadm; }; then
   step kubectl install_kubectl
 fi

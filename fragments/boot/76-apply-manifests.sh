@@ -21,4 +21,4 @@ download_manifest() {
 }
 
 # At first boot:
-if node_is ucp && is_set kubernetes.manifests; then step apply_manifests apply_manifests; fi
+if founds_cluster && is_set kubernetes.manifests; then step apply_manifests apply_manifests; fi

@@ -22,8 +22,9 @@ def arguments() -> argparse.Namespace:
     parser.add_argument("profile")
     parser.add_argument("--work", type=Path, required=True)
     parser.add_argument("--project", type=Path)
+    parser.add_argument("--template")
     parser.add_argument("--set", action="append", default=[])
-    for flag in ("--grow", "--reboot", "--bad-checksum", "--no-proxy", "--hold"):
+    for flag in ("--grow", "--reboot", "--bad-checksum", "--lose-manager", "--no-proxy", "--hold"):
         parser.add_argument(flag, action="store_true")
     return parser.parse_args()
 
@@ -31,6 +32,9 @@ def arguments() -> argparse.Namespace:
 def play(scenarios: Scenarios, args: argparse.Namespace) -> None:
     if args.bad_checksum:
         scenarios.bad_checksum()
+        return
+    if args.lose_manager:
+        scenarios.lose_the_first_manager()
         return
     scenarios.create()
     if args.grow:
@@ -76,6 +80,8 @@ def main() -> int:
             scratch_project(args.project) as project,
             new_testbed(args.profile, cache, logs, proxied=not args.no_proxy) as testbed,
         ):
+            if args.template:
+                project.heatgen("init", "--template", args.template)
             try:
                 play(Scenarios(testbed, project, args.profile, args.set), args)
             except Failure as failure:

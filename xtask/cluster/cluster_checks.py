@@ -1,11 +1,12 @@
-"""Judges the cluster from outside, with the kubeconfig that the first node has made."""
+"""Judges the cluster from outside, with the kubeconfig of a manager."""
 
 import base64
 import json
 from itertools import permutations
 
 from cloud import Json
-from expect import Faults, same, values_of
+from expect import Faults, same
+from user_data import values_of
 from lab_settings import CLUSTER_TYPES
 from project import Failure
 from running_guest import Guest
@@ -21,18 +22,36 @@ class Cluster:
         by_name = {role["name"]: role for role in roles}
         everyone = ((it, by_name[values_of(it.server.shown)["role"]]) for it in testbed.guests)
         self.members = [(it, role) for it, role in everyone if role["node_type"] in CLUSTER_TYPES]
-        (first,) = self.guests_of_type("first")
+        self._manager = self.guests_of_type("first", "manager")[0]
         self.kubeconfig = testbed.scratch / "kubeconfig"
-        self.kubeconfig.write_text(first.run("sudo cat /root/.kube/config"))
+        self.kubeconfig.write_text(self._manager.run("sudo cat /root/.kube/config"))
+        outputs = {it["output_key"]: it["output_value"] for it in testbed.stack.show()["outputs"]}
+        self.url: str = outputs.get("api_url") or f"https://{outputs['ucp_ips']}:6443"
+        """The public one. kubectl accepts only a certificate that is valid for it."""
 
-    def guests_of_type(self, node_type: str) -> list[Guest]:
-        return [guest for guest, role in self.members if role["node_type"] == node_type]
+    def guests_of_type(self, *node_types: str) -> list[Guest]:
+        return [guest for guest, role in self.members if role["node_type"] in node_types]
 
     def kubectl(self, *arguments: str) -> str:
         return self._testbed.namespace.run(
             *("timeout", "90", self._testbed.kubectl, f"--kubeconfig={self.kubeconfig}"),
-            *(f"--cache-dir={self._testbed.scratch / 'kubectl'}", *arguments),
+            *(f"--server={self.url}", f"--cache-dir={self._testbed.scratch / 'kubectl'}"),
+            *arguments,
         )
+
+    def identity(self) -> str:
+        """Returns what no other cluster has."""
+        return self.kubectl("get", "namespace", "kube-system", "--output=jsonpath={.metadata.uid}")
+
+    def readiness_faults(self, role: str) -> Faults:
+        nodes = self.get("nodes", f"--selector=lab-role={role}")
+        ready = sorted(name_of(node) for node in nodes if is_ready(node))
+        yield from same("Ready", ready, sorted(it.name for it, of in self.members if of["name"] == role))
+
+    def etcd_faults(self) -> Faults:
+        listed = json.loads(self._manager.run("sudo heatgen-boot call_etcd list {}"))["members"]
+        voting = sorted(it["name"] for it in listed if not it.get("isLearner"))
+        yield from same("members", voting, sorted(it.name for it in self.guests_of_type("manager")))
 
     def get(self, *arguments: str) -> list[Json]:
         return json.loads(self.kubectl("get", *arguments, "--output=json"))["items"]
@@ -61,8 +80,7 @@ class Cluster:
         )
 
     def _is_all_in_one(self) -> bool:
-        (first,) = self.guests_of_type("first")
-        return values_of(first.server.shown)["single_node"]
+        return bool(values_of(self._manager.server.shown).get("single_node"))
 
     def pod_faults(self) -> Faults:
         for pod in self.get("pods", "--all-namespaces"):

@@ -17,6 +17,6 @@ class Consoles:
     def report(self, guests: Iterable[Guest]) -> None:
         for guest in guests:
             messages = SCRIPT_MESSAGE.findall(guest.console.read_text(errors="replace"))
-            for message in messages[self._reported[guest.name] :]:
+            for message in messages[self._reported[guest.server.shown["id"]] :]:
                 say(f"  {guest.name}: {message}")
-            self._reported[guest.name] = len(messages)
+            self._reported[guest.server.shown["id"]] = len(messages)

@@ -11,10 +11,14 @@ class Dataplane:
     def __init__(self, namespace: Namespace, scratch: Path, logs: Path) -> None:
         self._namespace, self._scratch, self._logs = namespace, scratch, logs
         self._bridges: set[str] = set()
+        self._taps: set[str] = set()
         namespace.run("sysctl", "net.ipv4.ip_forward=1", "net.ipv6.conf.default.disable_ipv6=1")
 
     def plug(self, nic: Nic) -> None:
-        """Makes the NIC's tap, on the bridge of its network."""
+        """Makes the NIC's tap, on the bridge of its network, unless a replaced server had it."""
+        if nic.tap in self._taps:
+            return
+        self._taps.add(nic.tap)
         bridge = f"br{nic.port['network_id'][:11]}"
         if bridge not in self._bridges:
             self._bridges.add(bridge)

@@ -37,6 +37,7 @@ ON_OFFER = [
     "ethtool",
     "iptables",
     "jq",
+    "keepalived",
     "socat",
     "unzip",
 ]

@@ -1,6 +1,6 @@
 """Does what the lab's Nova only pretends to: boots each active server, as a qemu guest."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -8,6 +8,7 @@ import emulation
 from cloud import listing
 from config_drive import write_config_drive
 from dataplane import Dataplane
+from firewall import Firewall
 from guest_disk import GuestDisk
 from namespace import Namespace
 from nova_server import NovaServer, describe
@@ -25,18 +26,39 @@ class Hypervisor:
     tenant: Tenant
     namespace: Namespace
     dataplane: Dataplane
+    firewall: Firewall
     qemu: Sequence[Word]
     disk: GuestDisk
     private_key: Path
     scratch: Path
     logs: Path
     guests: dict[str, Guest] = field(default_factory=dict)
-    """By their server's id."""
+    """The running ones, by their server's id."""
+    _switches: dict[str, Callable[[], None]] = field(default_factory=dict)
+    """What turns off each guest that was ever started."""
 
-    def boot_new_servers(self) -> None:
-        for row in listing(self.tenant.user.nova, "/servers", status="ACTIVE"):
-            if row["id"] not in self.guests:
-                self.guests[row["id"]] = self._boot(describe(self.tenant, row["id"]))
+    def follow_nova(self) -> None:
+        active = {row["id"] for row in listing(self.tenant.user.nova, "/servers", status="ACTIVE")}
+        for server_id in self.guests.keys() - active:
+            self._turn_off(server_id)
+        if new := active - self._switches.keys():
+            owned = self.tenant.inventory()
+            self.firewall.follow(owned)
+            for server_id in new:
+                server = describe(self.tenant, owned, server_id)
+                # Heat has given the ports of a replaced server to the new one.
+                for old in [it for it, guest in self.guests.items() if guest.name == server.hostname]:
+                    self._turn_off(old)
+                self.guests[server_id] = self._boot(server)
+
+    def _turn_off(self, server_id: str) -> None:
+        guest = self.guests.pop(server_id)
+        say(f"turning off {guest.name}")
+        self._switches[server_id]()
+        guest.console.rename(guest.console.with_suffix(f".{server_id[:8]}.console"))
+
+    def _bastion(self) -> Guest:
+        return next(guest for guest in self.guests.values() if guest.server.floating_ip)
 
     def _boot(self, server: NovaServer) -> Guest:
         say(f"booting {server.name} at {server.nics[0].address.ip}")
@@ -46,12 +68,12 @@ class Hypervisor:
         for nic in server.nics:
             self.dataplane.plug(nic)
         options = (word for option in self._options(server, drive, console) for word in option)
-        self.namespace.start(
+        self._switches[server.shown["id"]] = self.namespace.start(
             # With snapshot=on, qemu writes to a qcow2 overlay in $TMPDIR, which ends with it.
             *("env", f"TMPDIR={self.scratch}", *self.qemu, "-nodefaults", *options),
             log=self.logs / f"qemu-{server.name}.log",
         )
-        return Guest(server, console, self.namespace.enter, self.private_key)
+        return Guest(server, console, self.namespace.enter, self.private_key, self._bastion)
 
     def _options(self, server: NovaServer, drive: Path, console: Path) -> Iterator[tuple[str, str]]:
         yield "-accel", "tcg,thread=multi"

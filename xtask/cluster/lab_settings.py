@@ -6,6 +6,7 @@ from pathlib import Path
 
 from cloud import Json
 from container_images import REPOSITORY
+from firewall import ADMINS
 from kubernetes_release import VERSION
 from project import Failure, Project, Rendering
 from surroundings import DNS_ADDRESS, MIRROR, PROXY_URL, Surroundings
@@ -26,7 +27,6 @@ def render_for_guests(
     (control,) = (it["name"] for it in plan["networks"] if it["purpose"] == "control")
     settings = {
         "boot.binary_base_url": f"https://{MIRROR}",
-        "boot.first_node_timeout": BOOT_SECONDS,
         "boot.timeout": BOOT_SECONDS,
         "ca_certificates": outside.ca.pem,
         "config_drive": "true",
@@ -35,12 +35,17 @@ def render_for_guests(
         "kubernetes.version": VERSION,
         f"networks.{control}.dns": f"[{DNS_ADDRESS}]",
     }
+    if plan["api"]:
+        settings["admins"] = ADMINS
+    else:
+        settings["boot.first_node_timeout"] = BOOT_SECONDS
     if outside.proxy:
         settings["proxy.url"] = PROXY_URL
+    in_use = {role["name"] for role in plan["roles"] if role["count"] or plan["api"]}
     for role in plan["roles"]:
-        if role["count"] and role["node_type"] in CLUSTER_TYPES:
+        if role["name"] in in_use and role["node_type"] in CLUSTER_TYPES:
             settings[f"roles.{role['name']}.labels.lab-role"] = role["name"]
-        if role["count"] and role["node_type"] == "worker":
+        if role["name"] in in_use and role["node_type"] == "worker":
             settings[f"roles.{role['name']}.taints"] = json.dumps([WORKER_TAINT])
     return project.render(profile, [*(f"{key}={it}" for key, it in settings.items()), *chosen])
 

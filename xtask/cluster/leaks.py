@@ -4,7 +4,8 @@ import json
 import re
 from collections.abc import Sequence
 
-from expect import SECRETS, Faults, values_of
+from expect import SECRETS, Faults
+from user_data import values_of
 from project import Failure
 from running_guest import Guest
 

@@ -38,8 +38,8 @@ class Namespace:
     def ip(self, arguments: str) -> None:
         self.run("ip", *arguments.split())
 
-    def start(self, *command: Word, log: Path) -> None:
-        """Starts a daemon. It ends with the namespace, even if this process is killed."""
+    def start(self, *command: Word, log: Path) -> Callable[[], None]:
+        """Starts a daemon, and returns what stops it. It cannot outlive this process."""
         bound = ["setpriv", "--pdeathsig=KILL", *command]
         with log.open("wb") as out:
             daemon = self.call(
@@ -48,6 +48,13 @@ class Namespace:
         self._cleanup.enter_context(daemon)
         self._cleanup.callback(daemon.kill)
         self._daemons[log] = daemon
+
+        def stop() -> None:
+            del self._daemons[log]
+            daemon.kill()
+            daemon.wait()
+
+        return stop
 
     def check_daemons(self) -> None:
         for log, daemon in self._daemons.items():

@@ -9,6 +9,11 @@ from project import Failure
 from tenant import Inventory, Tenant
 
 
+def tap_of(port: Json) -> str:
+    """Returns the name of a NIC's end on the host, as Nova forms it."""
+    return f"tap{port['id'][:11]}"
+
+
 @dataclass(frozen=True)
 class Nic:
     port: Json
@@ -34,8 +39,7 @@ class Nic:
 
     @property
     def tap(self) -> str:
-        """The name of its end on the host, as Nova forms it."""
-        return f"tap{self.port['id'][:11]}"
+        return tap_of(self.port)
 
     @property
     def has_dhcp(self) -> bool:
@@ -49,6 +53,7 @@ class NovaServer:
     flavor: Json
     public_keys: dict[str, str]
     nics: list[Nic]
+    floating_ip: str | None
 
     @property
     def name(self) -> str:
@@ -68,8 +73,7 @@ class NovaServer:
         return base64.b64decode(self.stored_user_data)
 
 
-def describe(tenant: Tenant, server_id: str) -> NovaServer:
-    owned = tenant.inventory()
+def describe(tenant: Tenant, owned: Inventory, server_id: str) -> NovaServer:
     (shown,) = (server for server in owned.servers if server["id"] == server_id)
     if not shown["config_drive"]:
         raise Failure(f"{shown['name']} has no config drive, and the lab has no metadata service")
@@ -78,13 +82,13 @@ def describe(tenant: Tenant, server_id: str) -> NovaServer:
     keys = {pair["name"]: pair["public_key"] for pair in pairs if pair["name"] == shown["key_name"]}
     addresses = (address for network in shown["addresses"].values() for address in network)
     macs = dict.fromkeys(address["OS-EXT-IPS-MAC:mac_addr"] for address in addresses)
-    return NovaServer(shown, flavor, keys, [nic_with(mac, owned) for mac in macs])
+    nics = [nic_with(mac, owned) for mac in macs]
+    floating = (it for it in owned.floating_ips if it["port_id"] == nics[0].port["id"])
+    return NovaServer(shown, flavor, keys, nics, next((it["floating_ip_address"] for it in floating), None))
 
 
 def nic_with(mac: str, owned: Inventory) -> Nic:
     (port,) = (port for port in owned.ports if port["mac_address"] == mac)
-    if port["port_security_enabled"] or port["security_groups"]:
-        raise Failure(f"port {port['name']} has port security, which guests cannot enforce yet")
     subnets = [it for it in owned.subnets if it["network_id"] == port["network_id"]]
     if [subnet["ip_version"] for subnet in subnets] != [4]:
         raise Failure(f"port {port['name']} is not on a network of the stack with one IPv4 subnet")

@@ -1,6 +1,7 @@
 """A guest that has been started: its console, and the way in by SSH."""
 
-from collections.abc import Sequence
+import shlex
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -27,19 +28,29 @@ class Guest:
     console: Path
     enter_namespace: Sequence[str]
     private_key: Path
+    bastion: Callable[[], "Guest"]
 
     @property
     def name(self) -> str:
         return self.server.hostname
 
     @property
+    def address(self) -> str:
+        return str(self.server.nics[0].address.ip)
+
+    @property
     def ssh(self) -> list[str]:
-        """The command that logs in with the stack's key pair."""
+        """The command that logs in as an admin would: at its floating IP, or through the bastion."""
+        return [*self.enter_namespace, *self._ssh()]
+
+    def _ssh(self, *options: str) -> list[str]:
+        if not self.server.floating_ip:
+            options += (f"-oProxyCommand={shlex.join(self.bastion()._ssh('-W', '%h:%p'))}",)
         return [
-            *self.enter_namespace,
             *("ssh", "-F", "none", "-i", str(self.private_key)),
             *(f"-o{option}" for option in SSH_OPTIONS),
-            f"debian@{self.server.nics[0].address.ip}",
+            *options,
+            f"debian@{self.server.floating_ip or self.address}",
         ]
 
     def run(self, script: str) -> str:

@@ -5,7 +5,9 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from functools import partial
 
+import expect
 import node_checks
+from access_checks import access_faults
 from cluster_checks import Cluster
 from expect import Faults, same
 from lab_settings import render_for_guests
@@ -19,13 +21,8 @@ from testbed import Testbed
 SETTLE_SECONDS = 420
 
 
-def holds(claim: str, faults: Callable[[], Iterable[str]], within: float = 0) -> None:
-    def check() -> None:
-        if found := list(faults()):
-            raise Failure("\n  ".join([f"FAILED: {claim}", *found]))
-
-    eventually(check, within)
-    say(f"ok: {claim}")
+def holds(claim: str, faults: Callable[[], Faults], within: float = 0) -> None:
+    eventually(lambda: expect.holds(claim, faults()), within)
 
 
 def on_each(guests: Iterable[Guest], faults: Callable[[Guest], Faults]) -> Callable[[], Faults]:
@@ -43,29 +40,49 @@ class Scenarios:
     def create(self) -> None:
         self._create_stack()
         say("ok: the guests' signals complete the stack")
-        self._check_all()
+        cluster = self._check_all()
         self._check_ways_out()
+        if self.rendering.plan["api"] and cluster.guests_of_type("worker"):
+            namespace = self.testbed.namespace
+            holds("only what a rule opens is open", lambda: access_faults(namespace, cluster))
 
     def grow(self) -> None:
-        roles = (it for it in self.rendering.plan["roles"] if it["node_type"] == "worker")
-        role = max(roles, key=lambda role: role["count"])
-        say(f"adding one of the {role['name']}")
-        self.settings.append(f"roles.{role['name']}.count={role['count'] + 1}")
-        self._render()
-        before = len(self.testbed.guests)
-        update = self.testbed.booting_servers(partial(self.testbed.stack.update, self.rendering))
-        if update.error:
-            raise Failure(update.error)
-        holds(
-            "the update boots one more guest",
-            lambda: same("guests", len(self.testbed.guests), before + 1),
-        )
+        self._add_worker()
         self._check_all()
+
+    def lose_the_first_manager(self) -> None:
+        self._create_stack()
+        say("ok: the guests' signals complete the stack")
+        identity = self._cluster().identity()
+        first = min(self._cluster().guests_of_type("manager"), key=lambda guest: guest.name)
+        stop = {"os-stop": None}
+        self.testbed.stack.tenant.user.nova.post(f"/servers/{first.server.shown['id']}/action", json=stop)
+
+        def running() -> Faults:
+            self.testbed.hypervisor.follow_nova()
+            yield from same("it runs", first in self.testbed.guests, False)
+
+        def other_cluster() -> Faults:
+            yield from same("the cluster", self._cluster().identity(), identity)
+
+        holds("the first manager is off", running, SETTLE_SECONDS)
+        holds("the API still answers at its public address", other_cluster, SETTLE_SECONDS)
+        self._add_worker()
+        holds("the worker has joined", lambda: self._cluster().readiness_faults("workers"))
+
+        say("replacing the first manager")
+        self.testbed.stack.mark_unhealthy("managers/0/server")
+        self._update()
+        cluster = self._cluster()
+        holds("it is Ready when the update ends", lambda: cluster.readiness_faults("managers"))
+        holds("it has joined the same cluster", other_cluster)
+        holds("etcd has each manager once", cluster.etcd_faults)
 
     def reboot(self) -> None:
         say("rebooting every guest")
         old_boots = {guest.name: boot_id(guest) for guest in self.testbed.guests}
-        for guest in self.testbed.guests:
+        # The bastion last, since it is the way to the others.
+        for guest in sorted(self.testbed.guests, key=lambda it: bool(it.server.floating_ip)):
             # After a moment, so that ssh can end in good order.
             guest.run("sudo systemd-run --on-active=2 systemctl reboot")
 
@@ -87,6 +104,24 @@ class Scenarios:
         else:
             raise Failure("FAILED: the stack is complete, though kubeadm's checksum is wrong")
 
+    def _update(self) -> None:
+        update = self.testbed.booting_servers(partial(self.testbed.stack.update, self.rendering))
+        if update.error:
+            raise Failure(update.error)
+
+    def _add_worker(self) -> None:
+        roles = (it for it in self.rendering.plan["roles"] if it["node_type"] == "worker")
+        role = max(roles, key=lambda role: role["count"])
+        say(f"adding one of the {role['name']}")
+        self.settings.append(f"roles.{role['name']}.count={role['count'] + 1}")
+        self._render()
+        before = len(self.testbed.guests)
+        self._update()
+        holds(
+            "the update boots one more guest",
+            lambda: same("guests", len(self.testbed.guests), before + 1),
+        )
+
     def _render(self) -> None:
         outside = self.testbed.outside
         self.rendering = render_for_guests(self.project, self.profile, outside, self.settings)
@@ -97,9 +132,12 @@ class Scenarios:
         say(f"creating the stack {self.testbed.stack.name}")
         self.testbed.booting_servers(partial(self.testbed.stack.create, self.rendering))
 
-    def _check_all(self) -> None:
-        guests = self.testbed.guests
-        cluster = Cluster(self.testbed, self.rendering.plan["roles"])
+    def _cluster(self) -> Cluster:
+        return Cluster(self.testbed, self.rendering.plan["roles"])
+
+    def _check_all(self) -> Cluster:
+        guests, cluster = self.testbed.guests, self._cluster()
+        say(f"asking the API at {cluster.url}")
         settles = partial(holds, within=SETTLE_SECONDS)
         settles("every node is Ready, with its labels and taints", cluster.node_faults)
         settles("the manifest has put a pod on every node", cluster.manifest_faults)
@@ -113,6 +151,7 @@ class Scenarios:
             lambda: leak_faults(guests, cluster.bootstrap_secrets()),
         )
         holds("the nodes fetch from the mirror, the way they are told", self._traffic_faults)
+        return cluster
 
     def _traffic_faults(self) -> Faults:
         mirror, proxy = self.testbed.outside.mirror, self.testbed.outside.proxy

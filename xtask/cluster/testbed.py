@@ -17,6 +17,7 @@ from consoles import Consoles
 from container_images import container_images
 from dataplane import Dataplane
 from debian_13 import debian_13
+from firewall import Firewall
 from guest_disk import guest_disk
 from hypervisor import Hypervisor
 from kubernetes_release import kubernetes_release
@@ -58,9 +59,10 @@ class Testbed:
         Thread(target=perform, daemon=True).start()
         while not outcome.done():
             time.sleep(3)
-            self.hypervisor.boot_new_servers()
+            self.hypervisor.follow_nova()
             self.namespace.check_daemons()
             self.consoles.report(self.guests)
+        self.hypervisor.firewall.follow(self.stack.tenant.inventory())
         return outcome.result()
 
 
@@ -92,6 +94,6 @@ def new_testbed(name: str, cache: BuildCache, logs: Path, *, proxied: bool) -> I
         outside = parts.enter_context(
             surroundings(namespace, PrivateCa(scratch), content, logs, proxied=proxied)
         )
-        hypervisor = Hypervisor(tenant, namespace, dataplane, debian.qemu, disk, key, scratch, logs)
+        hypervisor = Hypervisor(tenant, namespace, dataplane, Firewall(namespace, scratch), debian.qemu, disk, key, scratch, logs)
         kubectl = kubernetes.programs / "kubectl"
         yield Testbed(stack, namespace, outside, hypervisor, Consoles(), kubectl, scratch)

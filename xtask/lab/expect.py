@@ -8,11 +8,11 @@ from typing import Any
 
 import user_data
 from cloud import Json
+from progress import say
 from project import Failure
 from stack import Snapshot, Stack
 from tenant import Inventory
 
-VALUES_FILE = "/etc/heatgen/values.json"
 SECRETS = {"worker_secret", "manager_secret", "admin_password"}
 SECRETS_NEEDED = {
     "first": SECRETS,
@@ -35,7 +35,7 @@ Faults = Iterator[str]
 
 def check(stack: Stack, plan: Mapping[str, Any], snapshot: Snapshot) -> None:
     """Fails with everything that is wrong with the stack."""
-    deployment = Deployment(stack.name, plan, stack.show(), stack.tenant.inventory(), snapshot)
+    deployment = Deployment(stack.name, plan, stack.show(), stack.made(), snapshot)
     if faults := list(deployment.faults()):
         raise Failure("\n".join(faults))
 
@@ -45,15 +45,14 @@ def same(what: str, found: object, expected: object) -> Faults:
         yield f"{what}: expected {expected!r}, found {found!r}"
 
 
+def holds(claim: str, *faults: Faults) -> None:
+    if found := [fault for some in faults for fault in some]:
+        raise Failure("\n  ".join([f"FAILED: {claim}", *found]))
+    say(f"ok: {claim}")
+
+
 def address_of(port: Json) -> str:
     return port["fixed_ips"][0]["ip_address"]
-
-
-def values_of(server: Json) -> Json:
-    """Returns the values that the server's boot script would read."""
-    configs = filter(None, map(user_data.cloud_config, user_data.parts(server)))
-    files = (file for config in configs for file in config.get("write_files", []))
-    return next((json.loads(file["content"]) for file in files if file["path"] == VALUES_FILE), {})
 
 
 @dataclass(frozen=True)
@@ -114,7 +113,7 @@ class Deployment:
 
     def nodes_of(self, role: Json) -> list[Node]:
         servers = (self.servers[name] for name in self.server_names(role))
-        return [Node(role, it, values_of(it), self.ports_of(it)) for it in servers]
+        return [Node(role, it, user_data.values_of(it), self.ports_of(it)) for it in servers]
 
     def ports_of(self, server: Json) -> list[Json]:
         by_mac = {port["mac_address"]: port for port in self.owned.ports}
@@ -129,11 +128,9 @@ class Deployment:
 
     def way_in(self, node: Node) -> str | None:
         first = node.ports[0]
-        return (
-            address_of(first)
-            if self.plan["baremetal"]
-            else min(self.floating_ips(first), default=None)
-        )
+        if not node.role["floating_ip"]:
+            return address_of(first)
+        return min(self.floating_ips(first), default=None)
 
     def quota_faults(self) -> Faults:
         made = self.owned.counts() | {
@@ -166,7 +163,11 @@ class Deployment:
         if not role["root_volume_size"]:
             yield from same("image", self.owned.names[server["image"]["id"]], role["image"])
         key_pairs = [item["keypair"]["name"] for item in self.owned.key_pairs]
-        yield from same("key pair", [server["key_name"]], key_pairs)
+        yield from same("key pair", [server["key_name"]], key_pairs or [self.plan["key_pair"]])
+        if zones := role["zones"]:
+            index = 0 if role["single"] else int(node.name.split("-")[1])
+            zone = server["OS-EXT-AZ:availability_zone"]
+            yield from same("zone", zone, zones[index % len(zones)])
 
         metadata = dict(server["metadata"])
         yield from same("labels", json.loads(metadata.pop("labels", "{}")), role["labels"])
@@ -193,7 +194,7 @@ class Deployment:
         yield from same("networks in its values", [nic["network"] for nic in told], networks)
         floating = [len(self.floating_ips(port)) for port in node.ports]
         yield from same(
-            "floating IPs by NIC", floating, [int(not baremetal)] + [0] * len(floating[1:])
+            "floating IPs by NIC", floating, [int(node.role["floating_ip"])] + [0] * len(floating[1:])
         )
 
         for nic, port in zip(told, node.ports, strict=False):
@@ -202,9 +203,10 @@ class Deployment:
             # Ironic gives the port the machine's MAC later, so Heat cannot tell it to the node.
             if not baremetal:
                 yield from same(f"MAC of its {what}", nic.get("mac"), port["mac_address"])
-                yield from same(
-                    f"port security of its {what}", port["port_security_enabled"], False
-                )
+                is_guarded = self.networks[nic["network"]]["port_security"]
+                yield from same(f"port security of its {what}", port["port_security_enabled"], is_guarded)
+                ipv6 = [f"{it['ip_address']}/64" for it in port["fixed_ips"][1:]]
+                yield from same(f"IPv6 of its {what}", nic.get("ipv6", []), ipv6)
         reserved = {address_of(port) for port in self.owned.ports if not port["device_id"]}
         for nic in told[len(node.ports) :]:
             if nic["address"] not in reserved:
@@ -219,9 +221,11 @@ class Deployment:
 
     def joining_faults(self, nodes: list[Node]) -> Faults:
         """A node knows where and how to join in its own part, and no secret beyond that."""
-        first = next((node for node in nodes if node.role["node_type"] == "first"), None)
-        secrets = {name: first.values.get(name) for name in SECRETS} if first else {}
-        if first and (not all(secrets.values()) or len(set(secrets.values())) < len(SECRETS)):
+        founders = "manager" if self.plan["api"] else "first"
+        managers = [node for node in nodes if node.role["node_type"] == founders]
+        first = managers[0] if managers else None
+        secrets = {name: first.values.get(name) for name in SECRETS_NEEDED[founders]} if first else {}
+        if first and (not all(secrets.values()) or len(set(secrets.values())) < len(secrets)):
             yield f"{first.name} lacks a secret, or has one twice"
             return
         for node in nodes:
@@ -233,8 +237,9 @@ class Deployment:
             if any(node.values.get(name) != secrets[name] for name in needed):
                 yield f"{node.name}: a secret differs from the first node's"
             if first and kind in ("manager", "worker"):
-                target = node.values.get("ucp_master_host")
-                yield from same(f"{node.name}: joins", target, address_of(first.ports[0]))
+                told = node.values.get("api.managers") or node.values["ucp_master_host"]
+                if not {address_of(it.ports[0]) for it in managers} & set(told.split(",")):
+                    yield f"{node.name} would join {told}, where there is no manager"
 
     def peer_faults(self, nodes: Mapping[str, list[Node]]) -> Faults:
         for node in nodes.get("frrs", []):
@@ -263,6 +268,7 @@ class Deployment:
         choices = {
             "public_network_ext_router_ip": [ip for it in ports for ip in self.floating_ips(it)],
             "control_network_ext_router_ip": [address_of(port) for port in ports],
+            "api_url": [f"https://{it['floating_ip_address']}:6443" for it in self.owned.floating_ips],
             "accessible_router": [router["id"] for router in self.owned.routers],
         }
         for output, possible in choices.items():

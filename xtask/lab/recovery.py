@@ -4,6 +4,7 @@ import subprocess
 from dataclasses import replace
 
 import expect
+from expect import holds
 from project import Failure, Project, new_public_key, run_chore, scratch_project
 from stack import SERVER, Stack, Update, new_stack
 
@@ -13,12 +14,6 @@ FAILING = ["roles.ucp.metadata.lab_signal=FAILURE"]
 
 def workers(count: int) -> list[str]:
     return [f"roles.workers.count={count}"]
-
-
-def holds(claim: str, *faults: expect.Faults) -> None:
-    if found := [fault for some in faults for fault in some]:
-        raise Failure("\n  ".join([f"FAILED: {claim}", *found]))
-    print(f"ok: {claim}")
 
 
 def servers_made(update: Update, expected: list[str]) -> expect.Faults:

@@ -15,7 +15,7 @@ from oslo_serialization import jsonutils
 import seed
 from cloud import Json, listing
 from project import Failure, Rendering, new_public_key
-from tenant import Tenant, new_tenant
+from tenant import Inventory, Tenant, new_tenant
 
 SERVER = "OS::Nova::Server"
 TIMEOUT_MINUTES = 30
@@ -67,10 +67,17 @@ class Stack:
     name: str
     public_key: str = field(default_factory=new_public_key)
     timeout_minutes: int = TIMEOUT_MINUTES
+    secrets: dict[str, str] = field(default_factory=dict)
+    """The project's own deploy-time parameters."""
+    not_its_own: set[str] = field(default_factory=set)
+    """The ids, or else the names, of what the tenant has apart from this stack."""
+
+    def made(self) -> Inventory:
+        return self.tenant.inventory().without(self.not_its_own)
 
     def create(self, rendering: Rendering) -> None:
         self._provide(rendering)
-        self.create_from(rendering.top, [rendering.env], self._deploy_time_inputs())
+        self.create_from(rendering.top, [rendering.env], self._deploy_time_inputs(rendering))
 
     def create_from(self, top: Path, envs: Sequence[Path], parameters: Mapping[str, str]) -> None:
         body = request(top, envs, parameters) | {"stack_name": self.name}
@@ -90,7 +97,7 @@ class Stack:
 
     def update(self, rendering: Rendering) -> Update:
         self._provide(rendering)
-        return self.update_from(rendering.top, [rendering.env], self._deploy_time_inputs())
+        return self.update_from(rendering.top, [rendering.env], self._deploy_time_inputs(rendering))
 
     def update_from(self, top: Path, envs: Sequence[Path], parameters: Mapping[str, str]) -> Update:
         before = self.snapshot()
@@ -101,8 +108,18 @@ class Stack:
         """Deletes the stack, and fails if that leaves anything behind."""
         if self.exists() and (error := self._perform("DELETE", self.path(), None, "DELETE")):
             raise Failure(error)
-        if left := {kind: n for kind, n in self.tenant.inventory().counts().items() if n}:
+        if left := {kind: n for kind, n in self.made().counts().items() if n}:
             raise Failure(f"deleting the stack left {left}")
+
+    def mark_unhealthy(self, path: str) -> None:
+        """Has the next update replace a resource, such as `workers/0/server`."""
+        *parents, name = path.split("/")
+        owner = self.path()
+        if parents:
+            nested = self.snapshot()["/".join(parents)].physical_id
+            (found,) = listing(self.tenant.user.heat, "/stacks", id=nested, show_nested=True)
+            owner = f"/stacks/{found['stack_name']}/{nested}"
+        self.tenant.user.heat.patch(f"{owner}/resources/{name}", json={"mark_unhealthy": True})
 
     def exists(self) -> bool:
         return bool(listing(self.tenant.user.heat, "/stacks", name=self.name))
@@ -136,8 +153,9 @@ class Stack:
             actions = tuple(entry["action"] for entry in reversed(newest_first))
         return Resource(kind, physical_id, row["resource_status"], row["updated_time"], actions)
 
-    def _deploy_time_inputs(self) -> dict[str, str]:
-        return {"cluster_public_key": self.public_key}
+    def _deploy_time_inputs(self, rendering: Rendering) -> dict[str, str]:
+        key = {} if rendering.plan["key_pair"] else {"cluster_public_key": self.public_key}
+        return key | self.secrets
 
     def _provide(self, rendering: Rendering) -> None:
         """Gives the lab the flavors and images that a project's own roles may ask for."""

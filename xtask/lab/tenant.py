@@ -3,7 +3,8 @@
 import secrets
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import Any
 
 import cloud
 import seed
@@ -33,6 +34,20 @@ class Inventory:
 
     def counts(self) -> dict[str, int]:
         return {kind: len(items) for kind, items in vars(self).items() if isinstance(items, list)}
+
+    def without(self, others: set[str]) -> "Inventory":
+        lists: dict[str, Any] = {
+            kind: [it for it in getattr(self, kind) if identity(it) not in others]
+            for kind in self.counts()
+        }
+        return replace(self, **lists)
+
+    def identities(self) -> set[str]:
+        return {identity(it) for kind in self.counts() for it in getattr(self, kind)}
+
+
+def identity(item: Json) -> str:
+    return item["id"] if "id" in item else item["keypair"]["name"]
 
 
 @dataclass(frozen=True)

@@ -39,6 +39,8 @@ enum Chore {
     Upgrade,
     /// Retry a failed first node on the lab, and update its stack with another person's key
     Recovery,
+    /// Try security groups, existing networks, zones, kept volumes and replaced servers on the lab
+    Closed(chores::closed::Args),
     /// Boot a stack's servers as qemu guests on the lab, and judge the cluster that they form
     Cluster(chores::cluster::Args),
     /// Make real updates on the lab, record what they do, and score `heatgen diff` against that
@@ -66,6 +68,7 @@ fn main() -> Result<()> {
         Chore::DayTwo(args) => chores::day_two::run(args),
         Chore::Upgrade => chores::upgrade::run(),
         Chore::Recovery => chores::recovery::run(),
+        Chore::Closed(args) => chores::closed::run(args),
         Chore::Cluster(args) => chores::cluster::run(args),
         Chore::Updates(args) => chores::updates::run(args),
         Chore::RandomUpdates(args) => chores::random_updates::run(args),

@@ -42,13 +42,13 @@ impl Templates {
         project: &ProjectFragments,
         problems: &mut Problems,
     ) -> Self {
-        let boot = Boot::build(project, problems);
+        let boot = Boot::build(topology, project, problems);
         let own_servers = OwnServers::among(project);
         let fragments = Fragments::build(topology, &boot);
         let values =
             fragments.0.iter().flat_map(|(_, it)| &it.value_names).map(String::as_str).collect();
         boot.review(&boot::Vocabulary { topology, project, values }, problems);
-        let top = top::build(topology, &fragments, &own_servers);
+        let (top, own_scripts) = top::build(topology, &fragments, &own_servers, &boot);
         let mut clashes: BTreeSet<_> =
             fragments.0.iter().flat_map(|(_, it)| repeated(&it.value_names)).collect();
         clashes.extend(repeated(&Vec::from_iter(
@@ -72,8 +72,9 @@ impl Templates {
         let carried = project.carried.iter();
         files.extend(carried.map(|(name, it)| (format!("fragments/{name}"), File::carrying(it))));
         let is_read = |path: &str| files.values().any(|file| file.text().contains(path));
-        let scripts: Vec<_> = boot::module_files().filter(|(path, _)| is_read(path)).collect();
-        let scripts = scripts.into_iter().chain([(boot::SCRIPT.to_owned(), boot.script.clone())]);
+        let mut scripts = Vec::from_iter(boot::module_files().filter(|(path, _)| is_read(path)));
+        scripts.extend(own_scripts.is_empty().then(|| (boot::SCRIPT.to_owned(), boot.script.clone())));
+        let scripts = scripts.into_iter().chain(own_scripts);
         files.extend(scripts.map(|(path, text)| (path, File::Script(text.into()))));
 
         let variants =
@@ -153,8 +154,9 @@ fn clash(name: &str, topology: &Topology) -> Diagnostic {
     let parameters = topology.settings.iter().filter(|(id, _)| id.owner != Owner::Cluster);
     let parameters =
         parameters.filter_map(|(_, it)| it.parameter.as_ref().zip(it.declared_at.as_ref()));
+    let outputs = topology.outputs.iter().map(|it| (&it.name.value, &it.name.span));
     let folded = |name: &str| name.to_lowercase().replace('_', "");
-    let suspects = roles.chain(networks).chain(parameters).filter(|(own, span)| {
+    let suspects = roles.chain(networks).chain(parameters).chain(outputs).filter(|(own, span)| {
         Author::of(span) != Author::Standard && folded(name).contains(&folded(own))
     });
     let error = Diagnostic::error(format!("the templates would have two things named `{name}`"));

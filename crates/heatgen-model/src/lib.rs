@@ -17,12 +17,12 @@ mod vocabulary;
 
 pub use checks::Cluster;
 pub use cluster::{Assignment, Candidate, Choices, ExternalRouter, Installer, Servers, Subnet};
-pub use forms::{Metadata, Pool};
+pub use forms::{Metadata, Pool, Ports};
 pub use problems::{At, Problems};
 pub use profile::{Override, ProfileName, ProfileSource, Profiles, ProjectFiles, Request};
 pub use provenance::{Author, Provenance};
 pub use reading::{Domain, Spelt};
 pub use schema::{profile_schema, project_schema};
 pub use settings::{Owner, Reach, Setting, SettingId, SettingValue};
-pub use topology::{FragmentNames, Network, Peers, Role, ServerType, Topology};
-pub use vocabulary::{AntiAffinity, NetworkId, NodeType, Purpose, RoleId};
+pub use topology::{AllowRule, Api, FragmentNames, Network, OutputPart, OwnOutput, Peers, Role, Sender, ServerType, Topology};
+pub use vocabulary::{AntiAffinity, Endpoint, NetworkId, NodeType, Protocol, Purpose, RoleId};

@@ -1,5 +1,7 @@
 //! JSON Schemas of the profile and project files, for editors and for the reference page.
 
+use std::collections::BTreeSet;
+
 use serde_json::{Value as Json, json};
 use strum::{EnumMessage, VariantArray};
 
@@ -95,7 +97,9 @@ fn of_domain(domain: &Domain) -> Json {
 fn of_record(members: &[Member]) -> Json {
     let empty = || json!({"type": ["object", "null"], "additionalProperties": false});
     let mut record = empty();
-    for Member { key, description, domain, default, parameter } in members {
+    // Where topologies differ in what a key takes, the first declaration is the widest.
+    let mut seen = BTreeSet::new();
+    for Member { key, description, domain, default, parameter } in members.iter().filter(|it| seen.insert(&it.key)) {
         let schema = key.split('.').fold(&mut record, |section, name| {
             *section = Some(section.take()).filter(|it| !it.is_null()).unwrap_or_else(empty);
             &mut section["properties"][name]

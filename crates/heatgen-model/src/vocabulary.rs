@@ -87,3 +87,14 @@ words! {
         None,
     }
 }
+
+words! {
+    pub enum Endpoint {
+        /// A virtual IP, which keepalived keeps on a healthy manager.
+        Vip,
+        /// A load balancer of Octavia.
+        Octavia,
+    }
+
+    pub enum Protocol { Tcp, Udp, Sctp, Icmp, Any }
+}

@@ -76,7 +76,8 @@ fn too_much_user_data(
     fragments: &ProjectFragments,
 ) -> Option<Diagnostic> {
     let servers = members.iter().filter_map(|(_, it)| it.nested.as_ref()).flat_map(Stack::walk);
-    let total = servers.filter_map(|it| it.property("user_data")).map(likely_bytes).max()?;
+    let texts = servers.filter_map(|it| it.property("user_data"));
+    let total = texts.map(|it| likely_bytes(it, cluster.topology.waits_for_replacements)).max()?;
     let most = Limits::default().user_data / 4 * 3;
     let excess = total.checked_sub(most).filter(|it| *it > 0)?;
 
@@ -102,10 +103,11 @@ fn too_much_user_data(
 }
 
 /// With an allowance for each value that the cloud makes.
-fn likely_bytes(text: &Value) -> usize {
+fn likely_bytes(text: &Value, is_awaited: bool) -> usize {
     let bytes = |piece: &Piece| match piece.unknown().and_then(Value::as_symbol) {
         Some(Symbol::Attribute { path, .. }) => match path.first().and_then(Value::as_text) {
             Some("curl_cli") => 700,
+            Some("signal") if is_awaited => 700,
             Some("value") => 66,
             _ => 19,
         },

@@ -24,6 +24,7 @@ if bridge:
     plan["bridges"] = {bridge: link}
 link["accept-ra"] = False
 link["addresses"] = [address or nic["address"] + "/" + nic["cidr"].split("/")[1]]
+link["addresses"] += nic.get("ipv6", [])
 routes = [it for it in nic.get("host_routes") or [] if not it["destination"].endswith("/0")]
 if routes and not address:
     link["routes"] = [{"to": it["destination"], "via": it["nexthop"]} for it in routes]

@@ -1,4 +1,4 @@
-"""Stands in for the guests that never boot: signals their wait conditions.
+"""Stands in for the guests that never boot: signals their wait conditions and deployments.
 
 user_data is only searched as text, never executed. The token and the URL are taken from the
 curl command or the user that Heat put there, and the URL must be a signal URL of this lab's Heat.
@@ -30,6 +30,7 @@ OWN_SIGNAL_URL = re.compile(
     re.escape(cloud.url_for_servers("heat"))
     + r"(?P<path>/v1/\w+/stacks/\w[\w.-]*/[\w-]+/resources/\w[\w.-]*/signal)"
 )
+REASON = "step stand_in: the server's metadata asks for this"
 # One empty file for each server that is dealt with, so a restart signals nothing twice.
 BOOTED = cloud.LAB_DIR / "state" / "booted"
 
@@ -61,39 +62,53 @@ def token_of(user: Json) -> str:
     return session.Session(auth=login).get_token()
 
 
-def boot(server: Json) -> None:
+def boot(server: Json) -> bool:
+    """Returns False if Heat does not wait for the server yet."""
     name = server["name"]
     status = server["metadata"].get("lab_signal", "SUCCESS")
+    key = user_data.values_of(server).get("signal.key")
+    if key and not is_awaited(server["id"], key):
+        return False
     handles = handles_of(server)
     if status == "none" or not handles:
         print(f"{name}: nothing to signal")
-        return
-    data = server["metadata"].get("lab_signal_data")
-    body = {
-        "status": status,
-        "reason": "lab guest stand-in",
-        "data": json.loads(data) if data else {"hostname": name},
-    }
+        return True
+    given = server["metadata"].get("lab_signal_data")
+    data = json.loads(given) if given else {"hostname": name}
+    body = {"status": status, "reason": REASON, "data": data}
+    if key:
+        body = {"data": json.dumps({"1": data})} if status == "SUCCESS" else {"failure": REASON}
     for url, token in handles.items():
         if not (own := OWN_SIGNAL_URL.fullmatch(url)):
             print(f"{name}: ignoring {url}, which is not a signal URL of this lab")
             continue
+        path = own["path"].replace("/wait_handle/", "/ready/") if key else own["path"]
         reply = requests.post(
-            cloud.url("heat") + own["path"],
+            cloud.url("heat") + path,
             json=body,
             headers={"X-Auth-Token": token},
             allow_redirects=False,
             timeout=120,
         )
-        print(f"{name}: {status} to {url.split('/')[-2]}: HTTP {reply.status_code}")
+        print(f"{name}: {status} to {path.split('/')[-2]}: HTTP {reply.status_code}")
+    return True
+
+
+def column(query: str, *values: str) -> set[str]:
+    """Asks the database, because asking the APIs this often would keep a core busy."""
+    socket = str(cloud.LAB_DIR / "run" / "mariadb.sock")
+    with pymysql.connect(unix_socket=socket, user="root") as database, database.cursor() as rows:
+        rows.execute(query, values)
+        return {value for (value,) in rows}
 
 
 def active_servers() -> set[str]:
-    """Asks Nova's database, because asking its API this often would keep a core busy."""
-    socket = str(cloud.LAB_DIR / "run" / "mariadb.sock")
-    with pymysql.connect(unix_socket=socket, user="root") as database, database.cursor() as rows:
-        rows.execute("SELECT uuid FROM nova.instances WHERE deleted = 0 AND vm_state = 'active'")
-        return {uuid for (uuid,) in rows}
+    return column("SELECT uuid FROM nova.instances WHERE deleted = 0 AND vm_state = 'active'")
+
+
+def is_awaited(server_id: str, key: str) -> bool:
+    inputs = column("SELECT input_values FROM heat.software_deployment WHERE server_id = %s", key)
+    return any(server_id in text for text in inputs)
 
 
 def has_real_guest(admin: cloud.Login, server: Json) -> bool:
@@ -108,8 +123,8 @@ def main() -> NoReturn:
             for uuid in active_servers() - {marker.name for marker in BOOTED.iterdir()}:
                 server = admin.nova.get(f"/servers/{uuid}").json()["server"]
                 try:
-                    if not has_real_guest(admin, server):
-                        boot(server)
+                    if not has_real_guest(admin, server) and not boot(server):
+                        continue
                 except (ValueError, yaml.YAMLError) as error:
                     print(f"{uuid}: cannot boot: {error}")
                 (BOOTED / uuid).touch()

@@ -1,4 +1,4 @@
-"""seed.py identity|cloud: creates whichever of the lab's fixtures are missing."""
+"""seed.py identity|cloud|zones: creates whichever of the lab's fixtures are missing."""
 
 import sys
 import time
@@ -22,6 +22,7 @@ FLAVOR_SIZE = {"vcpus": 2, "ram": 4096, "disk": 40}
 FLAVORS = [
     "baremetal",
     "m1.large",
+    "m1.small",
     "m1.xlarge",
     "mos.tf.control",
     "mosk.s.testserver",
@@ -38,6 +39,8 @@ FLAVORS = [
     "vcp.lite",
     "vfp.lite",
 ]
+
+ZONES = ("az1", "az2", "az3")
 
 # RFC 2544 reserves these ranges for benchmarks, so they overlap none that a template defines.
 NETWORKS = [
@@ -130,5 +133,13 @@ def seed_cloud(admin: Login) -> None:
     await_workers(admin.heat, "/services", "status", {"heat-engine"})
 
 
+def seed_zones(admin: Login) -> None:
+    """Each zone has one host, of the same name."""
+    for zone in set(ZONES) - {it["name"] for it in listing(admin.nova, "/os-aggregates")}:
+        aggregate = {"aggregate": {"name": zone, "availability_zone": zone}}
+        made = admin.nova.post("/os-aggregates", json=aggregate).json()["aggregate"]
+        admin.nova.post(f"/os-aggregates/{made['id']}/action", json={"add_host": {"host": zone}})
+
+
 if __name__ == "__main__":
-    {"identity": seed_identity, "cloud": seed_cloud}[sys.argv[1]](Login("admin"))
+    {"identity": seed_identity, "cloud": seed_cloud, "zones": seed_zones}[sys.argv[1]](Login("admin"))

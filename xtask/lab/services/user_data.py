@@ -2,11 +2,14 @@
 
 import base64
 import email
+import json
 from typing import Any
 
 import yaml
 
 from cloud import Json
+
+VALUES_FILE = "/etc/heatgen/values.json"
 
 
 def parts(server: Json) -> list[str]:
@@ -23,3 +26,10 @@ def parts(server: Json) -> list[str]:
 
 def cloud_config(part: str) -> Json | None:
     return yaml.load(part, yaml.CSafeLoader) if part.startswith("#cloud-config") else None
+
+
+def values_of(server: Json) -> Json:
+    """Returns the values that the server's boot script would read."""
+    configs = filter(None, map(cloud_config, parts(server)))
+    files = (file for config in configs for file in config.get("write_files", []))
+    return next((json.loads(file["content"]) for file in files if file["path"] == VALUES_FILE), {})

@@ -14,6 +14,7 @@ const INSTALLED: &[&str] = &[
     "e2fsprogs",
     "genisoimage",
     "iproute2",
+    "iptables",
     "mmdebstrap",
     "openssh-client",
     "openssl",
@@ -21,10 +22,10 @@ const INSTALLED: &[&str] = &[
 
 #[derive(clap::Args)]
 pub(crate) struct Args {
-    /// A profile whose installer is kubeadm [default: kubeadm, with one worker]
+    /// A profile whose installer is kubeadm [default: mstr1-wrkr1 of `base: kubernetes`]
     profile: Option<String>,
-    /// The project folder [default: none, so the built-in topology and profiles]
-    #[arg(short = 'C', value_name = "DIR")]
+    /// The project folder [default: none, so the standard topology]
+    #[arg(short = 'C', value_name = "DIR", requires = "profile")]
     project: Option<PathBuf>,
     /// Passed to `heatgen render`
     #[arg(long, value_name = "KEY=VALUE")]
@@ -38,6 +39,9 @@ pub(crate) struct Args {
     /// Serve a damaged kubeadm, and expect the stack to fail
     #[arg(long, conflicts_with_all = ["grow", "reboot"])]
     bad_checksum: bool,
+    /// Stop the first of three managers, add a worker, and replace the manager
+    #[arg(long, conflicts_with_all = ["profile", "grow", "reboot", "bad_checksum"])]
+    lose_manager: bool,
     /// Let the guests reach the mirror directly
     #[arg(long)]
     no_proxy: bool,
@@ -56,7 +60,8 @@ pub(crate) fn run(args: Args) -> Result<()> {
     cluster.arg("--work").arg(workspace::target().join("cluster"));
     match &args.profile {
         Some(profile) => cluster.arg(profile),
-        None => cluster.args(["kubeadm", "--set=roles.workers.count=1"]),
+        None if args.lose_manager => cluster.args(["mstr3", "--template=kubernetes", "--lose-manager"]),
+        None => cluster.args(["mstr1-wrkr1", "--template=kubernetes"]),
     };
     if let Some(project) = &args.project {
         cluster.arg("--project").arg(project);

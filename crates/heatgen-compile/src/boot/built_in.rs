@@ -15,7 +15,15 @@ const FIRST_BOOT: &str = "# At first boot:";
 const NEEDED_IF: &str = "# Needed if: ";
 
 /// The modules whose functions came after format 1. No project of that format can call them.
-const LATER_MODULES: [&str; 10] = [
+const LATER_MODULES: &[&str] = &[
+    "one_first_node",
+    "equal_managers",
+    "signal_deployment",
+    "founding",
+    "closed_node",
+    "virtual_ip",
+    "serving_manager",
+    "installer_tokens",
     "signal_login",
     "trust_store",
     "http_proxy",

@@ -1,9 +1,11 @@
 //! Joins the built-in modules and the project's steps into the boot script.
 //!
 //! The script holds what every node needs, and a mark in the place of each other module. A server's
-//! fragment has Heat fill in the marks, since the installer and the features are parameters.
+//! fragment has Heat fill in the marks, since the installer and the features are parameters. With
+//! `api` the installer is none, so there each role gets a whole script of its own.
 
 mod built_in;
+mod known;
 mod need;
 mod own;
 mod review;
@@ -12,9 +14,10 @@ mod template;
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use heatgen_model::Problems;
+use heatgen_model::{Problems, Role, Topology};
 
 use self::built_in::{MODULES, Module};
+pub(crate) use self::known::has_network;
 pub(crate) use self::need::{Fact, Need};
 pub use self::review::RULE as BOOT_STEP_RULE;
 pub(crate) use self::review::Vocabulary;
@@ -44,24 +47,30 @@ pub(crate) struct Boot {
 pub(crate) struct OptionalModule {
     pub(crate) name: &'static str,
     pub(crate) need: Need,
+    text: &'static str,
 }
 
 impl Boot {
-    pub(crate) fn build(project: &ProjectFragments, problems: &mut Problems) -> Self {
+    pub(crate) fn build(topology: &Topology, project: &ProjectFragments, problems: &mut Problems) -> Self {
         let own = own::steps(&project.boot, problems);
-        let built_in: Vec<_> = MODULES.iter().filter(|it| !own.contains_key(&it.name)).collect();
+        let need = |module: &Module| module.need.given(&|it| known::of_topology(topology, it));
+        let mut built_in = Vec::from_iter(MODULES.iter().filter(|it| !own.contains_key(&it.name)));
+        // In format 1 every node had every function, and a project's step may rely on that.
+        let may_be_called = |it: &Module| it.is_of_format_1() && topology.api.is_none();
+        built_in.retain(|it| need(it) != Need::NEVER || may_be_called(it));
         let called = called_by(own.values().map(|step| step.text.as_str()), &built_in);
 
         let mut parts: BTreeMap<_, _> =
             own.iter().map(|(name, step)| ((step.order, name), step.text.clone())).collect();
         let mut optional = Vec::new();
         for module in built_in {
-            let is_everywhere = module.need == Need::ALWAYS
+            let need = need(module);
+            let is_everywhere = need == Need::ALWAYS
                 || called.contains(module.name.as_str())
                 || is_taken_for_granted(module, project);
             let text = if is_everywhere { module.text.clone() } else { mark(&module.name) };
             parts.insert((module.order, &module.name), text);
-            optional.extend((!is_everywhere).then(|| OptionalModule::of(module)));
+            optional.extend((!is_everywhere).then(|| OptionalModule::of(module, need, topology)));
         }
 
         let mut script = format!("#!/bin/bash\n# {}\n{}", header::of_script(), built_in::opening());
@@ -79,15 +88,25 @@ impl Boot {
         }
     }
 
+    /// With the modules that a server of `role` may need, if it is handed `values`.
+    pub(crate) fn script_of(&self, topology: &Topology, role: &Role, values: &[&str]) -> String {
+        self.optional.iter().fold(self.script.clone(), |script, module| {
+            let need = module.need.given(&|fact| known::of_role(topology, role, values, fact));
+            let text = if need == Need::NEVER { String::new() } else { format!("\n{}", module.text) };
+            script.replacen(&format!("{}\n", module.mark()), &text, 1)
+        })
+    }
+
     pub(crate) fn review(&self, vocabulary: &Vocabulary<'_>, problems: &mut Problems) {
         problems.extend(self.own.iter().flat_map(|step| vocabulary.review(step)));
     }
 }
 
 impl OptionalModule {
-    fn of(module: &'static Module) -> Self {
-        let need = [Some(module.need.clone()), called_by_override(module)];
-        Self { name: &module.name, need: Need::Any(need.into_iter().flatten().collect()) }
+    fn of(module: &'static Module, need: Need, topology: &Topology) -> Self {
+        let need = [Some(need), called_by_override(module).filter(|_| topology.api.is_none())];
+        let need = Need::Any(need.into_iter().flatten().collect());
+        Self { name: &module.name, need, text: &module.text }
     }
 
     pub(crate) fn mark(&self) -> String {
@@ -103,6 +122,10 @@ impl OptionalModule {
 pub(crate) fn module_files() -> impl Iterator<Item = (String, String)> {
     let optional = MODULES.iter().filter(|module| module.need != Need::ALWAYS);
     optional.map(|module| (path(&module.name), file_text(module)))
+}
+
+pub(crate) fn script_path(role: &Role) -> String {
+    format!("scripts/boot-{}.sh", role.name)
 }
 
 fn path(module: &str) -> String {

@@ -117,6 +117,8 @@ impl Need {
         let argument = || words.next_if(|word| !["&&", "||", "}"].contains(word));
         Some(match (command, &std::iter::from_fn(argument).collect::<Vec<_>>()[..]) {
             ("in_cluster", []) => in_cluster(),
+            ("founds_cluster", []) => one_of("node_type", &["ucp"]),
+            ("manages_cluster", []) => one_of("node_type", &["ucp", "master"]),
             ("node_is", types) => one_of("node_type", types),
             ("installer_is", &[name]) => {
                 Self::All(vec![in_cluster(), one_of("kubernetes_installer", &[name])])

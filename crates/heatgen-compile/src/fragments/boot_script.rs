@@ -7,7 +7,7 @@ use heatgen_model::Network;
 use serde_json::json;
 
 use super::boot_values::BootValues;
-use crate::boot::{Boot, Fact, Need, SCRIPT};
+use crate::boot::{Boot, Fact, Need, SCRIPT, has_network};
 
 /// `plugged` are the networks on which the server has a NIC.
 pub(super) fn build(
@@ -35,14 +35,6 @@ pub(super) fn build(
         (module.mark(), text)
     });
     Expr::str_replace(file(SCRIPT), modules)
-}
-
-/// `nic` is a purpose or an index.
-fn has_network(plugged: &[&Network], nic: &str) -> bool {
-    let is_meant = |(index, network): (usize, &&Network)| {
-        <&str>::from(network.purpose) == nic || nic.parse() == Ok(index)
-    };
-    plugged.iter().enumerate().any(is_meant)
 }
 
 struct Conditions<'a> {

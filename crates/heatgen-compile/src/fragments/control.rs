@@ -4,7 +4,8 @@ use heatgen_hot::build::{Condition, Expr, Parameter, Resource, ResourceRef, Temp
 use heatgen_model::settings::{Cloud, Fabric, NetworkSettings, Vsrx};
 use heatgen_model::{Network, Purpose, Topology};
 
-use super::network::{Plan, export_ids, open_port};
+use super::network::{Plan, export_ids, subnet_v6_output};
+use super::port::open_port;
 use super::{Fragment, Platform, Wire};
 
 pub(crate) const ROUTER_OUTPUT: &str = "accessible_router";
@@ -25,6 +26,9 @@ pub(super) fn build(topology: &Topology, platform: Platform) -> Fragment<'_> {
     let template = &mut fragment.template;
     if platform == Platform::Baremetal {
         export_ids(template, topology.control(), public_network, "".into());
+        if topology.control().ipv6_cidr.is_some() {
+            template.output(&subnet_v6_output(topology.control()), "Empty: there is no subnet.", "");
+        }
         template.output(ROUTER_OUTPUT, "Empty: there is no router.", "");
         for (network, _) in external.iter().flat_map(|external| &external.networks) {
             template.output(&network.id_output, "Empty: there is no external router.", "");
@@ -37,7 +41,11 @@ pub(super) fn build(topology: &Topology, platform: Platform) -> Fragment<'_> {
     let router = Resource::new("OS::Neutron::Router").with("external_gateway_info", uplink);
     let router = template.resource("router", router);
     attach(template, &router, topology.control(), ("subnet", &built.subnet), None);
-    export_ids(template, topology.control(), (&built.net).into(), (&built.subnet).into());
+    if let Some(subnet) = &built.subnet_v6 {
+        let interface = Resource::new("OS::Neutron::RouterInterface").with("router", &router);
+        template.resource("ipv6_router_interface", interface.with("subnet", subnet));
+    }
+    built.export(template, topology.control());
     template.output(ROUTER_OUTPUT, "ID of the router.", &router);
     routed.into_iter().for_each(|network| network.build(template, &router));
     external.into_iter().for_each(|external| external.build(template, &router));

@@ -6,20 +6,25 @@
 mod boot_script;
 mod boot_values;
 mod control;
+mod machine;
 mod network;
+mod port;
 mod router;
 mod server;
 mod volume;
+mod waiting;
 
 use heatgen_hot::build::{Expr, Param, Parameter, Template};
 use heatgen_model::settings::KeyId;
-use heatgen_model::{NetworkId, ServerType, SettingId, Topology};
+use heatgen_model::{NetworkId, Peers, ServerType, SettingId, Topology};
 use indexmap::IndexMap;
 
 pub(crate) use self::control::ROUTER_OUTPUT;
-pub(crate) use self::network::{networks_by_resource, subnet_output};
+pub(crate) use self::network::{networks_by_resource, subnet_output, subnet_v6_output};
+pub(crate) use self::port::{address_path, floating_ip, server_port};
 pub(crate) use self::router::VMX_ADDRESS_OUTPUT;
 pub(crate) use self::server::{PUBLIC_ADDRESS_OUTPUT, SIGNAL_OUTPUT};
+pub(crate) use self::waiting::{founding_record, report_config};
 use crate::boot::Boot;
 use crate::parameters;
 use crate::registry::Mapping;
@@ -28,18 +33,21 @@ use crate::registry::Mapping;
 const COMPATIBILITY: &str = "Accepted for compatibility.\nheatgen: allow(unused-parameter)";
 
 /// Where the top template gets the value of a fragment's parameter.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Wire {
     Setting(SettingId),
     NetworkId(NetworkId),
     SubnetId(NetworkId),
+    SubnetV6Id(NetworkId),
+    ReportConfig,
     Role(RoleWire),
 }
 
 /// A value that depends on the role of a server. Some roles have none.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum RoleWire {
     ServerName,
+    Index,
     RoleName,
     NodeType,
     KeyName,
@@ -48,12 +56,32 @@ pub(crate) enum RoleWire {
     AvailabilityZone,
     Timeout,
     ServerGroup,
-    Peers,
+    SecurityGroups,
+    AddressPairs,
+    EarlyPorts(NetworkId),
+    AllPeers,
+    Peers(Peers),
     FirstNodeAddress,
-    FirstNodeOnly(SettingId),
+    Entrusted(SettingId),
     WorkerSecret,
     ManagerSecret,
     AdminPassword,
+    Api(ApiWire),
+    /// The fragment's `boot_wires`, as one map.
+    BootValues,
+    Script,
+}
+
+/// What the nodes of a cluster with `api` are told of it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum ApiWire {
+    Installer,
+    Endpoint,
+    Address,
+    PublicAddress,
+    Managers,
+    FoundingRecord,
+    Pool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -66,26 +94,40 @@ pub(crate) struct Fragment<'t> {
     topology: &'t Topology,
     pub(crate) template: Template,
     /// The properties to pass, in order.
-    pub(crate) wires: Vec<(String, Wire)>,
+    pub(crate) wires: IndexMap<(String, Wire), Param>,
+    /// The boot values that it takes as one parameter.
+    pub(crate) boot_wires: Vec<(String, Wire)>,
     /// The names of all the boot script's values. Two may clash.
     pub(crate) value_names: Vec<String>,
-    declared: IndexMap<SettingId, Param>,
 }
 
 impl<'t> Fragment<'t> {
     fn new(topology: &'t Topology, description: impl Into<String>) -> Self {
         Self {
             topology,
-            template: Template::new(description),
-            wires: Vec::new(),
+            template: Template::new(description).dense(topology.api.is_some()),
+            wires: IndexMap::new(),
+            boot_wires: Vec::new(),
             value_names: Vec::new(),
-            declared: IndexMap::new(),
         }
     }
 
+    /// The parameter `name`, which is declared on first use.
     fn input(&mut self, name: &str, parameter: Parameter, wire: Wire) -> Expr {
-        self.wires.push((name.to_owned(), wire));
-        (&self.template.parameter(name, parameter)).into()
+        let declared = self.wires.entry((name.to_owned(), wire));
+        (&*declared.or_insert_with(|| self.template.parameter(name, parameter))).into()
+    }
+
+    /// A dense fragment is short enough to do without.
+    fn heading(&mut self, text: &str) {
+        if self.topology.api.is_none() {
+            self.template.heading(text);
+        }
+    }
+
+    /// The server's index in its group.
+    fn index(&mut self) -> Expr {
+        self.input("server_index", Parameter::string("Index in the group."), Wire::Role(RoleWire::Index))
     }
 
     /// A setting under its own name, if the topology has it.
@@ -96,12 +138,8 @@ impl<'t> Fragment<'t> {
 
     fn setting_as(&mut self, name: &str, id: impl Into<SettingId>) -> Option<Expr> {
         let id = id.into();
-        if !self.declared.contains_key(&id) {
-            let parameter = parameters::of_fragment(self.topology.settings.get(id)?);
-            self.wires.push((name.to_owned(), Wire::Setting(id)));
-            self.declared.insert(id, self.template.parameter(name, parameter));
-        }
-        self.declared.get(&id).map(Expr::from)
+        let parameter = parameters::of_fragment(self.topology.settings.get(id)?);
+        Some(self.input(name, parameter, Wire::Setting(id)))
     }
 
     /// Takes a setting that the hand-written templates passed, and that has no effect here.
@@ -122,9 +160,10 @@ pub(crate) struct Fragments<'t>(pub(crate) Vec<(String, Fragment<'t>)>);
 impl<'t> Fragments<'t> {
     pub(crate) fn build(topology: &'t Topology, boot: &Boot) -> Self {
         let mut fragments = Self(Vec::new());
-        fragments.add(&Mapping::of(&topology.control().fragment), |platform| {
-            control::build(topology, platform)
-        });
+        if topology.control().existing.is_none() {
+            let control = Mapping::of(&topology.control().fragment);
+            fragments.add(&control, |platform| control::build(topology, platform));
+        }
         for networks in networks_by_resource(topology).values() {
             fragments
                 .add(&Mapping::of(&networks[0].fragment), |_| network::build(topology, networks));
@@ -134,7 +173,10 @@ impl<'t> Fragments<'t> {
                 server::build(topology, kind, platform, platform == Platform::Baremetal, boot)
             });
         }
-        fragments.0.push((volume::FILE.to_owned(), volume::build(topology)));
+        let owners = topology.server_types.iter().map(|kind| kind.role.map(|id| &topology[id]));
+        let owners = owners.filter(|role| role.is_none_or(|it| volume::may_have(topology, it)));
+        let volumes = IndexMap::<_, _>::from_iter(owners.map(|role| (volume::file(role), role)));
+        fragments.0.extend(volumes.into_iter().map(|(file, role)| (file, volume::build(topology, role))));
         fragments.0.extend(router::vmx(topology).map(|it| (Mapping::vmx().file, it)));
         fragments.0.extend(router::vsrx(topology).map(|it| (Mapping::vsrx().file, it)));
         fragments

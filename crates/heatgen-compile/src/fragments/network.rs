@@ -2,7 +2,7 @@
 
 use heatgen_hot::build::{Condition, Expr, Resource, ResourceRef, Template};
 use heatgen_model::settings::NetworkSettings as Of;
-use heatgen_model::{Network, SettingId, Topology};
+use heatgen_model::{Network, Purpose, SettingId, Topology};
 use indexmap::IndexMap;
 
 use super::Fragment;
@@ -11,7 +11,7 @@ use super::Fragment;
 pub(crate) fn networks_by_resource(topology: &Topology) -> IndexMap<&str, Vec<&Network>> {
     let mut resources: IndexMap<_, Vec<_>> = IndexMap::new();
     for network in &topology.networks {
-        if !network.purpose.comes_with_router() {
+        if !network.purpose.comes_with_router() && network.existing.is_none() {
             resources.entry(network.resource.as_str()).or_default().push(network);
         }
     }
@@ -24,13 +24,17 @@ pub(super) fn build<'t>(topology: &'t Topology, networks: &[&Network]) -> Fragme
     let mut fragment = Fragment::new(topology, format!("The {noun} {}.", names.join(" and ")));
     for network in networks {
         let built = Plan::take(&mut fragment, network).build(&mut fragment.template, None);
-        export_ids(&mut fragment.template, network, (&built.net).into(), (&built.subnet).into());
+        built.export(&mut fragment.template, network);
     }
     fragment
 }
 
 pub(crate) fn subnet_output(network: &Network) -> String {
     format!("{}_subnet_id", network.stem)
+}
+
+pub(crate) fn subnet_v6_output(network: &Network) -> String {
+    format!("{}_subnet_v6_id", network.stem)
 }
 
 pub(super) fn export_ids(template: &mut Template, network: &Network, net: Expr, subnet: Expr) {
@@ -52,6 +56,16 @@ pub(super) struct Plan<'t> {
 pub(super) struct Built {
     pub(super) net: ResourceRef,
     pub(super) subnet: ResourceRef,
+    pub(super) subnet_v6: Option<ResourceRef>,
+}
+
+impl Built {
+    pub(super) fn export(&self, template: &mut Template, network: &Network) {
+        export_ids(template, network, (&self.net).into(), (&self.subnet).into());
+        if let Some(subnet) = &self.subnet_v6 {
+            template.output(&subnet_v6_output(network), "ID of its IPv6 subnet.", subnet);
+        }
+    }
 }
 
 impl<'t> Plan<'t> {
@@ -90,27 +104,18 @@ impl<'t> Plan<'t> {
             .with("enable_dhcp", self.network.dhcp)
             .with_some("dns_nameservers", self.dns)
             .with_some("host_routes", self.host_routes);
-        Built { subnet: template.resource(&format!("{name}_subnet"), subnet), net }
+        let subnet = template.resource(&format!("{name}_subnet"), subnet);
+        let subnet_v6 = self.network.ipv6_cidr.as_ref().map(|cidr| {
+            let subnet = Resource::new("OS::Neutron::Subnet")
+                .with("network", &net)
+                .with("ip_version", 6)
+                .with("cidr", cidr.value.to_string());
+            let subnet = match self.network.purpose {
+                Purpose::Control => subnet.with("ipv6_address_mode", "slaac").with("ipv6_ra_mode", "slaac"),
+                _ => subnet.with("gateway_ip", Expr::NULL).with("enable_dhcp", false),
+            };
+            template.resource(&format!("{name}_subnet_v6"), subnet)
+        });
+        Built { net, subnet, subnet_v6 }
     }
-}
-
-/// A port that may send from any address, as the inner cloud does. Each of `fixed_ips` is a map.
-pub(super) fn open_port(network: impl Into<Expr>, fixed_ips: Vec<Vec<(&str, Expr)>>) -> Resource {
-    let addresses =
-        (!fixed_ips.is_empty()).then(|| Expr::list(fixed_ips.into_iter().map(Expr::map)));
-    Resource::new("OS::Neutron::Port")
-        .with("network", network)
-        .with("port_security_enabled", false)
-        .with_some("fixed_ips", addresses)
-}
-
-pub(super) fn floating_ip(public_network: Option<Expr>, port: &ResourceRef) -> Resource {
-    Resource::new("OS::Neutron::FloatingIP")
-        .with_some("floating_network", public_network)
-        .with("port_id", port)
-}
-
-/// The `networks` of a server that has these ports.
-pub(super) fn nics<'a>(ports: impl IntoIterator<Item = &'a ResourceRef>) -> Expr {
-    Expr::list(ports.into_iter().map(|port| Expr::map([("port", port)])))
 }

@@ -4,7 +4,8 @@ use heatgen_hot::build::{Expr, Parameter, Resource, ResourceRef, Template};
 use heatgen_model::settings::{Cloud, Fabric, NetworkSettings as Of, Vmx, Vsrx};
 use heatgen_model::{Network, Purpose, Topology};
 
-use super::network::{Built, Plan, floating_ip, nics, open_port};
+use super::network::{Built, Plan};
+use super::port::{floating_ip, nics, open_port};
 use super::server::PUBLIC_ADDRESS_OUTPUT;
 use super::{Fragment, Wire};
 
@@ -41,14 +42,14 @@ fn server<'a>(
     Resource::new("OS::Nova::Server")
         .with_some("image", image)
         .with_some("flavor", flavor)
-        .with("networks", nics(ports))
+        .with("networks", nics(ports.into_iter().map(Expr::from)))
         // Heat would otherwise send its own cloud-init payload, which Junos does not read.
         .with("user_data_format", "RAW")
 }
 
 fn export_floating_ip(fragment: &mut Fragment<'_>, output: &str, port: &ResourceRef) {
     let public_network = fragment.setting(Cloud::public_network);
-    let address = fragment.template.resource("floating_ip", floating_ip(public_network, port));
+    let address = fragment.template.resource("floating_ip", floating_ip(public_network, port.into()));
     fragment.template.output(
         output,
         "Floating IP of the router.",
@@ -168,7 +169,7 @@ fn internal_link(template: &mut Template) -> Built {
         .with("cidr", "128.0.0.0/24")
         .with("gateway_ip", "128.0.0.3")
         .with("enable_dhcp", false);
-    Built { subnet: template.resource("link_subnet", subnet), net }
+    Built { subnet: template.resource("link_subnet", subnet), net, subnet_v6: None }
 }
 
 fn port_at(network: &Built, addresses: impl IntoIterator<Item = Expr>) -> Resource {

@@ -1,17 +1,19 @@
 //! One server: its ports, its floating IP, and the wait for its boot script.
 //!
-//! The fragment depends on the server's networks alone. So no new role changes another's servers.
+//! Roles with the same networks share a fragment, unless one needs more. So no new role changes
+//! another's servers.
 
-use heatgen_hot::ParameterType;
-use heatgen_hot::build::{Expr, Parameter, Resource, ResourceRef, Template};
-use heatgen_model::settings::{Booting, Cloud, NetworkSettings, RoleSettings};
-use heatgen_model::{Network, Purpose, ServerType, SettingId, Topology};
+use heatgen_hot::build::{Expr, Parameter, Resource};
+use heatgen_model::settings::Cloud;
+use heatgen_model::{Api, Endpoint, Role, ServerType, Topology};
 
 use super::boot_values::BootValues;
-use super::network::{floating_ip, nics, open_port, subnet_output};
-use super::{Fragment, Platform, RoleWire, Wire, boot_script, volume};
+use super::machine::Machine;
+use super::network::subnet_output;
+use super::port::{Nic, floating_ip, nics};
+use super::waiting::Wait;
+use super::{ApiWire, Fragment, Platform, RoleWire, Wire, boot_script, volume};
 use crate::boot::{self, Boot};
-use crate::parameters::optional;
 
 pub(crate) const PUBLIC_ADDRESS_OUTPUT: &str = "server_public_ip";
 pub(crate) const SIGNAL_OUTPUT: &str = "wc_data";
@@ -23,227 +25,90 @@ pub(super) fn build<'t>(
     has_config_drive: bool,
     boot: &Boot,
 ) -> Fragment<'t> {
+    let role = kind.role.map(|id| &topology[id]);
     let networks: Vec<_> = kind.networks.iter().map(|id| &topology[*id]).collect();
-    let names: Vec<_> = networks.iter().map(|network| network.name.as_str()).collect();
-    let description = match platform {
-        Platform::Virtual => format!("A server on {}.", names.join(", ")),
-        Platform::Baremetal => {
-            format!("A bare-metal server, with addresses for {}.", names.join(", "))
-        }
+    let names = Vec::from_iter(networks.iter().map(|network| network.name.as_str())).join(", ");
+    let description = match (platform, role) {
+        (Platform::Virtual, None) => format!("A server on {names}."),
+        (Platform::Virtual, Some(role)) => format!("A server of the role {}, on {names}.", role.name),
+        (Platform::Baremetal, _) => format!("A bare-metal server, with addresses for {names}."),
     };
     let mut fragment = Fragment::new(topology, description);
 
-    fragment.template.heading("Server");
-    let machine = Machine::take(&mut fragment);
-    fragment.template.heading("Networks");
-    let public_network = fragment.setting(Cloud::public_network);
-    let ports: Vec<_> =
-        networks.iter().map(|network| Nic::build(&mut fragment, network, platform)).collect();
-    fragment.template.heading("Boot");
-    let mut values = BootValues::take(&mut fragment, &networks);
-    let transport = fragment.setting(Booting::signal);
+    fragment.heading("Server");
+    let machine = Machine::take(&mut fragment, role);
+    fragment.heading("Networks");
+    let has_floating_ip = role.is_none_or(|it| it.floating_ip);
+    let public_network = has_floating_ip.then(|| fragment.setting(Cloud::public_network));
+    let ports = Vec::from_iter(networks.iter().map(|it| Nic::build(&mut fragment, it, role, platform)));
+    role.into_iter().for_each(|role| join_load_balancer(&mut fragment, role, &ports[0]));
+    fragment.heading("Boot");
+    let mut values = BootValues::take(&mut fragment, &networks, role);
+    let wait = Wait::take(&mut fragment);
+    let own_script = role.and_then(|role| own_script(&mut fragment, role));
 
     let template = &mut fragment.template;
-    let public_address = match platform {
-        Platform::Virtual => {
-            let floating =
-                template.resource("floating_ip", floating_ip(public_network, &ports[0].port));
-            values.add("public_address", floating.attribute("floating_ip_address"));
-            floating.attribute("floating_ip_address")
+    let mut public_address = ports[0].address.clone();
+    match (platform, public_network) {
+        (Platform::Baremetal, _) => values.add("baremetal", true.into()),
+        (Platform::Virtual, Some(network)) => {
+            let floating = template.resource("floating_ip", floating_ip(network, ports[0].port.clone()));
+            public_address = floating.attribute("floating_ip_address");
+            values.add("public_address", public_address.clone());
         }
-        Platform::Baremetal => {
-            values.add("baremetal", true.into());
-            address_of(&ports[0].port)
-        }
-    };
-    let handle =
-        Resource::new("OS::Heat::WaitConditionHandle").with_some("signal_transport", transport);
-    let handle = template.resource("wait_handle", handle);
-    values.add("signal", handle.attribute("curl_cli"));
-    values.add("signal.user", handle.attribute("signal"));
+        (Platform::Virtual, None) => {}
+    }
+    let handle = wait.handle(template, &mut values);
     values.add("metadata", machine.metadata.clone());
     values.add("nics", Expr::list(ports.iter().map(|nic| nic.values.clone())));
 
-    fragment.value_names = values.names();
-
     // On bare metal, the ports after the first only reserve addresses.
     let plugged = if platform == Platform::Virtual { ports.len() } else { 1 };
-    let script = boot_script::build(template, boot, &values, &networks[..plugged]);
+    let script = own_script.unwrap_or_else(|| boot_script::build(template, boot, &values, &networks[..plugged]));
+    let contents = [(boot::SCRIPT_MARK, script), (boot::VALUES_MARK, values.to_expr())];
     let server = machine
-        .server(template)
-        .with("networks", nics(ports[..plugged].iter().map(|nic| &nic.port)))
+        .server(template, role)
+        .with("networks", nics(ports[..plugged].iter().map(|nic| nic.port.clone())))
         .with_some("config_drive", has_config_drive.then_some(true))
         .with("user_data_format", "RAW")
-        .with(
-            "user_data",
-            Expr::str_replace(
-                boot.user_data.as_str(),
-                [(boot::SCRIPT_MARK, script), (boot::VALUES_MARK, values.to_expr())],
-            ),
-        );
+        .with("user_data", Expr::str_replace(boot.user_data.as_str(), contents));
     let server = template.resource("server", server);
-
-    let has_volumes = template.condition("has_volumes", Expr::differs(values.volumes.clone(), 0));
-    let volumes = Resource::group(values.volumes, volume::instance(&server, values.volume_size));
-    template.resource("volumes", volumes.only_if(&has_volumes));
-    // Its clock starts when it is created, so it waits for the server to exist.
-    let wait = Resource::new("OS::Heat::WaitCondition")
-        .after([&server])
-        .with("handle", &handle)
-        .with("timeout", values.timeout);
-    let wait = template.resource("wait_condition", wait);
-
-    template.output(
-        PUBLIC_ADDRESS_OUTPUT,
-        "Address at which the server is reached from outside.",
-        public_address,
-    );
-    for (network, nic) in networks.iter().zip(&ports) {
-        template.output(
-            &network.address_output,
-            &format!("Address on {}.", network.name),
-            address_of(&nic.port),
-        );
+    if let Some(volumes) = values.get("num_volumes").zip(values.get("volume_size")) {
+        volume::attach(template, role, &server, volumes.into());
     }
-    template.output(
-        SIGNAL_OUTPUT,
-        "What the boot script reported, as JSON text.",
-        wait.attribute("data"),
-    );
+    let report = wait.finish(template, &handle, &server, &values);
+
+    template.output(PUBLIC_ADDRESS_OUTPUT, "Address at which the server is reached from outside.", public_address);
+    for (network, nic) in networks.iter().zip(ports) {
+        template.output(&network.address_output, &format!("Address on {}.", network.name), nic.address);
+    }
+    template.output(SIGNAL_OUTPUT, "What the boot script reported, as JSON text.", report);
+    let handed = fragment.boot_wires.iter().map(|(name, _)| name.clone());
+    fragment.value_names = handed.chain(values.names()).collect();
     fragment
 }
 
-fn address_of(port: &ResourceRef) -> Expr {
-    port.attribute_at([Expr::from("fixed_ips"), 0.into(), "ip_address".into()])
-}
-
-/// What Nova needs to know of the server.
-struct Machine {
-    name: Expr,
-    image: Expr,
-    flavor: Expr,
-    zone: Expr,
-    key_name: Expr,
-    metadata: Expr,
-    root_volume_size: Expr,
-    server_group: Expr,
-    update_policy: Option<Expr>,
-}
-
-impl Machine {
-    fn take(fragment: &mut Fragment<'_>) -> Self {
-        use RoleWire::*;
-        let text = Parameter::string;
-        let mut take = |name, parameter, wire| fragment.input(name, parameter, Wire::Role(wire));
-        let metadata =
-            Parameter::new(ParameterType::Json, "Nova metadata, with the labels under `labels`.");
-        let root_size =
-            Parameter::new(ParameterType::Number, "Size in GB of the root volume, or 0 for none.");
-        Self {
-            name: take("server_name", text("Name, and so host name."), ServerName),
-            image: take("image", text("Glance image."), Image),
-            flavor: take("flavor", text("Nova flavor."), Setting(RoleSettings::flavor.id.key)),
-            zone: take(
-                "availability_zone",
-                text("Nova availability zone, if one is named."),
-                AvailabilityZone,
-            ),
-            key_name: take("key_name", text("Name of the key pair."), KeyName),
-            metadata: take("metadata", metadata, Setting(RoleSettings::metadata.id.key)),
-            root_volume_size: take(
-                "root_volume_size",
-                optional(root_size),
-                Setting(RoleSettings::root_volume_size.id.key),
-            ),
-            server_group: take(
-                "server_group",
-                optional(text("ID of the server group, if any.")),
-                ServerGroup,
-            ),
-            update_policy: fragment.setting(Booting::on_script_change),
-        }
+/// With `api`, the role's whole script.
+fn own_script(fragment: &mut Fragment<'_>, role: &Role) -> Option<Expr> {
+    if fragment.topology.api?.managers != role.id {
+        return Some(Expr::get_file(&format!("../{}", boot::script_path(role))));
     }
-
-    fn server(self, template: &mut Template) -> Resource {
-        let on_volume =
-            template.condition("has_root_volume", Expr::differs(self.root_volume_size.clone(), 0));
-        let in_group =
-            template.condition("has_server_group", Expr::differs(self.server_group.clone(), ""));
-        let volume = Resource::new("OS::Cinder::Volume")
-            .with("image", self.image.clone())
-            .with("size", self.root_volume_size);
-        let volume = template.resource("root_volume", volume.only_if(&on_volume));
-        // Not `block_device_mapping_v2`: Heat allows that only where `image` is absent, and before
-        // HOT wallaby no condition can remove a property. Nor can a running server lose its image.
-        // Nova takes the two together, and boots from the volume.
-        let root_disk =
-            Expr::map([("device_name", "vda".into()), ("volume_id", Expr::from(&volume))]);
-        Resource::new("OS::Nova::Server")
-            .with("name", self.name)
-            .with("image", self.image)
-            .with("block_device_mapping", on_volume.choose(Expr::list([root_disk]), Expr::NULL))
-            .with("flavor", self.flavor)
-            .with("availability_zone", self.zone)
-            .with(
-                "scheduler_hints",
-                in_group.choose(Expr::map([("group", self.server_group)]), Expr::NULL),
-            )
-            .with("key_name", self.key_name)
-            .with("metadata", self.metadata)
-            .with_some("user_data_update_policy", self.update_policy)
-    }
+    // Heat takes the members of a group in turn only for a change to their properties.
+    Some(fragment.input("boot_script", Parameter::string("The boot script."), Wire::Role(RoleWire::Script)))
 }
 
-/// A port, and what the boot script is told of it.
-struct Nic {
-    port: ResourceRef,
-    values: Expr,
-}
-
-impl Nic {
-    fn build(fragment: &mut Fragment<'_>, network: &Network, platform: Platform) -> Self {
-        let Network { id, name, stem, .. } = network;
-        let text = Parameter::string;
-        let net = fragment.input(
-            &format!("{stem}_network"),
-            text(format!("ID of the network {name}.")),
-            Wire::NetworkId(*id),
-        );
-        let subnet = fragment.input(
-            &subnet_output(network),
-            text(format!("ID of the subnet of {name}.")),
-            Wire::SubnetId(*id),
-        );
-        let is_control = network.purpose == Purpose::Control;
-        // The provisioning network is the cloud's: its subnet and its port security are not ours.
-        let is_foreign = is_control && platform == Platform::Baremetal;
-        let port = if is_foreign {
-            Resource::new("OS::Neutron::Port").with("network", net)
-        } else {
-            open_port(net, vec![vec![("subnet", subnet)]])
-        };
-        let port = fragment.template.resource(&format!("{name}_port"), port);
-
-        let cidr = fragment.setting(NetworkSettings::cidr.of(*id));
-        let foreign_cidr = || port.attribute_at([Expr::from("subnets"), 0.into(), "cidr".into()]);
-        // DHCP or the config drive sets up the control network.
-        let mut take =
-            |key: SettingId| if is_control { None } else { fragment.setting(key.key.of(*id)) };
-        let values = [
-            ("network", Some(name.as_str().into())),
-            ("purpose", Some(network.purpose.to_string().into())),
-            // Ironic gives a port the MAC address of a real NIC only once it is bound.
-            ("mac", (platform == Platform::Virtual).then(|| port.attribute("mac_address"))),
-            ("address", Some(address_of(&port))),
-            ("cidr", if is_foreign { Some(foreign_cidr()) } else { cidr }),
-            ("interface", take(NetworkSettings::interface.id)),
-            ("host_routes", take(NetworkSettings::host_routes.id)),
-            ("dns", take(NetworkSettings::dns.id)),
-            ("mtu", network.mtu.map(Expr::from)),
-        ];
-        Self {
-            values: Expr::map(values.into_iter().filter_map(|(key, value)| Some((key, value?)))),
-            port,
-        }
+fn join_load_balancer(fragment: &mut Fragment<'_>, role: &Role, nic: &Nic) {
+    let topology = fragment.topology;
+    if !topology.api.is_some_and(|api| api.managers == role.id && api.endpoint == Endpoint::Octavia) {
+        return;
     }
+    let (control, text) = (topology.control(), Parameter::string);
+    let pool = fragment.input("api_pool", text("ID of the API's pool."), Wire::Role(RoleWire::Api(ApiWire::Pool)));
+    let subnet = fragment.input(&subnet_output(control), text("ID of the subnet."), Wire::SubnetId(control.id));
+    let member = Resource::new("OS::Octavia::PoolMember")
+        .with("pool", pool)
+        .with("subnet", subnet)
+        .with("address", nic.address.clone())
+        .with("protocol_port", u32::from(Api::PORT));
+    fragment.template.resource("pool_member", member);
 }

@@ -1,20 +1,33 @@
-//! One extra volume of a server.
+//! The extra volumes of a server.
 
 use heatgen_hot::ParameterType;
-use heatgen_hot::build::{Expr, Parameter, Resource};
-use heatgen_model::Topology;
+use heatgen_hot::build::{Expr, Parameter, Resource, ResourceRef, Template};
+use heatgen_model::settings::RoleSettings;
+use heatgen_model::{Role, Topology};
 
 use super::Fragment;
 
-pub(super) const FILE: &str = "AttachedVolume.yaml";
+/// With `api`, a fragment has nothing that its role cannot use.
+pub(super) fn may_have(topology: &Topology, role: &Role) -> bool {
+    topology.api.is_none() || topology.settings.find(RoleSettings::volumes.of(role.id)).is_some()
+}
 
-pub(super) fn build(topology: &Topology) -> Fragment<'_> {
+/// `role` is set if the server's fragment is made for one.
+pub(super) fn file(role: Option<&Role>) -> String {
+    match role.filter(|it| it.keep_volumes || it.volume_type.is_some()) {
+        Some(role) => format!("AttachedVolume.{}.yaml", role.name),
+        None => "AttachedVolume.yaml".to_owned(),
+    }
+}
+
+pub(super) fn build<'t>(topology: &'t Topology, role: Option<&Role>) -> Fragment<'t> {
     let mut fragment = Fragment::new(topology, "A volume, attached to a server.");
     let template = &mut fragment.template;
     let server = template.parameter("server", Parameter::string("ID of the server."));
     let size = template.parameter("size", Parameter::new(ParameterType::Number, "Size in GB."));
-    let volume =
-        template.resource("volume", Resource::new("OS::Cinder::Volume").with("size", &size));
+    let volume = of_type(role).with("size", &size);
+    let is_kept = role.is_some_and(|it| it.keep_volumes);
+    let volume = template.resource("volume", if is_kept { volume.retained() } else { volume });
     let attachment = Resource::new("OS::Cinder::VolumeAttachment")
         .with("instance_uuid", &server)
         .with("volume_id", &volume);
@@ -22,6 +35,13 @@ pub(super) fn build(topology: &Topology) -> Fragment<'_> {
     fragment
 }
 
-pub(super) fn instance(server: impl Into<Expr>, size: Expr) -> Resource {
-    Resource::new(FILE).with("server", server).with("size", size)
+pub(super) fn of_type(role: Option<&Role>) -> Resource {
+    let volume_type = role.and_then(|it| it.volume_type.as_deref());
+    Resource::new("OS::Cinder::Volume").with_some("volume_type", volume_type)
+}
+
+pub(super) fn attach(template: &mut Template, role: Option<&Role>, server: &ResourceRef, [count, size]: [Expr; 2]) {
+    let has_volumes = template.condition("has_volumes", Expr::differs(count.clone(), 0));
+    let volume = Resource::new(file(role)).with("server", server).with("size", size);
+    template.resource("volumes", Resource::group(count, volume).only_if(&has_volumes));
 }

@@ -42,6 +42,29 @@ impl Expr {
         Self::call("get_param", "OS::stack_name")
     }
 
+    pub fn stack_id() -> Self {
+        Self::call("get_param", "OS::stack_id")
+    }
+
+    pub fn list_concat(lists: impl IntoIterator<Item = Self>) -> Self {
+        let mut lists = Vec::from_iter(lists);
+        if lists.len() == 1 { lists.remove(0) } else { Self::call("list_concat", Self::list(lists)) }
+    }
+
+    pub fn map_merge(maps: impl IntoIterator<Item = Self>) -> Self {
+        Self::call("map_merge", Self::list(maps))
+    }
+
+    /// `template` once for each of `items`, which stands in for `placeholder`.
+    pub fn repeat(placeholder: &str, items: Self, template: Self) -> Self {
+        let for_each = Self::map([(placeholder, items)]).inline();
+        Self::call("repeat", Self::map([("for_each", for_each), ("template", template)]))
+    }
+
+    pub fn yaql(expression: &str, data: Self) -> Self {
+        Self::call("yaql", Self::map([("expression", expression.into()), ("data", data)]))
+    }
+
     pub fn get_file(path: &str) -> Self {
         Self::call("get_file", path)
     }
@@ -77,11 +100,11 @@ impl Expr {
     }
 
     /// The part at `keys` of the parameter that this reads. `None` if it reads no whole parameter.
-    pub fn within_parameter<'a>(self, keys: impl IntoIterator<Item = &'a str>) -> Option<Self> {
+    pub fn within_parameter<K: Into<Self>>(self, keys: impl IntoIterator<Item = K>) -> Option<Self> {
         let Tree::Inline(call) = self.0 else { return None };
         let Tree::Map(entries) = &*call else { return None };
         let [(function, name @ Tree::Text(_))] = entries.as_slice() else { return None };
-        let path = [Self(name.clone())].into_iter().chain(keys.into_iter().map(Self::from));
+        let path = [Self(name.clone())].into_iter().chain(keys.into_iter().map(K::into));
         (&**function == "get_param").then(|| Self::call("get_param", Self::list(path)))
     }
 

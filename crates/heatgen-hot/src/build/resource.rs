@@ -6,17 +6,18 @@ use heatgen_yaml::Tree;
 
 use super::{Condition, Expr, ResourceRef};
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub struct Resource {
     kind: String,
     condition: Option<Condition>,
     depends_on: Vec<ResourceRef>,
+    policies: Vec<(&'static str, Tree)>,
     properties: Vec<(Arc<str>, Expr)>,
 }
 
 impl Resource {
     pub fn new(kind: impl Into<String>) -> Self {
-        Self { kind: kind.into(), condition: None, depends_on: Vec::new(), properties: Vec::new() }
+        Self { kind: kind.into(), ..Self::default() }
     }
 
     /// A `ResourceGroup` of `count` copies of `member`.
@@ -33,6 +34,19 @@ impl Resource {
 
     pub fn with_some(self, property: &str, value: Option<impl Into<Expr>>) -> Self {
         value.into_iter().fold(self, |resource, value| resource.with(property, value))
+    }
+
+    /// For a group: Heat brings one member up to date before it starts on the next.
+    pub fn one_at_a_time(mut self) -> Self {
+        let batch = Tree::map([("rolling_update", Tree::map([("max_batch_size", 1)]))]);
+        self.policies.push(("update_policy", batch.inline()));
+        self
+    }
+
+    /// Heat forgets it, instead of deleting it.
+    pub fn retained(mut self) -> Self {
+        self.policies.push(("deletion_policy", "Retain".into()));
+        self
     }
 
     pub fn only_if<'a>(self, condition: impl Into<Option<&'a Condition>>) -> Self {
@@ -55,6 +69,7 @@ impl Resource {
             let names = self.depends_on.into_iter().map(|resource| resource.0);
             entries.push(("depends_on", Tree::list(names).inline()));
         }
+        entries.extend(self.policies);
         if !self.properties.is_empty() {
             // In one group, the long member definition reads best last.
             let mut properties = self.properties;

@@ -24,6 +24,7 @@ pub struct Template {
     conditions: Vec<Declaration>,
     resources: Vec<Declaration>,
     outputs: Vec<Declaration>,
+    is_dense: bool,
     next_heading: Option<String>,
     next_comment: Option<String>,
 }
@@ -31,6 +32,11 @@ pub struct Template {
 impl Template {
     pub fn new(description: impl Into<String>) -> Self {
         Self { description: description.into(), ..Self::default() }
+    }
+
+    /// Whether each parameter and output is written on one line, if it fits.
+    pub fn dense(self, is_dense: bool) -> Self {
+        Self { is_dense, ..self }
     }
 
     /// Starts a group at the next declaration.
@@ -123,8 +129,13 @@ impl Template {
             ("resources", self.resources),
             ("outputs", self.outputs),
         ];
-        for (name, entries) in sections.into_iter().filter(|(_, entries)| !entries.is_empty()) {
-            write_section(writer, name, &entries);
+        for (name, mut entries) in sections.into_iter().filter(|(_, entries)| !entries.is_empty()) {
+            let is_dense = self.is_dense && name != "resources";
+            for entry in entries.iter_mut().filter(|_| is_dense) {
+                entry.body = std::mem::replace(&mut entry.body, Tree::Null).inline();
+            }
+            // A condition is one line.
+            write_section(writer, name, &entries, is_dense || name == "conditions", !self.is_dense);
             root.push((name, Tree::map(entries.into_iter().map(|it| (it.name, it.body)))));
         }
         locate(Tree::map(root), &Source::new(path, super::finish(writer)))
@@ -136,17 +147,18 @@ impl Template {
     }
 }
 
-fn write_section(writer: &mut Writer, name: &'static str, entries: &[Declaration]) {
+fn write_section(writer: &mut Writer, name: &'static str, entries: &[Declaration], is_tight: bool, headings_stand_apart: bool) {
     writer.empty_line();
     writer.section(name);
     for (position, entry) in entries.iter().enumerate() {
-        // A condition is one line.
-        if position > 0 && name != "conditions" {
+        if position > 0 && (!is_tight || entry.heading.is_some()) {
             writer.empty_line();
         }
         if let Some(heading) = &entry.heading {
             writer.comment(&format!("{:-<76}", format!("--- {heading} ")));
-            writer.empty_line();
+            if headings_stand_apart {
+                writer.empty_line();
+            }
         }
         if let Some(comment) = &entry.comment {
             writer.comment(comment);
@@ -160,6 +172,12 @@ fn collect_read_parameters<'a>(tree: &'a Tree, read: &mut BTreeSet<&'a str>) {
         Tree::Map(entries) => match entries.as_slice() {
             [(function, Tree::Text(name))] if &**function == "get_param" => {
                 read.insert(name);
+            }
+            [(function, Tree::List(path))] if &**function == "get_param" => {
+                if let Some(Tree::Text(name)) = path.first() {
+                    read.insert(name);
+                }
+                path.iter().for_each(|step| collect_read_parameters(step, read));
             }
             _ => entries.iter().for_each(|(_, value)| collect_read_parameters(value, read)),
         },

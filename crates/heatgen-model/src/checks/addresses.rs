@@ -7,6 +7,7 @@ use crate::forms::Pool;
 use crate::problems::Problems;
 use crate::provenance::is_standard;
 use crate::settings::{KeyId, NetworkSettings as Of};
+use crate::topology::Network;
 
 /// Neutron's DHCP needs a /30, and a gateway and a server do too.
 const LONGEST_PREFIX: u8 = 30;
@@ -46,6 +47,9 @@ impl Plan<'_> {
             return vec![
                 self.blame(error, &[CIDR]).help(format!("use a /{LONGEST_PREFIX} or wider")),
             ];
+        }
+        if let Some(error) = self.ipv6_sorts_first() {
+            return vec![error];
         }
         let claims = self.claims();
         let mut faults: Vec<_> = claims.iter().filter_map(|claim| self.misplaced(claim)).collect();
@@ -102,8 +106,19 @@ impl Plan<'_> {
         })
     }
 
+    /// Neutron lists a port's addresses in the order of their text, and the templates take the first
+    /// for the IPv4 one. Private ranges start with 1, so this is rare.
+    fn ipv6_sorts_first(&self) -> Option<Diagnostic> {
+        let ipv6 = self.subnet.network.ipv6_cidr.as_ref()?;
+        (self.cidr.to_string().chars().next() >= ipv6.value.to_string().chars().next()).then(|| {
+            let error = Diagnostic::error(format!("heatgen cannot pair {} with {}", self.cidr, ipv6.value));
+            self.blame(error, &[CIDR]).also(&ipv6.span, "").help("use a private IPv4 range")
+        })
+    }
+
     fn missing_gateway(&self) -> Option<Diagnostic> {
-        let needs_one = self.subnet.network.purpose.is_on_router();
+        let Network { purpose, existing, .. } = self.subnet.network;
+        let needs_one = purpose.is_on_router() && existing.is_none();
         (needs_one && self.subnet.gateway.is_none()).then(|| {
             let error = Diagnostic::error(format!(
                 "`{}` cannot do without a gateway",
@@ -133,11 +148,12 @@ impl Plan<'_> {
     fn too_few_addresses(&self, claims: &[Claim]) -> Option<Diagnostic> {
         let (cluster, network) = (self.cluster, self.subnet.network);
         let servers = cluster.count_where(|role| role.networks.contains(&network.id));
-        let needed = u64::from(servers) + u64::from(network.dhcp);
+        let has_api = cluster.topology.api.is_some() && network.id == cluster.topology.control;
+        let needed = u64::from(servers) + u64::from(network.dhcp) + u64::from(has_api);
         let pool = self.subnet.pool;
         let claimed: u64 = claims.iter().map(|claim| claim.addresses.size()).sum();
         let size = pool.map_or(self.usable.size().saturating_sub(claimed), Pool::size);
-        if needed <= size || !self.subnet.is_built {
+        if needed <= size || !self.subnet.is_in_use() {
             return None;
         }
         let name = &network.name;

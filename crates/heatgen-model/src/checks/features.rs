@@ -13,6 +13,7 @@ pub(super) fn check(cluster: &Candidate<'_>, problems: &mut Problems) {
     problems.extend(timeouts_beyond_the_token(cluster));
     problems.extend(exemptions_without_a_proxy(cluster));
     problems.extend(even_managers(cluster));
+    problems.extend(no_managers(cluster));
     problems.extend(misleading_name(cluster));
     for role in &cluster.topology.roles {
         problems.extend(count_reset_by_a_name(cluster, role));
@@ -64,7 +65,7 @@ fn timeouts_beyond_the_token(cluster: &Candidate<'_>) -> Option<Diagnostic> {
     let too_long = [Booting::first_node_timeout, Booting::timeout].into_iter();
     let too_long = too_long.filter(|it| cluster.choices.get(*it) > Some(&USUAL_TOKEN_SECONDS));
     let causes: Vec<_> = too_long.map(|it| (it.id, "longer than an hour")).collect();
-    (!causes.is_empty() && cluster.choices.provenance(Booting::signal).is_none()).then(|| {
+    (!causes.is_empty() && !cluster.topology.waits_for_replacements && cluster.choices.provenance(Booting::signal).is_none()).then(|| {
         cluster
             .blame(Diagnostic::warning("a node's token may expire before its timeout"), &causes)
             .help("Keystone's tokens last an hour by default, and Heat refuses a later signal")
@@ -83,10 +84,10 @@ fn exemptions_without_a_proxy(cluster: &Candidate<'_>) -> Option<Diagnostic> {
 }
 
 fn even_managers(cluster: &Candidate<'_>) -> Option<Diagnostic> {
-    cluster.topology.first_node()?;
     let managers =
         cluster.count_where(|it| matches!(it.node_type, NodeType::First | NodeType::Manager));
     let role = cluster.topology.roles.iter().find(|role| role.node_type == NodeType::Manager)?;
+    let counted = if cluster.topology.api.is_some() { "" } else { ", the first node included" };
     (managers > 0 && managers.is_multiple_of(2)).then(|| {
         let warning = Diagnostic::warning(format!(
             "{managers} managers survive no more failures than {}",
@@ -94,8 +95,15 @@ fn even_managers(cluster: &Candidate<'_>) -> Option<Diagnostic> {
         ));
         cluster
             .blame(warning, &[(role.count_key().id, "")])
-            .help("a quorum is a majority: use an odd number, the first node included")
+            .help(format!("a quorum is a majority: use an odd number{counted}"))
     })
+}
+
+fn no_managers(cluster: &Candidate<'_>) -> Option<Diagnostic> {
+    let managers = &cluster[cluster.topology.api?.managers];
+    let error = Diagnostic::error("a cluster cannot do without a manager");
+    let error = cluster.blame(error, &[(managers.role.count_key().id, "")]);
+    (managers.count == 0).then(|| error.help("use one, or three to survive the loss of one"))
 }
 
 fn misleading_name(cluster: &Candidate<'_>) -> Option<Diagnostic> {
@@ -162,7 +170,7 @@ fn beside_all_in_one(cluster: &Candidate<'_>, role: &Role) -> Option<Diagnostic>
 }
 
 fn without_peers(cluster: &Candidate<'_>, role: &Role) -> Option<Diagnostic> {
-    let peers = role.peers.map(|peers| &cluster.topology[peers.role]);
+    let peers = role.peers.iter().map(|it| &cluster.topology[it.role]).max_by_key(|it| cluster[it.id].count);
     let error = Diagnostic::error(format!("`{}` has no peers", role.name));
     match peers {
         Some(peers) if cluster[peers.id].count == 0 => Some(

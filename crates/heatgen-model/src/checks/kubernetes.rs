@@ -62,7 +62,7 @@ pub(super) fn check(cluster: &Candidate<'_>, problems: &mut Problems) {
 }
 
 fn other_installers_settings(cluster: &Candidate<'_>, installer: &Installer) -> Vec<Diagnostic> {
-    let own = cluster.choices.get(Installation::installer);
+    let own = cluster.choices.get(Installation::installer).or(Some(&InstallerName::Kubeadm));
     let others = OWN_SETTINGS.iter().filter(|(name, _)| Some(name) != own).flat_map(|it| it.1);
     let complain = |&id: &SettingId| {
         let key = cluster.topology.settings[id].name();

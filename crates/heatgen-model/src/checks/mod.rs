@@ -1,5 +1,6 @@
 //! What must hold of a whole cluster. A single value is checked where it is read.
 
+mod access;
 mod addresses;
 mod features;
 mod kubernetes;
@@ -24,6 +25,7 @@ impl<'t> Cluster<'t> {
         problems: &mut Problems,
     ) -> Result<Self, Box<Candidate<'t>>> {
         let before = problems.errors();
+        access::check(&candidate, problems);
         addresses::check(&candidate, problems);
         overlaps::check(&candidate, problems);
         features::check(&candidate, problems);

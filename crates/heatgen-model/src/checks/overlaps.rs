@@ -40,7 +40,7 @@ fn ranges(cluster: &Candidate<'_>) -> Vec<Range> {
     let mut ranges = Vec::new();
     let mut add =
         |what: &str, setting, cidr| ranges.push(Range { what: what.into(), cidr, setting });
-    for subnet in cluster.networks.iter().filter(|it| it.is_built) {
+    for subnet in cluster.networks.iter().filter(|it| it.is_in_use()) {
         let (name, key) = (&subnet.network.name, NetworkSettings::cidr.of(subnet.network.id));
         subnet.cidr.into_iter().for_each(|it| add(&format!("the network `{name}`"), key.id, it));
     }

@@ -75,7 +75,7 @@ impl Candidate<'_> {
         let is_used_by = |role| self.topology.settings.find(id.key.of(role)) == Some(id);
         match id.owner {
             Owner::Role(_) => self.count_where(|role| is_used_by(role.id)) == 0,
-            Owner::Network(network) => !self[network].is_built,
+            Owner::Network(network) => !self[network].is_in_use(),
             Owner::Cluster | Owner::Project(_) => false,
         }
     }

@@ -28,10 +28,10 @@ pub struct Choices<'t> {
 }
 
 impl<'t> Choices<'t> {
-    pub(super) fn of(profile: &Layers, defaults: &Layer, topology: &'t Topology) -> Self {
+    pub(super) fn of(profile: &Layers, defaults: &[Layer], topology: &'t Topology) -> Self {
         let (mut chosen, mut overruled, mut flawed) =
             (BTreeMap::new(), BTreeMap::new(), Vec::new());
-        for layer in [defaults].into_iter().chain(&profile.layers) {
+        for layer in defaults.iter().chain(&profile.layers) {
             for edit in layer.edits_beside(defaults) {
                 let earlier: Option<Edit> = chosen.insert(edit.id, edit.clone());
                 overruled.extend(

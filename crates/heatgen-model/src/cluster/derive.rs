@@ -1,6 +1,6 @@
 //! Fills in what follows from the rest of a profile. What the profile wrote always stands.
 
-use super::Choices;
+use super::{Choices, Installer};
 use crate::forms::Pool;
 use crate::profile::Edit;
 use crate::provenance::Provenance;
@@ -22,6 +22,13 @@ pub(super) fn fill_in(choices: &mut Choices<'_>) {
     }
     if choices.get(Installation::installer) != Some(&InstallerName::Mke) {
         choices.derive(Kubernetes::kubectl_version, String::new(), "the default suits only MKE");
+    }
+    if let Some(installer) = Installer::of(choices).filter(|_| topology.control().port_security)
+        && choices.get(Kubernetes::pod_cidr) == Some(&None)
+    {
+        let (id, value) = (Kubernetes::pod_cidr.id, SettingValue::new(Some(installer.ranges().0)));
+        let provenance = Provenance::Derived("port security has to know it".into());
+        choices.chosen.insert(id, Edit { id, value, provenance });
     }
     if choices.is_on(Vmx::enabled) {
         const REASON: &str = "the vMX needs it";

@@ -3,7 +3,8 @@
 use derive_more::Display;
 use ipnet::Ipv4Net;
 
-use crate::settings::{Installation, InstallerName, K0s, KeyId, Kubeadm, Mke, SettingValue, range};
+use super::Choices;
+use crate::settings::{Installation, InstallerName, K0s, Kubeadm, Mke, Owner, range};
 
 #[derive(Debug, Display)]
 pub enum Installer {
@@ -16,12 +17,14 @@ pub enum Installer {
 }
 
 impl Installer {
-    pub(super) fn read<'v>(value: impl Fn(KeyId) -> Option<&'v SettingValue>) -> Self {
-        match Installation::read(&value).installer {
+    pub(super) fn of(choices: &Choices<'_>) -> Option<Self> {
+        let value = choices.of_owner(Owner::Cluster);
+        let named = choices.get(Installation::installer).copied();
+        Some(match named.or(choices.topology.api.map(|_| InstallerName::Kubeadm))? {
             InstallerName::Mke => Self::Mke(Mke::read(value)),
             InstallerName::K0s => Self::K0s(K0s::read(value)),
             InstallerName::Kubeadm => Self::Kubeadm(Kubeadm::read(value)),
-        }
+        })
     }
 
     /// Its own ranges for the pods and for the services.

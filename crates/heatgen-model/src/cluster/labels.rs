@@ -11,10 +11,10 @@ use crate::settings::{RoleSettings, SettingValue};
 use crate::topology::{LabelRule, Role};
 
 /// A profile's labels merge over the derived ones. A whole metadata parameter replaces those, and
-/// what earlier layers merged. `layers` starts with the project's defaults.
-pub(super) fn settle(choices: &mut Choices<'_>, role: &Role, layers: &[&Layer]) {
+/// what earlier layers merged.
+pub(super) fn settle(choices: &mut Choices<'_>, role: &Role, layers: &[&Layer], defaults: &[Layer]) {
     let key = RoleSettings::metadata.of(role.id);
-    let replaces = |layer: &&Layer| layer.edits_beside(layers[0]).any(|edit| edit.id == key.id);
+    let replaces = |layer: &&Layer| layer.edits_beside(defaults).any(|edit| edit.id == key.id);
     let later = layers[layers.iter().rposition(replaces).unwrap_or(0)..].iter();
     let merges = later.flat_map(|layer| &layer.merges).filter(|(of, _)| *of == role.id);
     let merges = Vec::from_iter(merges.map(|(_, edits)| edits));

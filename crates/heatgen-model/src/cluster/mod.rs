@@ -77,10 +77,10 @@ impl<'t> Candidate<'t> {
     ) -> Option<Self> {
         let before = problems.errors();
         let profile = profiles.layers(request, topology, problems)?;
-        let layers = Vec::from_iter([&profiles.defaults].into_iter().chain(&profile.layers));
+        let layers = Vec::from_iter(profiles.defaults.iter().chain(&profile.layers));
         let mut choices = Choices::of(&profile, &profiles.defaults, topology);
         derive::fill_in(&mut choices);
-        topology.roles.iter().for_each(|role| labels::settle(&mut choices, role, &layers));
+        topology.roles.iter().for_each(|role| labels::settle(&mut choices, role, &layers, &profiles.defaults));
         manifests::load(&mut choices, files, problems);
 
         let value = choices.of_owner(Owner::Cluster);
@@ -89,6 +89,7 @@ impl<'t> Candidate<'t> {
             (vsrx, _) if vsrx.enabled => Some(ExternalRouter::Vsrx(vsrx)),
             (_, vmx) => vmx.enabled.then_some(ExternalRouter::Vmx(vmx)),
         };
+        let installer = Installer::of(&choices);
         let servers = |role: &'t Role| {
             let settings = RoleSettings::read(choices.of_owner(role.id.into()));
             Servers { role, settings: RoleSettings { count: choices.count(role), ..settings } }
@@ -101,7 +102,7 @@ impl<'t> Candidate<'t> {
             source: profile.source,
             description: profile.description,
             boot: Booting::read(&value),
-            installer: topology.first_node().map(|_| Installer::read(&value)),
+            installer,
             kubernetes: Kubernetes::read(&value),
             inner_cloud: InnerCloud::read(&value),
             ironic: Ironic::read(value),

@@ -39,7 +39,7 @@ impl<'t> Subnet<'t> {
     ) -> Self {
         let it = NetworkSettings::read(choices.of_owner(network.id.into()));
         let pool = |start: Option<_>, end: Option<_>| Some(Pool { start: start?, end: end? });
-        let has_default_gateway = matches!(network.purpose, Purpose::Control | Purpose::RouterData);
+        let has_default_gateway = network.existing.is_none() && matches!(network.purpose, Purpose::Control | Purpose::RouterData);
         let first = it.cidr.filter(|_| has_default_gateway).map(|cidr| Pool::usable(cidr).start);
         let gateway = it.gateway.unwrap_or(first);
         let is_wanted = match network.purpose {
@@ -51,7 +51,7 @@ impl<'t> Subnet<'t> {
             Purpose::Evpn => matches!(router, Some(ExternalRouter::Vmx(_))),
             _ => true,
         };
-        let is_built = is_wanted && it.cidr.is_some();
+        let is_built = is_wanted && it.cidr.is_some() && network.existing.is_none();
         let has_port = network.purpose.is_on_router() || (network.routed && gateway.is_some());
         Self {
             network,
@@ -64,5 +64,10 @@ impl<'t> Subnet<'t> {
             is_built,
             is_routed: is_built && has_port && !cloud.baremetal,
         }
+    }
+
+    /// Whether servers can be on it.
+    pub fn is_in_use(&self) -> bool {
+        self.is_built || self.network.existing.is_some()
     }
 }

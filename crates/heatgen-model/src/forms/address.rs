@@ -4,7 +4,7 @@ use std::fmt;
 use std::net::Ipv4Addr;
 
 use heatgen_yaml::{Diagnostic, Node};
-use ipnet::Ipv4Net;
+use ipnet::{Ipv4Net, Ipv6Net};
 use serde::Serialize;
 
 use crate::reading::{Domain, Form, Member, scalar};
@@ -88,6 +88,57 @@ pub(crate) fn optional_cidr() -> Form<Option<Ipv4Net>> {
     cidr().or_blank(Domain::OptionalCidr)
 }
 
+pub(crate) fn ipv6_cidr() -> Form<Ipv6Net> {
+    Form::new(Domain::Text, |node| {
+        let cidr = scalar::word(node).and_then(|it| it.parse::<Ipv6Net>().ok());
+        cidr.filter(|it| *it == it.trunc()).ok_or_else(|| {
+            scalar::expected("an IPv6 range", node)
+                .help("write its first address and its prefix length, as in `\"fd00:60::/64\"`")
+        })
+    })
+}
+
+/// Ranges, where one address stands for itself.
+pub(crate) fn cidrs() -> Form<Vec<Ipv4Net>> {
+    Form::new(Domain::List(Domain::Text.into()), |node| {
+        let range = |(word, item): (&str, &Node)| match word.parse::<Ipv4Addr>() {
+            Ok(address) => Ok(address.into()),
+            Err(_) => cidr_in(word, item),
+        };
+        scalar::words(node)?.into_iter().map(range).collect()
+    })
+}
+
+/// A run of ports, both ends included.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Ports {
+    pub first: u16,
+    pub last: u16,
+}
+
+impl fmt::Display for Ports {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Self { first, last } = self;
+        if first == last { write!(out, "{first}") } else { write!(out, "{first}-{last}") }
+    }
+}
+
+pub(crate) fn ports() -> Form<Ports> {
+    Form::new(Domain::Name, |node| {
+        let typed = scalar::word(node).unwrap_or_default();
+        let (first, last) = typed.split_once('-').unwrap_or((typed, typed));
+        match [first, last].map(|it| it.trim().parse::<u16>()) {
+            [Ok(first @ 1..), Ok(last)] if first <= last => Ok(Ports { first, last }),
+            [Ok(first), Ok(last @ 1..)] if first > last => {
+                let error = Diagnostic::error(format!("the ports {first}-{last} end before they start"));
+                Err(error.at(&node.span, "").help(format!("write `{last}-{first}`")))
+            }
+            _ => Err(scalar::expected("a port or a range of ports, from 1 to 65535", node)
+                .help("write `443` or `30000-32767`; for several, write a rule for each")),
+        }
+    })
+}
+
 fn read_address(node: &Node) -> Result<Ipv4Addr, Diagnostic> {
     address_in(scalar::word(node).unwrap_or_default(), node)
 }
@@ -102,7 +153,11 @@ fn address_in(typed: &str, node: &Node) -> Result<Ipv4Addr, Diagnostic> {
 }
 
 fn read_cidr(node: &Node) -> Result<Ipv4Net, Diagnostic> {
-    let cidr: Ipv4Net = scalar::word(node).unwrap_or_default().parse().map_err(|_| {
+    cidr_in(scalar::word(node).unwrap_or_default(), node)
+}
+
+fn cidr_in(typed: &str, node: &Node) -> Result<Ipv4Net, Diagnostic> {
+    let cidr: Ipv4Net = typed.parse().map_err(|_| {
         scalar::expected("an IPv4 range", node)
             .help("write an address and a prefix length, as in `10.30.0.0/24`")
     })?;

@@ -7,7 +7,7 @@ mod patterns;
 mod pem_text;
 mod plain;
 
-pub use address::Pool;
+pub use address::{Pool, Ports};
 pub(crate) use address::*;
 pub(crate) use lists::*;
 pub use metadata::Metadata;

@@ -46,6 +46,14 @@ pub(crate) fn url() -> Form<String> {
     pattern(about, |it, _| Ok((is_url(it) && !it.contains(char::is_whitespace)).then(|| it.into())))
 }
 
+pub(crate) fn optional_https_url() -> Form<String> {
+    let about = [r"(https://\S+)?", "an https URL, or nothing", "https://mirror.example.org"];
+    or_nothing(pattern(about, |it, _| {
+        let is_right = it.starts_with("https:") && is_url(it) && !it.contains(char::is_whitespace);
+        Ok(is_right.then(|| it.into()))
+    }))
+}
+
 pub(super) fn is_url(text: &str) -> bool {
     matches!(text.split_once("://"), Some(("http" | "https", rest)) if !rest.is_empty())
 }

@@ -69,8 +69,8 @@ pub struct Profiles {
     pub(super) project: BTreeMap<String, Arc<Source>>,
     pub(super) built_in: BTreeMap<String, Arc<Source>>,
     pub(super) keys: Arc<ProfileKeys>,
-    /// The `defaults` of `heatgen.yaml`.
-    pub(crate) defaults: Layer,
+    /// The `defaults` of the base and of `heatgen.yaml`.
+    pub(crate) defaults: Vec<Layer>,
 }
 
 impl Profiles {
@@ -89,9 +89,11 @@ impl Profiles {
         };
         let keys = ProfileKeys::of(topology, resource_types);
         let read = |node| Layer::read(node, false, (topology, &keys), problems);
-        let defaults = topology.defaults.as_ref().map(read).unwrap_or_default();
-        defaults.check_as_defaults(problems);
-        Self { project, built_in: files.filter_map(source).collect(), keys: keys.into(), defaults }
+        let defaults = topology.defaults.iter().map(read).collect::<Vec<_>>();
+        defaults.iter().for_each(|layer| layer.check_as_defaults(problems));
+        // They are made for the standard topology, and none of them can suit managers that are equal.
+        let built_in = files.filter(|_| topology.api.is_none()).filter_map(source).collect();
+        Self { project, built_in, keys: keys.into(), defaults }
     }
 
     /// The same, as if the project had this file and no other.

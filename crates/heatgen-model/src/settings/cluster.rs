@@ -5,7 +5,7 @@ use std::net::Ipv4Addr;
 use ipnet::Ipv4Net;
 
 use super::Reach::{EveryNode, FirstNode, Ignored, NodesOn};
-use super::Requirement::{WithKubernetes, WithNetwork};
+use super::Requirement::*;
 use super::Setting;
 use super::declare::{dotted, key, key_only, parameter_only, settings};
 use crate::forms::*;
@@ -17,8 +17,10 @@ const MOST_SECONDS: u32 = 43_200;
 
 words! {
     pub enum Signal { #[strum(message = "TOKEN_SIGNAL")] Token, #[strum(message = "HEAT_SIGNAL")] Login }
+    pub enum AwaitedSignal { Deployment }
     pub enum OnScriptChange { #[strum(message = "IGNORE")] Ignore, #[strum(message = "REPLACE")] Replace }
     pub enum InstallerName { #[strum(message = "ucp")] Mke, K0s, Kubeadm }
+    pub enum OnlyKubeadm { Kubeadm }
     pub enum Cni { Routed, None }
     pub enum Runtime { Docker, Containerd }
     pub enum AuditLogLevel { #[strum(message = "")] None, Metadata, Request }
@@ -47,9 +49,11 @@ settings! { 1, ();
             => key("availability_zone", "availability_zone");
         /// SSH public key that opens every server. A running stack cannot change it.
         ssh_public_key: String, ssh_public_key()
-            => key("ssh_public_key", "cluster_public_key").immutable();
+            => key("ssh_public_key", "cluster_public_key").needs(&[WithOwnKeyPair]).immutable();
+        /// Address ranges of the people who run the cluster. It is required where a rule names it.
+        admins: Vec<Ipv4Net>, cidrs() => key("admins", "access.admins").needs(&[WithPortSecurity]);
         /// Whether the servers are bare metal, on one flat network and without floating IPs.
-        baremetal: bool = false, flag() => key_only("baremetal");
+        baremetal: bool = false, flag() => key_only("baremetal").needs(&[Api(false)]);
         /// Whether servers get their user data on a config drive, for a cloud with no metadata
         /// service. A change replaces every server.
         config_drive: bool = false, flag() => key_only("config_drive");
@@ -66,13 +70,16 @@ settings! { 1, ();
     Booting in "Boot", [] {
         /// Seconds that the first node may take to report that it is ready.
         first_node_timeout: u32 = 3600, number(1, MOST_SECONDS)
-            => key("boot.first_node_timeout", "ucp_boot_timeout").needs(&[WithKubernetes]);
+            => key("boot.first_node_timeout", "ucp_boot_timeout").needs(&[WithFirstNode]);
         /// Seconds that any other node may take to report that it is ready.
         timeout: u32 = 3600, number(1, MOST_SECONDS) => key("boot.timeout", "node_boot_timeout");
         /// How a node proves itself to Heat: by a token, which most clouds end after an hour, or by a
         /// login to Keystone. A running stack cannot change it.
         signal: Signal = Signal::Token, one_of()
-            => dotted("boot.signal").immutable().reaches(EveryNode);
+            => dotted("boot.signal").needs(&[Awaited(false)]).immutable().reaches(EveryNode);
+        /// How a node reports to Heat. A running stack cannot change it.
+        awaited_signal: AwaitedSignal = AwaitedSignal::Deployment, one_of()
+            => parameter_only("boot.signal").needs(&[Awaited(true)]).immutable().reaches(EveryNode);
         /// What a changed boot script or boot value does to a running server: nothing, or replace it.
         on_script_change: OnScriptChange = OnScriptChange::Ignore, one_of()
             => key("boot.on_script_change", "user_data_update_policy");
@@ -81,22 +88,30 @@ settings! { 1, ();
             => key("boot.functions_override", "functions_override").reaches(EveryNode);
         /// YAML text that lists, by MAC address, files to write on the nodes.
         hardware_metadata: String = String::new(), text()
-            => key("boot.hardware_metadata", "hardware_metadata").reaches(EveryNode);
+            => key("boot.hardware_metadata", "hardware_metadata").needs(&[Api(false)]).reaches(EveryNode);
         /// NTP servers of the nodes. With none, the image's own serve.
         ntp_servers: Vec<String> = Vec::new(), word_list()
             => key("boot.ntp_servers", "ntp_servers").reaches(EveryNode);
         /// Mirror of k0s and of Kubernetes' programs, tried before their own sites. Only an https URL is used.
         binary_base_url: String = "http://binary.mirantis.com".into(), url()
-            => key("boot.binary_base_url", "binary_base_url").needs(&[WithKubernetes]).reaches(EveryNode);
+            => key("boot.binary_base_url", "binary_base_url").needs(&[WithFirstNode]).reaches(EveryNode);
+        /// Mirror of Kubernetes' programs, tried before their own site.
+        mirror: String = String::new(), optional_https_url()
+            => key("boot.binary_base_url", "binary_base_url").needs(&[Api(true)]).reaches(EveryNode);
         /// Accepted for compatibility, and has no effect.
         devops_utils_refspec: String = "master".into(), text()
-            => parameter_only("devops_utils_refspec").needs(&[WithKubernetes]).reaches(Ignored);
+            => parameter_only("devops_utils_refspec").needs(&[WithFirstNode]).reaches(Ignored);
     }
 
-    Installation in "Kubernetes", [WithKubernetes] {
+    Installation in "Kubernetes", [WithFirstNode] {
         /// Which installer builds the cluster: kubeadm, k0s, or MKE (formerly UCP), which needs a licence.
         installer: InstallerName = InstallerName::Mke, one_of()
             => key("kubernetes.installer", "kubernetes_installer").reaches(EveryNode);
+    }
+
+    KubeadmAlone in "Kubernetes", [Api(true)] {
+        /// Only kubeadm can put its managers behind one address.
+        installer: OnlyKubeadm = OnlyKubeadm::Kubeadm, one_of() => key_only("kubernetes.installer");
     }
 
     Kubeadm in "Kubernetes", [WithKubernetes] {
@@ -118,10 +133,10 @@ settings! { 1, ();
             => dotted("kubernetes.manifests").reaches(FirstNode);
         /// Container runtime of the nodes. MKE takes only Docker; k0s and kubeadm always use containerd.
         runtime: Runtime = Runtime::Docker, one_of()
-            => key("kubernetes.runtime", "kubernetes_container_runtime").reaches(EveryNode);
+            => key("kubernetes.runtime", "kubernetes_container_runtime").needs(&[WithFirstNode]).reaches(EveryNode);
         /// Version of the kubectl client. Empty means the cluster's own, as with k0s and kubeadm.
         kubectl_version: String = "1.18.8".into(), kubectl_version()
-            => key("kubernetes.kubectl_version", "kubectl_version").reaches(EveryNode);
+            => key("kubernetes.kubectl_version", "kubectl_version").needs(&[WithFirstNode]).reaches(EveryNode);
         /// Address range of the pods. Empty means the installer's own.
         pod_cidr: Option<Ipv4Net> = None, optional_cidr()
             => key("kubernetes.pod_cidr", "kubernetes_pod_cidr").reaches(EveryNode);
@@ -129,16 +144,17 @@ settings! { 1, ();
         service_cidr: Option<Ipv4Net> = None, optional_cidr()
             => key("kubernetes.service_cidr", "kubernetes_service_cidr").reaches(EveryNode);
         /// Whether the first node is the whole cluster, and runs the workloads too.
-        all_in_one: bool = false, text_flag() => key("all_in_one", "single_node").reaches(FirstNode);
+        all_in_one: bool = false, text_flag()
+            => key("all_in_one", "single_node").needs(&[WithFirstNode]).reaches(FirstNode);
     }
 
-    K0s in "Kubernetes", [WithKubernetes] {
+    K0s in "Kubernetes", [WithFirstNode] {
         /// Version of k0s on every node. Empty means the latest when the first node boots.
         version: String = String::new(), k0s_version()
             => key("k0s.version", "k0s_version").reaches(EveryNode);
     }
 
-    Mke in "MKE", [WithKubernetes] {
+    Mke in "MKE", [WithFirstNode] {
         /// Container image that installs MKE.
         image: String = "docker/ucp:3.2.4".into(), name()
             => key("mke.image", "docker_ucp_image").reaches(EveryNode);

@@ -6,7 +6,7 @@ use serde_json::Value as Json;
 use super::{Plain, SettingValue};
 use crate::problems::Problems;
 use crate::reading::{Domain, Form, Member};
-use crate::vocabulary::Purpose;
+use crate::vocabulary::{Purpose, RoleId};
 
 /// Declares groups of settings. Each line is `name: Type = default, form => names and traits;`.
 ///
@@ -33,6 +33,7 @@ macro_rules! settings {
                 $(pub const $field: super::Key<$kind, $owner> =
                     super::Key::new(super::KeyId([$scope, Group::$group as u8, Place::$field as u8]));)*
 
+                #[allow(dead_code, reason = "some groups only steer the reader")]
                 pub(crate) fn read<'v>(value: impl Fn(super::KeyId) -> Option<&'v super::SettingValue>) -> Self {
                     Self {$(
                         $field: value(Self::$field.id.key).and_then(|it| it.get::<$kind>()).cloned()
@@ -60,7 +61,10 @@ pub(super) use settings;
 pub enum Reach {
     NoNode,
     EveryNode,
+    /// Or every manager, where any may be the first.
     FirstNode,
+    /// Those of [`Setting::roles`].
+    NamedRoles,
     NodesOn(Purpose),
     /// Passed to every server's template for compatibility, and read by none.
     Ignored,
@@ -70,6 +74,15 @@ pub enum Reach {
 #[derive(Clone, Copy, Debug)]
 pub(crate) enum Requirement {
     WithKubernetes,
+    WithFirstNode,
+    /// Whether the topology has `api`.
+    Api(bool),
+    /// Whether it has `wait_for_replacements`.
+    Awaited(bool),
+    WithPortSecurity,
+    WithOwnKeyPair,
+    /// Of a network that the stack makes.
+    Made,
     WithNetwork(Purpose),
     InGroup,
     InCluster,
@@ -94,6 +107,7 @@ pub struct Setting {
     /// Whether Heat is to refuse an update that changes it.
     pub immutable: bool,
     pub reach: Reach,
+    pub roles: Vec<RoleId>,
     /// The name of the output that repeats it.
     pub output: Option<String>,
     /// Where a topology declares it.
@@ -130,6 +144,7 @@ pub(crate) fn parameter_only(parameter: &str) -> Setting {
         secret: false,
         immutable: false,
         reach: Reach::NoNode,
+        roles: Vec::new(),
         output: None,
         declared_at: None,
         needs: Vec::new(),

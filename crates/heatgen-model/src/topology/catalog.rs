@@ -7,27 +7,30 @@ use super::file::{
     NetworkEntry, ParameterEntry, ParameterKind, ProjectFile, RoleEntry, declared, each, given,
 };
 use super::like::Entries;
-use super::{Network, Role, networks};
+use super::{Network, Role, Topology, networks};
 use crate::forms::{any_number, check_identifier, data, flag, text, word_list};
 use crate::problems::{At, Problems, unknown};
 use crate::provenance::is_standard;
 use crate::reading::{Named, scalar};
 use crate::settings::*;
-use crate::vocabulary::{NodeType, Purpose};
+use crate::vocabulary::Purpose;
 
 const DEFAULT_VOLUME_SIZE: u32 = 20;
 
 pub(super) fn declare(
     file: &ProjectFile,
     entries: &Entries<'_>,
-    roles: &[Role],
-    networks: &[Network],
+    topology: &Topology,
     problems: &mut Problems,
 ) -> Settings {
-    let mut catalog = Catalog { settings: Settings::default(), roles, networks, problems };
+    let Topology { roles, networks, .. } = topology;
+    let mut catalog = Catalog { settings: Settings::default(), topology, problems };
     for (key, setting) in OF_CLUSTER.iter() {
-        if catalog.meets(setting, None) {
-            catalog.settings.declare(key.of(Owner::Cluster), setting.clone());
+        if catalog.meets(setting, Owner::Cluster) {
+            // Where no rule names it, a profile may still give `admins`, and Heat does not need it.
+            let mut setting = setting.clone();
+            setting.parameter.take_if(|_| *key == Cloud::admins.id.key && !topology.names_admins());
+            catalog.settings.declare(key.of(Owner::Cluster), setting);
         }
     }
     for (position, (name, entry)) in each(&file.parameters).enumerate() {
@@ -49,20 +52,27 @@ pub(super) fn declare(
 
 struct Catalog<'a> {
     settings: Settings,
-    roles: &'a [Role],
-    networks: &'a [Network],
+    topology: &'a Topology,
     problems: &'a mut Problems,
 }
 
 impl Catalog<'_> {
-    fn meets(&self, setting: &Setting, role: Option<&Role>) -> bool {
-        setting.needs.iter().all(|requirement| match requirement {
-            Requirement::WithKubernetes => {
-                self.roles.iter().any(|it| it.node_type == NodeType::First)
+    fn meets(&self, setting: &Setting, owner: Owner) -> bool {
+        let topology = self.topology;
+        setting.needs.iter().all(|requirement| match (*requirement, owner) {
+            (Requirement::WithKubernetes, _) => topology.has_kubernetes(),
+            (Requirement::WithFirstNode, _) => topology.first_node().is_some(),
+            (Requirement::Api(wanted), _) => topology.api.is_some() == wanted,
+            (Requirement::Awaited(wanted), _) => topology.waits_for_replacements == wanted,
+            (Requirement::WithPortSecurity, _) => {
+                topology.api.is_some() || topology.networks.iter().any(|it| it.port_security)
             }
-            Requirement::WithNetwork(purpose) => networks::offer(self.networks, *purpose),
-            Requirement::InGroup => role.is_some_and(|it| !it.single),
-            Requirement::InCluster => role.is_some_and(|it| it.node_type.is_in_cluster()),
+            (Requirement::WithOwnKeyPair, _) => topology.key_pair.is_none(),
+            (Requirement::WithNetwork(purpose), _) => networks::offer(&topology.networks, purpose),
+            (Requirement::Made, Owner::Network(id)) => topology[id].existing.is_none(),
+            (Requirement::InGroup, Owner::Role(id)) => !topology[id].single,
+            (Requirement::InCluster, Owner::Role(id)) => topology[id].node_type.is_in_cluster(),
+            (Requirement::Made | Requirement::InGroup | Requirement::InCluster, _) => false,
         })
     }
 
@@ -83,13 +93,15 @@ impl Catalog<'_> {
         setting.default = given(&entry.default).and_then(|node| setting.read(node, self.problems));
         setting.secret = given(&entry.hidden) == Some(&true);
         setting.declared_at = Some(span.clone());
+        setting.roles = each(&entry.roles).filter_map(|it| self.topology.role_named(it, self.problems)).collect();
+        let reach = if entry.roles.is_some() { Reach::NamedRoles } else { Reach::EveryNode };
         let is_blank = setting.default.as_ref().is_some_and(|it| it.to_json() == "");
         if let Some(node) = given(&entry.default).filter(|_| setting.secret && !is_blank) {
             let error = scalar::unquoted(node, &format!("`{name}` is hidden, but has a default"));
             self.problems
                 .report(error.help("remove the default, and give the value at deploy time"));
         }
-        self.add(KeyId::default().of(owner), setting.reaches(Reach::EveryNode), span);
+        self.add(KeyId::default().of(owner), setting.reaches(reach), span);
     }
 
     fn role(&mut self, role: &Role, entry: &RoleEntry, borrowed: bool) {
@@ -113,7 +125,7 @@ impl Catalog<'_> {
         for (key, declaration) in OF_ROLE.iter() {
             let own_name = renamed.and_then(|names| names.get(declaration.name()));
             if own_name.is_some() == borrowed
-                && self.meets(declaration, Some(role))
+                && self.meets(declaration, role.id.into())
                 && let Some(mut setting) =
                     owned(declaration, *key, &role.name, &role.declared_at, &defaults)
             {
@@ -136,8 +148,14 @@ impl Catalog<'_> {
         each(&entry.required).for_each(|key| self.check_key(&OF_NETWORK, &key.value, &key.span));
         let defaults = networks::defaults(network, entry);
         let has_inner_cloud = defaults.get(Of::inner_start).is_some();
-        let has_router = networks::offer(self.networks, Purpose::RouterData);
+        let has_router = networks::offer(&self.topology.networks, Purpose::RouterData);
         for (key, declaration) in OF_NETWORK.iter() {
+            if !self.meets(declaration, network.id.into()) {
+                let written = entry.defaults.values.get(key).filter(|it| !is_standard(&it.span));
+                let title = format!("`{}` exists already, and heatgen changes nothing of it", network.name);
+                written.into_iter().for_each(|it| self.problems.refuse(&it.span, &title, "remove this key"));
+                continue;
+            }
             let (id, span) = (key.of(network.id), &network.declared_at);
             let Some(mut setting) = owned(declaration, *key, &network.name, span, &defaults) else {
                 continue;

@@ -1,6 +1,7 @@
 //! `heatgen.yaml` as it is written. The doc comments are the operator's reference and hover text.
 
 use heatgen_yaml::{Node, Span};
+use ipnet::Ipv6Net;
 
 use super::defaults::Defaults;
 use crate::forms::*;
@@ -8,25 +9,42 @@ use crate::problems::{At, Problems};
 use crate::reading::record::record;
 use crate::reading::{Named, words};
 use crate::settings::{Cloud, Fabric, Ironic, Key, Kubernetes, OF_NETWORK, OF_ROLE};
-use crate::vocabulary::{AntiAffinity, NodeType, Purpose};
+use crate::vocabulary::{AntiAffinity, Endpoint, NodeType, Protocol, Purpose};
 
 record! {
     /// A project's roles and networks, laid over the standard ones. Every key is optional.
     ProjectFile {
-        /// Whether to start from the standard roles and networks. With `false`, only those in this
-        /// file exist.
+        /// The roles and networks to start from. The default is `lab`.
+        base: Base = one_of(),
+        /// `false` is the same as `base: none`.
         standard: bool = flag(),
         /// Folder that `render` writes to, from the project's. The default is `heat-templates`.
         out: String = line(),
         /// Profile keys that the whole project shares. They beat the built-in profiles, lose to the
         /// project's own, and set no counts.
         defaults: Node = deferred(),
+        /// Name of a key pair that exists. The stack then makes none, and takes no SSH key.
+        key_pair: String = name(),
+        /// One address for the Kubernetes API, behind which all managers are equal. It takes kubeadm,
+        /// and one group of managers in place of a first node.
+        api: ApiEntry = ApiEntry::form(),
+        /// Whether an update replaces a server for a new image, waits for each replaced server to
+        /// boot, and fails if one does. It is always so with `api`. A running stack cannot change it.
+        wait_for_replacements: bool = flag(),
+        /// `port_security` of each network that does not say. The default is `false`, or on the base
+        /// `kubernetes`, `true`.
+        port_security: bool = flag(),
+        /// `floating_ip` of each role that does not say. The default is `true`, or on the base
+        /// `kubernetes`, `false`.
+        floating_ip: bool = flag(),
         /// Networks by name: new ones, changes to standard ones, or `null` to drop a standard one.
         networks: Named<Option<NetworkEntry>> = NetworkEntry::form().or_null().named(),
         /// Roles by name: new ones, changes to standard ones, or `null` to drop a standard one.
         roles: Named<Option<RoleEntry>> = RoleEntry::form().or_null().named(),
-        /// The project's own parameters by name. Each reaches the boot steps of every role.
+        /// The project's own parameters by name. Each reaches the boot steps of the roles.
         parameters: Named<ParameterEntry> = ParameterEntry::form().named(),
+        /// The project's own outputs by name.
+        outputs: Named<OutputEntry> = OutputEntry::form().named(),
         /// Names for the fragments that build servers. A role uses the first with exactly its
         /// networks, and otherwise gets one that is named after it.
         server_types: Vec<At<ServerTypeEntry>> = ServerTypeEntry::form().list(),
@@ -50,6 +68,13 @@ record! {
         dhcp: bool = flag(),
         /// MTU in bytes. The default is the cloud's.
         mtu: u32 = any_number(),
+        /// Whether security groups guard the servers' ports on it. They then admit only what `allow`
+        /// says, the bastion's SSH, and the traffic between Kubernetes nodes.
+        port_security: bool = flag(),
+        /// IPv6 range, beside `cidr`. On the control network it is a /64, for SLAAC.
+        ipv6_cidr: Ipv6Net = ipv6_cidr(),
+        /// A network and subnet that exist. The stack makes and deletes neither; `cidr` gives their range.
+        existing: ExistingEntry = ExistingEntry::form(),
         /// Keys whose parameters get no default in `top.yaml`, so that every env file sets them.
         required: Vec<At<String>> = reference().list(),
         /// Names that depart from the pattern.
@@ -115,8 +140,20 @@ record! {
         conditional_labels: Vec<At<LabelRuleEntry>> = LabelRuleEntry::form().list(),
         /// Whether Nova keeps the role's servers on different hosts.
         anti_affinity: AntiAffinity = one_of(),
-        /// Role to wait for, whose addresses the boot steps get as `peers`.
-        peers: PeersEntry = PeersEntry::form(),
+        /// Availability zones, which the servers take in turn by their index.
+        zones: Vec<At<String>> = name().list(),
+        /// Whether each server has a floating IP.
+        floating_ip: bool = flag(),
+        /// Whether every other server admits SSH from this role. It needs a floating IP.
+        bastion: bool = flag(),
+        /// What may reach the servers, on networks with port security. It adds to a base role's list.
+        allow: Vec<At<RuleEntry>> = RuleEntry::form().list() => Vec::extend,
+        /// Cinder type of the servers' volumes.
+        volume_type: String = name(),
+        /// Whether the extra volumes stay in the cloud when their server or the stack is deleted.
+        keep_volumes: bool = flag(),
+        /// Roles whose addresses the boot steps get as `peers`. The role waits for each but itself.
+        peers: Vec<At<PeersEntry>> = PeersEntry::form().list(),
         /// Feature that is on once the role has a server, unless the profile turns it off.
         turns_on: Feature = one_of(),
         /// Extra outputs that list the servers' addresses: the output's name, by network.
@@ -184,6 +221,49 @@ record! {
         default: Node = deferred(),
         /// Whether it is a secret, which Heat masks and no profile may hold.
         hidden: bool = flag(),
+        /// Roles that get it. It is in no other role's user data. The default is all.
+        roles: Vec<At<String>> = reference().list(),
+    }
+}
+
+record! {
+    /// An output of the project's own.
+    OutputEntry {
+        /// What it means.
+        description: String = line(),
+        /// Its text. `{ROLE}` and `{ROLE.NETWORK}` stand for the servers' addresses, with commas
+        /// between, and `{PARAMETER}` for a parameter's value.
+        value: String = text(),
+    }
+}
+
+record! {
+    /// The address of the Kubernetes API.
+    ApiEntry {
+        /// What holds it. The default is `vip`.
+        endpoint: Endpoint = one_of(),
+    }
+}
+
+record! {
+    /// A network that the stack only uses.
+    ExistingEntry {
+        /// Its name or ID.
+        network: String = name(),
+        /// Name or ID of its IPv4 subnet.
+        subnet: String = name(),
+    }
+}
+
+record! {
+    /// Traffic that may reach a role.
+    RuleEntry {
+        /// A port, or a range such as `30000-32767`. The default is all.
+        ports: Ports = ports(),
+        /// The default is `tcp`.
+        protocol: Protocol = one_of(),
+        /// Who may send it: an address range, `admins`, or a role.
+        from: String = reference(),
     }
 }
 
@@ -200,6 +280,15 @@ record! {
 }
 
 words! {
+    pub(crate) enum Base {
+        /// The standard topology, for labs that run OpenStack on Kubernetes.
+        Lab,
+        /// A closed, highly available cluster of kubeadm.
+        Kubernetes,
+        /// Only what this file declares.
+        None,
+    }
+
     /// A feature that a profile turns on.
     pub(crate) enum Feature { AllInOne, Baremetal, IronicMultiTenant, TungstenFabric }
 

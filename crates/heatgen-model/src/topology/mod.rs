@@ -1,10 +1,12 @@
 //! Which roles and networks exist, and how they connect.
 
+mod access;
 mod catalog;
 mod defaults;
 pub(crate) mod file;
 mod like;
 mod networks;
+mod outputs;
 mod overlay;
 mod role_checks;
 mod roles;
@@ -14,14 +16,17 @@ use std::ops::Index;
 use std::sync::Arc;
 
 use heatgen_yaml::{Diagnostic, Node, Source, Span};
+use ipnet::Ipv6Net;
 
-use self::file::{Feature, FragmentEntry, ProjectFile, given};
+pub use self::access::{AllowRule, Sender};
+use self::file::{Base, Feature, FragmentEntry, ProjectFile, given};
+pub use self::outputs::{OutputPart, OwnOutput};
 use crate::forms::LabelEdits;
-use crate::problems::{At, Problems};
+use crate::problems::{At, Problems, unknown};
 use crate::provenance::Author;
 use crate::reading::keys::read_document;
-use crate::settings::{Key, NetworkSettings, RoleSettings, Settings};
-use crate::vocabulary::{AntiAffinity, NetworkId, NodeType, Purpose, RoleId};
+use crate::settings::{Key, NetworkSettings, Reach, RoleSettings, Setting, Settings};
+use crate::vocabulary::{AntiAffinity, Endpoint, NetworkId, NodeType, Purpose, RoleId};
 
 #[derive(Debug)]
 pub struct Topology {
@@ -31,25 +36,53 @@ pub struct Topology {
     pub server_types: Vec<ServerType>,
     pub settings: Settings,
     pub limits: RaisedLimits,
+    /// Set if the managers are all equal, behind one address.
+    pub api: Option<Api>,
+    pub waits_for_replacements: bool,
+    /// One that exists, in place of the stack's own.
+    pub key_pair: Option<String>,
+    pub outputs: Vec<OwnOutput>,
     /// The output folder, if the project names one.
     pub out: Option<String>,
     pub(crate) control: NetworkId,
-    /// The profile keys that the whole project shares.
-    pub(crate) defaults: Option<Node>,
+    /// The profile keys that the whole project shares: the base's, and then its own.
+    pub(crate) defaults: Vec<Node>,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Api {
+    pub endpoint: Endpoint,
+    pub managers: RoleId,
+}
+
+impl Api {
+    pub const PORT: u16 = 6443;
+}
+
+fn base_of(file: &ProjectFile, problems: &mut Problems) -> Option<&'static str> {
+    let implied = file.standard.as_ref().map(|it| (if it.value { Base::Lab } else { Base::None }, &it.span));
+    if let Some((base, (_, span))) = given(&file.base).zip(implied).filter(|(it, (other, _))| *it != other) {
+        problems.refuse(span, format!("this contradicts `base: {base}`"), "remove `standard`");
+    }
+    match given(&file.base).copied().or(implied.map(|it| it.0)).unwrap_or(Base::Lab) {
+        Base::Lab => Some(include_str!("standard.yaml")),
+        Base::Kubernetes => Some(include_str!("kubernetes.yaml")),
+        Base::None => None,
+    }
 }
 
 impl Topology {
-    /// The standard topology with the project's file over it.
+    /// The base with the project's file over it.
     ///
     /// Despite errors there may be a topology, so that the profiles' errors show in the same run.
     pub fn load(project: Option<&Arc<Source>>, problems: &mut Problems) -> Option<Self> {
-        let mut read = |source| ProjectFile::read(&read_document(source, problems)?, problems);
-        let own = project.map_or(Some(ProjectFile::default()), &mut read)?;
-        let standard = Author::Standard.source("", include_str!("standard.yaml"));
-        let base = match &own.standard {
-            Some(wanted) if !wanted.value => ProjectFile::default(),
-            _ => read(&standard)?,
+        let read = |source: &Arc<Source>, problems: &mut Problems| {
+            ProjectFile::read(&read_document(source, problems)?, problems)
         };
+        let own = project.map_or(Some(ProjectFile::default()), |it| read(it, problems))?;
+        let base = base_of(&own, problems).map(|text| Author::Standard.source("", text));
+        let base = base.map_or(Some(ProjectFile::default()), |it| read(&it, problems))?;
+        let defaults = [&base, &own].into_iter().filter_map(|it| given(&it.defaults)).cloned().collect();
         let file = overlay::project(base, own, problems);
 
         let (networks, control) = networks::resolve(&file, project, problems)?;
@@ -60,21 +93,66 @@ impl Topology {
         }
         let (roles, server_types) = roles::resolve(&file, &entries, &networks, control, problems);
         problems.take(role_checks::within_most_nics(&roles))?;
-        let settings = catalog::declare(&file, &entries, &roles, &networks, problems);
-        let limits = file.limits.map(|it| it.value).unwrap_or_default();
+        let api = role_checks::api(&file, &roles, problems).ok()?;
+        let limits = given(&file.limits).cloned().unwrap_or_default();
         let [resources, template_bytes, request_bytes] =
-            [limits.resources, limits.template_bytes, limits.request_bytes]
-                .map(|it| Some(it?.value));
-        Some(Self {
+            [limits.resources, limits.template_bytes, limits.request_bytes].map(|it| Some(it?.value));
+        let mut topology = Self {
             roles,
             networks,
             server_types,
-            settings,
+            settings: Settings::default(),
             limits: RaisedLimits { resources, template_bytes, request_bytes },
-            out: file.out.map(|it| it.value),
+            api,
+            waits_for_replacements: api.is_some() || given(&file.wait_for_replacements) == Some(&true),
+            key_pair: given(&file.key_pair).cloned(),
+            outputs: Vec::new(),
+            out: given(&file.out).cloned(),
             control,
-            defaults: file.defaults.map(|it| it.value),
-        })
+            defaults,
+        };
+        access::resolve(&mut topology, &entries, problems);
+        topology.settings = catalog::declare(&file, &entries, &topology, problems);
+        topology.outputs = outputs::resolve(&file, &topology, problems);
+        Some(topology)
+    }
+
+    pub fn has_kubernetes(&self) -> bool {
+        self.api.is_some() || self.first_node().is_some()
+    }
+
+    /// Whether `role` gets a setting that not every role does.
+    pub fn entrusts(&self, setting: &Setting, role: &Role) -> bool {
+        match setting.reach {
+            Reach::FirstNode => {
+                role.node_type == NodeType::First || self.api.is_some_and(|it| it.managers == role.id)
+            }
+            _ => setting.roles.contains(&role.id),
+        }
+    }
+
+    /// Whether security groups guard any port of the role's servers.
+    pub fn is_guarded(&self, role: &Role) -> bool {
+        role.networks.iter().any(|id| self[*id].port_security)
+    }
+
+    /// Whether a rule, or the load balancer, admits `admins`.
+    pub fn names_admins(&self) -> bool {
+        self.api.is_some_and(|api| api.endpoint == Endpoint::Octavia)
+            || self.roles.iter().flat_map(|role| &role.allow).any(|rule| rule.from == Sender::Admins)
+    }
+
+    /// `ROLE`, or off the control network `ROLE.NETWORK`.
+    pub fn name_of(&self, Peers { role, network }: Peers) -> String {
+        let role = &self[role].name;
+        if network == self.control { role.clone() } else { format!("{role}.{}", self[network].name) }
+    }
+
+    fn role_named(&self, name: &At<String>, problems: &mut Problems) -> Option<RoleId> {
+        let found = self.roles.iter().find(|role| role.name == name.value).map(|role| role.id);
+        let known = self.roles.iter().map(|role| role.name.as_str());
+        problems.extend(found.is_none().then(|| unknown("role", &name.value, &name.span, known)));
+        found
     }
 
     /// The network that every server is on, and that carries the default route.
@@ -120,7 +198,15 @@ pub struct Role {
     /// In the order of the NICs, so the control network is first.
     pub networks: Vec<NetworkId>,
     pub anti_affinity: Option<AntiAffinity>,
-    pub peers: Option<Peers>,
+    pub zones: Vec<String>,
+    pub floating_ip: bool,
+    /// What may reach it, beside the traffic between Kubernetes nodes.
+    pub allow: Vec<AllowRule>,
+    pub volume_type: Option<String>,
+    pub keep_volumes: bool,
+    pub peers: Vec<Peers>,
+    /// The networks on which its ports are made before its servers, which need each other's addresses.
+    pub early_ports: Vec<NetworkId>,
     /// The roles that are ready before this one starts.
     pub waits_for: Vec<RoleId>,
     /// Outputs that list the servers' addresses on a network.
@@ -147,7 +233,7 @@ impl Role {
 }
 
 /// The servers whose addresses a role's boot steps are handed.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Peers {
     pub role: RoleId,
     pub network: NetworkId,
@@ -172,6 +258,9 @@ pub struct Network {
     pub routed: bool,
     pub dhcp: bool,
     pub mtu: Option<u32>,
+    pub port_security: bool,
+    pub ipv6_cidr: Option<At<Ipv6Net>>,
+    pub existing: Option<ExistingNetwork>,
     /// The resource that builds it. Networks may share one.
     pub resource: String,
     pub fragment: FragmentNames,
@@ -185,11 +274,20 @@ pub struct Network {
     pub chosen_names: Vec<At<String>>,
 }
 
+/// Names or IDs.
+#[derive(Debug)]
+pub struct ExistingNetwork {
+    pub network: String,
+    pub subnet: String,
+}
+
 /// Servers with the same NICs, which one fragment builds.
 #[derive(Debug)]
 pub struct ServerType {
     pub fragment: FragmentNames,
     pub networks: Vec<NetworkId>,
+    /// The one role that it is made for, if that needs more than its networks say.
+    pub role: Option<RoleId>,
 }
 
 /// What a generated template is called. The compiler adds the type's prefix and the files' ending.

@@ -7,7 +7,7 @@ use heck::ToUpperCamelCase;
 
 use super::defaults::Defaults;
 use super::file::{NetworkEntry, NetworkNames, ProjectFile, declared, given};
-use super::{FragmentNames, Network};
+use super::{ExistingNetwork, FragmentNames, Network};
 use crate::forms::Pool;
 use crate::problems::{At, Problems};
 use crate::provenance::is_standard;
@@ -31,7 +31,7 @@ pub(super) fn resolve(
         let is_control = !names_control && (is_alone || name == "control");
         let unsaid = if is_control { Purpose::Control } else { Purpose::Plain };
         let purpose = given(&entry.purpose).copied().unwrap_or(unsaid);
-        let network = network(NetworkId(networks.len()), name, span, entry, purpose);
+        let network = network(NetworkId(networks.len()), At::new(name, span), entry, purpose, file);
         complete &= has_what_it_needs(&network, entry, problems);
         if let Some(error) = clash(&network, entry, &networks) {
             problems.report(error);
@@ -40,6 +40,8 @@ pub(super) fn resolve(
         networks.push(network);
     }
     problems.extend(incomplete_router(&networks));
+    check_existing(file, &networks, problems);
+    check_ipv6(&networks, problems);
 
     let control = networks.iter().find(|it| it.purpose == Purpose::Control).map(|it| it.id);
     if control.is_none() {
@@ -54,26 +56,32 @@ pub(super) fn resolve(
 
 fn network(
     id: NetworkId,
-    name: &str,
-    span: &Span,
+    At { value: name, span }: At<&str>,
     entry: &NetworkEntry,
     purpose: Purpose,
+    file: &ProjectFile,
 ) -> Network {
     let names = given(&entry.names).cloned().unwrap_or_default();
     let name_or = |key: Option<At<String>>, pattern: String| key.map_or(pattern, |it| it.value);
     let is_control = purpose == Purpose::Control;
     let mut fragment =
         FragmentNames::of(given(&names.fragment), format!("Network{}", name.to_upper_camel_case()));
-    fragment.baremetal_file.take_if(|_| !is_control);
+    fragment.baremetal_file.take_if(|_| !is_control || file.api.is_some());
     Network {
         id,
         name: name.to_owned(),
         description: given(&entry.description).cloned(),
-        declared_at: span.clone(),
+        declared_at: span,
         purpose,
-        routed: !purpose.comes_with_router() && given(&entry.routed) == Some(&true),
+        routed: !purpose.comes_with_router() && entry.existing.is_none() && given(&entry.routed) == Some(&true),
         dhcp: given(&entry.dhcp).copied().unwrap_or(is_control),
         mtu: given(&entry.mtu).copied(),
+        port_security: given(&entry.port_security).or(given(&file.port_security)) == Some(&true),
+        ipv6_cidr: entry.ipv6_cidr.clone(),
+        existing: given(&entry.existing).map(|it| ExistingNetwork {
+            network: given(&it.network).cloned().unwrap_or_default(),
+            subnet: given(&it.subnet).cloned().unwrap_or_default(),
+        }),
         chosen_names: chosen(&names),
         resource: name_or(names.resource, format!("{name}_network")),
         fragment,
@@ -205,4 +213,45 @@ fn incomplete_router(networks: &[Network]) -> impl Iterator<Item = Diagnostic> {
             .at(&network.declared_at, "")
             .help("a vSRX takes networks for `router_control` and `router_data`; a vMX also for `evpn` and `tunnel`")
     })
+}
+
+fn check_existing(file: &ProjectFile, networks: &[Network], problems: &mut Problems) {
+    for (network, (name, _, entry)) in networks.iter().zip(declared(&file.networks)) {
+        let Some(At { value: existing, span }) = &entry.existing else { continue };
+        if existing.network.is_none() || existing.subnet.is_none() {
+            let way_out = "write `existing: {network: NAME, subnet: NAME}`";
+            problems.refuse(span, "`existing` takes both a network and a subnet", way_out);
+        }
+        if entry.defaults.place(Of::cidr).is_some_and(is_standard) {
+            let way_out = format!("set `networks.{name}.cidr` to the subnet's range: the nodes need to know it");
+            problems.refuse(span, format!("the range of the existing `{name}` is not given"), way_out);
+        }
+        let keys = [entry.ipv6_cidr.as_ref().map(|it| &it.span), entry.mtu.as_ref().map(|it| &it.span), entry.routed.as_ref().map(|it| &it.span)];
+        for key in keys.into_iter().flatten().filter(|it| !is_standard(it)) {
+            let title = format!("`{name}` exists already, and heatgen changes nothing of it");
+            problems.refuse(key, title, "remove this key");
+        }
+        let on_router = networks.iter().filter(|it| it.routed || it.purpose.is_external());
+        let on_router = Vec::from_iter(on_router.map(|it| it.name.as_str())).join("`, `");
+        if network.purpose.is_external() {
+            problems.refuse(span, "a network of the external router cannot be an existing one", "remove this key");
+        } else if network.purpose == Purpose::Control && !on_router.is_empty() {
+            let title = format!("with an existing control network there is no router for `{on_router}`");
+            problems.refuse(span, title, "give each `routed: false`, or drop it with `null`");
+        }
+    }
+}
+
+fn check_ipv6(networks: &[Network], problems: &mut Problems) {
+    let ranges = Vec::from_iter(networks.iter().filter_map(|it| Some((it, it.ipv6_cidr.as_ref()?))));
+    for (position, (network, At { value: range, span })) in ranges.iter().enumerate() {
+        let overlaps = |other: &ipnet::Ipv6Net| other.contains(range) || range.contains(other);
+        if let Some((other, _)) = ranges[..position].iter().find(|(_, it)| overlaps(&it.value)) {
+            problems.refuse(span, format!("{range} overlaps the IPv6 range of `{}`", other.name), "move one of them");
+        } else if network.purpose.is_external() {
+            problems.refuse(span, "the external router has no IPv6", "remove this key");
+        } else if network.purpose == Purpose::Control && range.prefix_len() != 64 {
+            problems.refuse(span, "servers take their IPv6 address by SLAAC, which needs a /64", "write a /64");
+        }
+    }
 }

@@ -1,4 +1,4 @@
-//! Lays a project's file over the standard topology.
+//! Lays a project's file over its base.
 
 use super::file::{NetworkEntry, ProjectFile, RoleEntry, RoleNames, each};
 use crate::forms::check_identifier;
@@ -7,17 +7,12 @@ use crate::reading::Named;
 use crate::settings::{NetworkSettings, RoleSettings, SettingValue};
 
 /// In the result, no role or network is `None`.
-pub(super) fn project(base: ProjectFile, own: ProjectFile, problems: &mut Problems) -> ProjectFile {
-    let server_types = each(&own.server_types).chain(each(&base.server_types)).cloned().collect();
-    ProjectFile {
-        networks: entries("network", base.networks, own.networks, network, problems),
-        roles: entries("role", base.roles, own.roles, role, problems),
-        server_types: own
-            .server_types
-            .or(base.server_types)
-            .map(|it| At::new(server_types, &it.span)),
-        ..own
-    }
+pub(super) fn project(mut base: ProjectFile, mut own: ProjectFile, problems: &mut Problems) -> ProjectFile {
+    own.networks = entries("network", base.networks.take(), own.networks, network, problems);
+    own.roles = entries("role", base.roles.take(), own.roles, role, problems);
+    own.server_types.iter_mut().for_each(|it| it.value.extend(each(&base.server_types).cloned()));
+    base.overlay(own);
+    base
 }
 
 type Section<T> = Option<At<Named<Option<T>>>>;

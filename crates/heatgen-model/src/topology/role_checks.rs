@@ -4,13 +4,13 @@ use std::collections::BTreeMap;
 
 use heatgen_yaml::{Diagnostic, Span};
 
-use super::Role;
-use super::file::RoleEntry;
+use super::file::{ProjectFile, RoleEntry, given};
+use super::{Api, Role};
 use super::like::Entries;
 use crate::problems::Problems;
 use crate::provenance::is_standard;
 use crate::settings::RoleSettings;
-use crate::vocabulary::{NodeType, RoleId};
+use crate::vocabulary::{Endpoint, NodeType, RoleId};
 
 /// Each NIC is a port, parameters and an output in the templates, whether or not a server has it.
 const MOST_NICS: usize = 5000;
@@ -33,7 +33,7 @@ pub(super) fn within_most_nics(roles: &[Role]) -> Result<(), Diagnostic> {
 pub(super) fn run(
     roles: &mut [Role],
     entries: &Entries<'_>,
-    section: Option<&Span>,
+    file: &ProjectFile,
     problems: &mut Problems,
 ) {
     let entry = |role: &Role| &entries[role.id.0].value;
@@ -41,6 +41,7 @@ pub(super) fn run(
     for role in roles.iter() {
         problems.extend(lacks_flavor(role, entry(role)));
         problems.extend(counted_single(role, entry(role)));
+        idle_keys(entry(role), problems);
         let (Some(token), Some(written)) = (&role.token, &entry(role).token) else { continue };
         problems.extend(malformed_token(token, &written.span));
         if let Some(other) = by_token.insert((token, role.single), role) {
@@ -58,10 +59,11 @@ pub(super) fn run(
             );
         }
     }
-    problems.extend(first_nodes(roles, section));
+    let section = file.roles.as_ref().map(|it| &it.span);
+    problems.extend(first_nodes(roles, section).filter(|_| file.api.is_none()));
     for id in (0..roles.len()).map(RoleId) {
         if let Some(peers) = &entries[id.0].value.peers
-            && roles[id.0].peers.is_some_and(|peers| leads_to(roles, peers.role, id))
+            && roles[id.0].waits_for.iter().any(|other| leads_to(roles, *other, id))
         {
             let role = &mut roles[id.0];
             problems.report(
@@ -69,8 +71,38 @@ pub(super) fn run(
                     .at(&peers.span, "these peers wait for it in turn")
                     .help("remove `peers` from one of the roles"),
             );
-            (role.peers, role.waits_for) = (None, Vec::new());
+            (role.peers, role.waits_for) = (Vec::new(), Vec::new());
         }
+    }
+}
+
+/// Fails if there is an `api`, and no roles that suit it.
+pub(super) fn api(file: &ProjectFile, roles: &[Role], problems: &mut Problems) -> Result<Option<Api>, ()> {
+    let Some(api) = &file.api else { return Ok(None) };
+    if let Some(key) = file.wait_for_replacements.as_ref().filter(|it| !it.value) {
+        problems.refuse(&key.span, "with `api`, an update always waits for replacements", "remove this key");
+    }
+    let managers = roles.iter().filter(|it| matches!(it.node_type, NodeType::First | NodeType::Manager));
+    if let [managers @ Role { single: false, .. }] = Vec::from_iter(managers)[..] {
+        let endpoint = given(&api.value.endpoint).copied().unwrap_or(Endpoint::Vip);
+        return Ok(Some(Api { endpoint, managers: managers.id }));
+    }
+    let place = file.roles.as_ref().filter(|_| is_standard(&api.span)).map_or(&api.span, |it| &it.span);
+    let way_out = "start from `base: kubernetes`, and keep its role `managers` as the only one of that type";
+    problems.refuse(place, "`api` takes one group of managers, and no first node", way_out);
+    Err(())
+}
+
+fn idle_keys(entry: &RoleEntry, problems: &mut Problems) {
+    let has = |key| entry.defaults.get::<u32, _>(key).is_some() || entry.defaults.flawed;
+    let has_extra = has(RoleSettings::volumes) || has(RoleSettings::volume_size);
+    let kept = entry.keep_volumes.as_ref().filter(|it| it.value && !has_extra).map(|it| &it.span);
+    let typed = entry.volume_type.as_ref().filter(|_| !has_extra && !has(RoleSettings::root_volume_size));
+    for key in kept.into_iter().chain(typed.map(|it| &it.span)) {
+        problems.refuse(key, "this role has no volumes", "give it `volumes: 1`, or remove this key");
+    }
+    if let Some(zone) = entry.defaults.place(RoleSettings::availability_zone).filter(|_| entry.zones.is_some()) {
+        problems.refuse(zone, "this role has `zones` too", "keep one of the two");
     }
 }
 

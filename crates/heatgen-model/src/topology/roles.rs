@@ -19,18 +19,19 @@ pub(super) fn resolve(
     control: NetworkId,
     problems: &mut Problems,
 ) -> (Vec<Role>, Vec<ServerType>) {
-    let has_first = entries.values().any(|it| given(&it.value.node_type) == Some(&NodeType::First));
-    let mut resolver = Resolver { entries, networks, control, has_first, problems };
+    let has_first = file.api.is_some() || entries.values().any(|it| given(&it.value.node_type) == Some(&NodeType::First));
+    let mut resolver = Resolver { file, entries, networks, control, has_first, problems };
     let mut roles: Vec<_> = (0..entries.len()).map(|index| resolver.role(RoleId(index))).collect();
     for index in 0..roles.len() {
         resolver.link(RoleId(index), &mut roles);
     }
-    let server_types = resolver.server_types(file, &mut roles);
-    super::role_checks::run(&mut roles, entries, file.roles.as_ref().map(|it| &it.span), problems);
+    let server_types = resolver.server_types(&mut roles);
+    super::role_checks::run(&mut roles, entries, file, problems);
     (roles, server_types)
 }
 
 struct Resolver<'a> {
+    file: &'a ProjectFile,
     entries: &'a Entries<'a>,
     networks: &'a [Network],
     control: NetworkId,
@@ -58,7 +59,13 @@ impl Resolver<'_> {
             anti_affinity: given(&entry.anti_affinity)
                 .copied()
                 .filter(|it| *it != AntiAffinity::None),
-            peers: None,
+            zones: each(&entry.zones).map(|it| it.value.clone()).collect(),
+            floating_ip: given(&entry.floating_ip).or(given(&self.file.floating_ip)) != Some(&false),
+            allow: Vec::new(),
+            volume_type: given(&entry.volume_type).cloned(),
+            keep_volumes: given(&entry.keep_volumes) == Some(&true),
+            peers: Vec::new(),
+            early_ports: Vec::new(),
             waits_for: Vec::new(),
             address_outputs: Vec::new(),
             all_in_one_stand_in: None,
@@ -129,8 +136,9 @@ impl Resolver<'_> {
     /// Resolves what a role says of others.
     fn link(&mut self, id: RoleId, roles: &mut [Role]) {
         let entry = &self.entries[id.0].value;
-        let peers = entry.peers.as_ref().and_then(|peers| self.peers(peers, roles));
-        let first = roles.iter().find(|role| role.node_type == NodeType::First).map(|role| role.id);
+        let peers = Vec::from_iter(each(&entry.peers).filter_map(|peers| self.peers(peers, roles)));
+        let founds = if self.file.api.is_some() { NodeType::Manager } else { NodeType::First };
+        let first = roles.iter().find(|role| role.node_type == founds).map(|role| role.id);
         let first = first.filter(|first| *first != id && roles[id.0].node_type != NodeType::Plain);
 
         let mut address_outputs = Vec::new();
@@ -146,7 +154,13 @@ impl Resolver<'_> {
         });
 
         let role = &mut roles[id.0];
-        role.waits_for = first.into_iter().chain(peers.map(|peers| peers.role)).collect();
+        let (own, others): (Vec<Peers>, _) = peers.iter().partition(|it| it.role == id && !role.single);
+        role.waits_for = first.into_iter().chain(others.iter().map(|it| it.role)).collect();
+        let is_early = |network: &NetworkId| {
+            let are_equal_managers = role.node_type == founds && !role.single;
+            own.iter().any(|it| it.network == *network) || (are_equal_managers && *network == self.control)
+        };
+        role.early_ports = role.networks.iter().copied().filter(is_early).collect();
         (role.peers, role.address_outputs, role.all_in_one_stand_in) =
             (peers, address_outputs, stand_in);
     }
@@ -169,8 +183,8 @@ impl Resolver<'_> {
     }
 
     /// Gives each role the first named server type with its networks, or else one of its own.
-    fn server_types(&mut self, file: &ProjectFile, roles: &mut [Role]) -> Vec<ServerType> {
-        let mut named = Vec::new();
+    fn server_types(&mut self, roles: &mut [Role]) -> Vec<ServerType> {
+        let (file, mut named) = (self.file, Vec::new());
         for entry in each(&file.server_types) {
             let networks =
                 self.network_list(given(&entry.value.networks).map_or(&[], Vec::as_slice));
@@ -178,13 +192,20 @@ impl Resolver<'_> {
         }
         let mut types: Vec<ServerType> = Vec::new();
         for role in roles {
-            let entry = named.iter().find(|(networks, _)| *networks == role.networks);
+            let is_special = file.api.is_some()
+                || !(role.floating_ip && role.zones.is_empty() && role.early_ports.is_empty())
+                || role.peers.len() > 1
+                || role.volume_type.is_some()
+                || role.keep_volumes;
+            let entry = named.iter().find(|(networks, _)| *networks == role.networks && !is_special);
             let own_kind = format!("Srv{}", role.name.to_upper_camel_case());
-            let fragment = FragmentNames::of(entry.and_then(|it| it.1), own_kind);
+            let mut fragment = FragmentNames::of(entry.and_then(|it| it.1), own_kind);
+            fragment.baremetal_file.take_if(|_| file.api.is_some());
             let same = |it: &ServerType| it.fragment == fragment && it.networks == role.networks;
-            role.server_type = types.iter().position(same).unwrap_or(types.len());
+            role.server_type = types.iter().position(same).filter(|_| !is_special).unwrap_or(types.len());
             if role.server_type == types.len() {
-                types.push(ServerType { fragment, networks: role.networks.clone() });
+                let (networks, role) = (role.networks.clone(), is_special.then_some(role.id));
+                types.push(ServerType { fragment, networks, role });
             }
         }
         types

@@ -3,7 +3,9 @@
 use std::net::Ipv4Addr;
 
 use heatgen_analyze::Quota;
+use heatgen_model::{Endpoint, Purpose};
 
+use super::access::API;
 use super::one_line;
 use super::overview::{NetworkRow, Overview, RoleRow};
 use crate::console::counted;
@@ -23,7 +25,7 @@ pub(super) struct Diagram {
     /// The main figures of the quota.
     pub(super) summary: String,
     pub(super) lanes: Vec<Lane>,
-    /// The routers, then the roles.
+    /// The routers, the API, and then the roles.
     pub(super) devices: Vec<Device>,
 }
 
@@ -40,6 +42,8 @@ pub(super) struct Device {
     pub(super) count: Option<u32>,
     pub(super) details: Vec<String>,
     pub(super) labels: Vec<String>,
+    /// What security groups admit, and from whom.
+    pub(super) admitted: Vec<(String, String)>,
     pub(super) links: Vec<Link>,
 }
 
@@ -70,12 +74,12 @@ impl Diagram {
         };
         // A network keeps its colour in every profile of a project.
         let coloured = overview.networks.iter().zip(COLOURS.into_iter().cycle());
-        let built = coloured.filter(|(network, _)| network.built).map(|(network, colour)| Lane {
+        let built = coloured.filter(|(network, _)| network.is_in_use()).map(|(network, colour)| Lane {
             name: network.name.to_owned(),
             detail: network.cidr.clone().unwrap_or_default(),
             colour,
         });
-        let routers = [router(overview), external_router(overview)].into_iter().flatten();
+        let routers = [router(overview), external_router(overview), api(overview)].into_iter().flatten();
         let roles = overview.roles_with_servers().map(|role| servers(overview, role));
         Self {
             title: overview.profile.to_owned(),
@@ -106,12 +110,12 @@ fn summary(overview: &Overview<'_>) -> String {
 
 /// The networks that have a lane, each with its position.
 fn lanes<'a>(overview: &'a Overview<'_>) -> impl Iterator<Item = (usize, &'a NetworkRow<'a>)> {
-    (PUBLIC + 1..).zip(overview.built_networks().map(|network| network as &NetworkRow<'a>))
+    (PUBLIC + 1..).zip(overview.networks_in_use().map(|network| network as &NetworkRow<'a>))
 }
 
 fn router(overview: &Overview<'_>) -> Option<Device> {
     let gateway = |network: &NetworkRow<'_>| network.gateway.filter(|_| network.routed);
-    (!overview.baremetal).then(|| routing(overview, "router", LinkKind::Port(None), gateway))
+    (overview.quota[Quota::Routers] > 0).then(|| routing(overview, "router", LinkKind::Port(None), gateway))
 }
 
 fn external_router(overview: &Overview<'_>) -> Option<Device> {
@@ -133,12 +137,34 @@ fn routing(
         count: None,
         details: Vec::new(),
         labels: Vec::new(),
+        admitted: Vec::new(),
         links: [Link { lane: PUBLIC, kind: uplink }].into_iter().chain(ports).collect(),
     }
 }
 
+fn api(overview: &Overview<'_>) -> Option<Device> {
+    let control = lanes(overview).find(|(_, network)| network.purpose == Purpose::Control)?.0;
+    let holder = if overview.api? == Endpoint::Vip { "virtual IP" } else { "load balancer" };
+    Some(Device {
+        name: API.to_owned(),
+        count: Some(1),
+        details: vec![holder.to_owned()],
+        labels: Vec::new(),
+        admitted: admitted(overview, API),
+        links: vec![
+            Link { lane: PUBLIC, kind: LinkKind::AddressOnly },
+            Link { lane: control, kind: LinkKind::Nic(1) },
+        ],
+    })
+}
+
+fn admitted(overview: &Overview<'_>, to: &str) -> Vec<(String, String)> {
+    let rules = overview.access.iter().filter(|it| it.to == to && it.open_network.is_none());
+    rules.map(|rule| (rule.traffic(), rule.from.clone())).collect()
+}
+
 fn servers(overview: &Overview<'_>, role: &RoleRow<'_>) -> Device {
-    let public = if overview.baremetal { LinkKind::Nic(1) } else { LinkKind::AddressOnly };
+    let public = overview.baremetal.then_some(LinkKind::Nic(1)).or(role.floating_ip.then_some(LinkKind::AddressOnly));
     let nics = lanes(overview).filter_map(|(lane, network)| {
         let number = 1 + role.networks.iter().position(|name| *name == network.name)?;
         let kind = if overview.baremetal { LinkKind::AddressOnly } else { LinkKind::Nic(number) };
@@ -153,6 +179,7 @@ fn servers(overview: &Overview<'_>, role: &RoleRow<'_>) -> Device {
         count: Some(role.count),
         details: role.flavor.map(one_line).into_iter().chain(role.disks()).collect(),
         labels: role.labels.iter().map(label).collect(),
-        links: [Link { lane: PUBLIC, kind: public }].into_iter().chain(nics).collect(),
+        admitted: admitted(overview, role.name),
+        links: public.map(|kind| Link { lane: PUBLIC, kind }).into_iter().chain(nics).collect(),
     }
 }

@@ -2,6 +2,8 @@
 //!
 //! Users' names are only ever labels. Nodes go by position, since `end` or `class` is a keyword.
 
+use indexmap::IndexMap;
+
 use super::diagram::{Device, Diagram, Link, LinkKind};
 
 pub(super) fn write(diagram: &Diagram) -> String {
@@ -14,13 +16,15 @@ pub(super) fn write(diagram: &Diagram) -> String {
     }
     let (routers, roles): (Vec<_>, Vec<_>) =
         diagram.devices.iter().partition(|it| it.count.is_none());
-    for (index, group) in with_the_same_links(roles).iter().enumerate() {
+    let mut nodes = IndexMap::new();
+    for (index, group) in with_the_same_links(roles.clone()).iter().enumerate() {
         lines.push(format!("subgraph group{index} [\" \"]"));
         lines.push("  direction LR".to_owned());
         for (position, role) in group.iter().enumerate() {
             let count = format!(" × {}", role.count.unwrap_or(1));
             let label = label(&role.name, &count, &role.details);
             lines.push(format!("  role{index}_{position}({label})"));
+            nodes.insert(&*role.name, format!("role{index}_{position}"));
         }
         lines.push("end".to_owned());
         lines.push(format!("style group{index} fill:#8881,stroke:#8886"));
@@ -35,6 +39,7 @@ pub(super) fn write(diagram: &Diagram) -> String {
         edges.extend(router.links.iter().map(edge));
     }
     lines.extend(edges.iter().map(|(edge, _)| edge.clone()));
+    lines.extend(arrows(&roles, nodes));
     for (index, lane) in diagram.lanes.iter().enumerate() {
         let on_it = edges.iter().enumerate().filter(|(_, (_, lane))| *lane == index);
         let positions = Vec::from_iter(on_it.map(|(position, _)| position.to_string())).join(",");
@@ -43,6 +48,23 @@ pub(super) fn write(diagram: &Diagram) -> String {
         }
     }
     format!("flowchart LR\n  {}\n", lines.join("\n  "))
+}
+
+/// One for each rule, from its sender. `nodes` has those of the roles, by name.
+fn arrows<'a>(roles: &[&'a Device], mut nodes: IndexMap<&'a str, String>) -> Vec<String> {
+    let mut lines = Vec::new();
+    for role in roles {
+        for (traffic, from) in &role.admitted {
+            let node = format!("sender{}", nodes.len());
+            let sender = nodes.entry(from).or_insert_with(|| {
+                lines.push(format!("{node}>{}]", label(from, "", [])));
+                node
+            });
+            let sender = sender.clone();
+            lines.push(format!("{sender} ==>|\"{traffic}\"| {}", nodes[&*role.name]));
+        }
+    }
+    lines
 }
 
 /// One line for each group and network keeps a large cluster legible.

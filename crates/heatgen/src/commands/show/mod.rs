@@ -1,5 +1,6 @@
 //! `heatgen show`: one [`Overview`], as data, as tables or as a diagram.
 
+mod access;
 mod diagram;
 mod markdown;
 mod mermaid;
@@ -16,7 +17,7 @@ use crate::failure::{Answer, Failure};
 use crate::folder::Folder;
 use crate::{console, project};
 
-/// Describe a profile: its nodes, its networks, its quota, and where each value came from
+/// Describe a profile: its nodes, its networks, who can reach what, its quota, and where each value came from
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub(crate) struct Args {

@@ -7,13 +7,15 @@ use heatgen_analyze::Usage;
 use heatgen_compile::{required_inputs, timeout_minutes};
 use heatgen_model::settings::RouterName;
 use heatgen_model::{
-    Assignment, Author, Cluster, ExternalRouter, NodeType, Pool, ProfileSource, Provenance,
+    Assignment, Author, Cluster, Endpoint, ExternalRouter, NodeType, Pool, ProfileSource, Provenance,
     Purpose, Servers, Subnet,
 };
 use heatgen_project::Measured;
 use indexmap::IndexMap;
 use serde::{Serialize, Serializer};
 use serde_json::Value as Json;
+
+use super::access::{self, AccessRow};
 
 #[derive(Serialize)]
 pub(super) struct Overview<'a> {
@@ -24,11 +26,14 @@ pub(super) struct Overview<'a> {
     pub(super) public_network: &'a str,
     pub(super) baremetal: bool,
     external_router: RouterName,
+    pub(super) api: Option<Endpoint>,
+    pub(super) key_pair: Option<&'a str>,
     pub(super) timeout_minutes: u32,
     /// The parameters that Heat must be given at deploy time.
     pub(super) required_parameters: Vec<&'a str>,
     pub(super) roles: Vec<RoleRow<'a>>,
     pub(super) networks: Vec<NetworkRow<'a>>,
+    pub(super) access: Vec<AccessRow>,
     #[serde(serialize_with = "by_name")]
     pub(super) quota: &'a Usage,
     pub(super) values: Vec<ValueRow<'a>>,
@@ -45,6 +50,8 @@ pub(super) struct RoleRow<'a> {
     pub(super) flavor: Option<&'a str>,
     pub(super) image: &'a str,
     availability_zone: &'a str,
+    pub(super) zones: &'a [String],
+    pub(super) floating_ip: bool,
     pub(super) labels: &'a IndexMap<String, String>,
     pub(super) taints: &'a [String],
     metadata: &'a IndexMap<String, Json>,
@@ -53,15 +60,21 @@ pub(super) struct RoleRow<'a> {
     volumes: u32,
     volume_size: u32,
     root_volume_size: u32,
+    volume_type: Option<&'a str>,
+    keep_volumes: bool,
 }
 
 #[derive(Serialize)]
 pub(super) struct NetworkRow<'a> {
     pub(super) name: &'a str,
     pub(super) description: Option<&'a str>,
-    purpose: Purpose,
+    pub(super) purpose: Purpose,
     pub(super) built: bool,
+    /// The name or ID of a network that the stack only uses.
+    pub(super) existing: Option<&'a str>,
     pub(super) cidr: Option<String>,
+    pub(super) ipv6_cidr: Option<String>,
+    pub(super) port_security: bool,
     pub(super) pool: Option<Pool>,
     pub(super) inner_pool: Option<Pool>,
     pub(super) gateway: Option<Ipv4Addr>,
@@ -119,10 +132,13 @@ impl<'a> Overview<'a> {
                 Some(ExternalRouter::Vsrx(_)) => RouterName::Vsrx,
                 None => RouterName::None,
             },
+            api: cluster.topology.api.map(|api| api.endpoint),
+            key_pair: cluster.topology.key_pair.as_deref(),
             timeout_minutes: timeout_minutes(cluster),
             required_parameters: required.filter_map(|(_, it)| it.parameter.as_deref()).collect(),
             roles: cluster.roles.iter().map(|it| RoleRow::of(cluster, it)).collect(),
             networks: cluster.networks.iter().map(|it| NetworkRow::of(cluster, it)).collect(),
+            access: access::rows(cluster),
             quota: usage,
             values: cluster.assignments().into_iter().map(ValueRow::of).collect(),
         }
@@ -132,8 +148,8 @@ impl<'a> Overview<'a> {
         self.roles.iter().filter(|role| role.count > 0)
     }
 
-    pub(super) fn built_networks(&self) -> impl Iterator<Item = &NetworkRow<'a>> {
-        self.networks.iter().filter(|network| network.built)
+    pub(super) fn networks_in_use(&self) -> impl Iterator<Item = &NetworkRow<'a>> {
+        self.networks.iter().filter(|network| network.is_in_use())
     }
 
     pub(super) fn router_name(&self) -> Option<&'static str> {
@@ -161,6 +177,8 @@ impl<'a> RoleRow<'a> {
                 .availability_zone
                 .as_ref()
                 .unwrap_or(&cloud.availability_zone),
+            zones: &role.zones,
+            floating_ip: role.floating_ip && !cloud.baremetal,
             labels: &servers.metadata.labels,
             taints: &servers.taints,
             metadata: &servers.metadata.other,
@@ -168,6 +186,8 @@ impl<'a> RoleRow<'a> {
             volumes: servers.volumes.unwrap_or(0),
             volume_size: servers.volume_size.unwrap_or(0),
             root_volume_size: servers.root_volume_size.unwrap_or(0),
+            volume_type: role.volume_type.as_deref(),
+            keep_volumes: role.keep_volumes,
         }
     }
 
@@ -175,12 +195,17 @@ impl<'a> RoleRow<'a> {
     pub(super) fn disks(&self) -> Vec<String> {
         let Self { root_volume_size, volumes, volume_size, .. } = *self;
         let root = (root_volume_size > 0).then(|| format!("{root_volume_size} GB root"));
-        let extra = (volumes > 0).then(|| format!("{volumes} × {volume_size} GB"));
+        let kept = if self.keep_volumes { ", kept" } else { "" };
+        let extra = (volumes > 0).then(|| format!("{volumes} × {volume_size} GB{kept}"));
         root.into_iter().chain(extra).collect()
     }
 }
 
 impl<'a> NetworkRow<'a> {
+    pub(super) fn is_in_use(&self) -> bool {
+        self.built || self.existing.is_some()
+    }
+
     fn of(cluster: &Cluster<'_>, subnet: &Subnet<'a>) -> Self {
         let Subnet { network, pool, inner_pool, gateway, is_built, .. } = *subnet;
         Self {
@@ -188,7 +213,10 @@ impl<'a> NetworkRow<'a> {
             description: network.description.as_deref(),
             purpose: network.purpose,
             built: is_built,
+            existing: network.existing.as_ref().map(|it| it.network.as_str()),
             cidr: subnet.cidr.map(|it| it.to_string()),
+            ipv6_cidr: network.ipv6_cidr.as_ref().map(|it| it.value.to_string()),
+            port_security: network.port_security,
             pool,
             inner_pool,
             gateway,

@@ -1,9 +1,10 @@
 //! The overview as tables for people, which the text and Markdown forms share.
 
 use heatgen_analyze::{Quota, Usage};
-use heatgen_model::{Pool, ProfileSource};
+use heatgen_model::{Endpoint, Pool, ProfileSource};
 use serde_json::Value as Json;
 
+use super::access::AccessRow;
 use super::one_line;
 use super::overview::{Attribution, NetworkRow, Overview, RoleRow};
 
@@ -49,14 +50,16 @@ pub(super) fn facts(overview: &Overview<'_>) -> Vec<(&'static str, String)> {
         ("Public network", Some(one_line(overview.public_network))),
         ("Platform", overview.baremetal.then(|| "bare metal".to_owned())),
         ("External router", overview.router_name().map(str::to_owned)),
+        ("API", overview.api.map(|it| if it == Endpoint::Vip { "a virtual IP" } else { "Octavia" }.into())),
+        ("Key pair", overview.key_pair.map(one_line)),
         ("Stack timeout", Some(format!("{} minutes", overview.timeout_minutes))),
         ("Give at deploy time", required),
     ];
     facts.into_iter().filter_map(|(name, text)| Some((name, text?))).collect()
 }
 
-pub(super) fn tables(overview: &Overview<'_>) -> [Table; 4] {
-    [roles(overview), networks(overview), quota(overview.quota), values(overview)]
+pub(super) fn tables(overview: &Overview<'_>) -> [Table; 5] {
+    [roles(overview), networks(overview), access(overview), quota(overview.quota), values(overview)]
 }
 
 /// The image, if all servers have the same.
@@ -78,6 +81,7 @@ fn roles(overview: &Overview<'_>) -> Table {
         Column::of("Type", Words, &roles, |role| [role.node_type]),
         Column::of("Flavor", Code, &roles, |role| role.flavor),
         Column::of("Image", Code, &roles, |role| images_differ.then_some(role.image)),
+        Column::of("Zones", Code, &roles, |role| role.zones),
         Column::of("Volumes", Words, &roles, |role| role.disks()),
         Column::of("Labels", Code, &roles, labels),
         Column::of("Taints", Code, &roles, |role| role.taints),
@@ -87,10 +91,12 @@ fn roles(overview: &Overview<'_>) -> Table {
 }
 
 fn networks(overview: &Overview<'_>) -> Table {
-    let networks: Vec<_> = overview.built_networks().collect();
+    let networks: Vec<_> = overview.networks_in_use().collect();
     let features = |network: &&NetworkRow<'_>| {
         let router = overview.router_name().zip(network.external_router_ip);
         let features = [
+            network.existing.map(|name| format!("exists as {name}")),
+            network.port_security.then(|| "port security".to_owned()),
             network.routed.then(|| "routed".to_owned()),
             network.dhcp.then(|| "DHCP".to_owned()),
             network.mtu.map(|mtu| format!("MTU {mtu}")),
@@ -100,15 +106,30 @@ fn networks(overview: &Overview<'_>) -> Table {
     };
     let columns = [
         Column::of("Network", Code, &networks, |network| [network.name]),
-        Column::of("CIDR", Code, &networks, |network| network.cidr.clone()),
+        Column::of("CIDR", Code, &networks, |network| [&network.cidr, &network.ipv6_cidr].map(Clone::clone).into_iter().flatten()),
         Column::of("Gateway", Code, &networks, |network| network.gateway),
         Column::of("Pool", Code, &networks, |network| network.pool.map(short)),
         Column::of("Inner pool", Code, &networks, |network| network.inner_pool.map(short)),
         Column::of("Servers", Number, &networks, |network| [network.servers]),
         Column::of("Features", Words, &networks, features),
     ];
-    let unbuilt = overview.networks.iter().filter(|it| !it.built).map(|it| it.name);
+    let unbuilt = overview.networks.iter().filter(|it| !it.is_in_use()).map(|it| it.name);
     Table::new("Networks", columns, listed("Not built", unbuilt))
+}
+
+fn access(overview: &Overview<'_>) -> Table {
+    let (open, rules): (Vec<_>, Vec<_>) = overview.access.iter().partition(|it| it.open_network.is_some());
+    let from = |row: &&AccessRow| match &row.ranges[..] {
+        ranges if ranges.is_empty() || ranges.contains(&row.from) => row.from.clone(),
+        ranges => format!("{} ({})", row.from, ranges.join(", ")),
+    };
+    let columns = [
+        Column::of("Reaches", Words, &rules, |row| [row.to.clone()]),
+        Column::of("Traffic", Words, &rules, |row| [row.traffic()]),
+        Column::of("From", Words, &rules, |row| [from(row)]),
+    ];
+    let open = indexmap::IndexSet::<_>::from_iter(open.iter().filter_map(|it| it.open_network.as_deref()));
+    Table::new("Access", columns, listed("Every port is open on", open.into_iter()))
 }
 
 /// `10.0.0.2-70`, where the ends differ only in their last number.

@@ -32,8 +32,9 @@ impl<'a> Card<'a> {
         let name = Font::NAME.wrap(&device.name, WIDEST_TEXT - beside_name);
         let details: Vec<_> =
             device.details.iter().flat_map(|it| Font::DETAIL.wrap(it, WIDEST_TEXT)).collect();
-        let labels: Vec<_> =
-            device.labels.iter().map(|it| Font::LABEL.wrap(it, WIDEST_TEXT)).collect();
+        let admitted = device.admitted.iter().map(|(traffic, from)| format!("{traffic} ← {from}"));
+        let labels = admitted.chain(device.labels.iter().cloned());
+        let labels = Vec::from_iter(labels.map(|it| Font::LABEL.wrap(&it, WIDEST_TEXT)));
         let widths = [
             Font::NAME.widest(&name) + beside_name,
             Font::DETAIL.widest(&details),

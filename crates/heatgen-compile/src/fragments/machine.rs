@@ -1,0 +1,97 @@
+//! What Nova needs to know of a server.
+
+use heatgen_hot::ParameterType;
+use heatgen_hot::build::{Expr, Parameter, Resource, Template};
+use heatgen_model::Role;
+use heatgen_model::settings::{Booting, RoleSettings};
+
+use super::{Fragment, RoleWire, Wire, volume};
+use crate::parameters::optional;
+
+pub(super) struct Machine {
+    name: Expr,
+    image: Expr,
+    flavor: Expr,
+    zone: Expr,
+    key_name: Expr,
+    pub(super) metadata: Expr,
+    root_volume_size: Option<Expr>,
+    server_group: Option<Expr>,
+    update_policy: Option<Expr>,
+    is_never_rebuilt: bool,
+}
+
+impl Machine {
+    /// `role` is set if the fragment is made for one.
+    pub(super) fn take(fragment: &mut Fragment<'_>, role: Option<&Role>) -> Self {
+        use RoleWire::*;
+        let (topology, text) = (fragment.topology, Parameter::string);
+        let zone = role.filter(|it| !it.zones.is_empty()).map(|it| zone_by_index(fragment, it));
+        // With `api`, a fragment has nothing that its role cannot use.
+        let only = role.filter(|_| topology.api.is_some());
+        let root_size = RoleSettings::root_volume_size;
+        let may_have_root = only.is_none_or(|it| topology.settings.find(root_size.of(it.id)).is_some());
+        let may_have_group = only.is_none_or(|it| it.anti_affinity.is_some());
+
+        let mut take = |name, parameter, wire| fragment.input(name, parameter, Wire::Role(wire));
+        let metadata =
+            Parameter::new(ParameterType::Json, "Nova metadata, with the labels under `labels`.");
+        let gigabytes =
+            Parameter::new(ParameterType::Number, "Size in GB of the root volume, or 0 for none.");
+        Self {
+            name: take("server_name", text("Name, and so host name."), ServerName),
+            image: take("image", text("Glance image."), Image),
+            flavor: take("flavor", text("Nova flavor."), Setting(RoleSettings::flavor.id.key)),
+            zone: zone.unwrap_or_else(|| {
+                take("availability_zone", text("Nova availability zone, if one is named."), AvailabilityZone)
+            }),
+            key_name: take("key_name", text("Name of the key pair."), KeyName),
+            metadata: take("metadata", metadata, Setting(RoleSettings::metadata.id.key)),
+            root_volume_size: may_have_root
+                .then(|| take("root_volume_size", optional(gigabytes), Setting(root_size.id.key))),
+            server_group: may_have_group.then(|| {
+                take("server_group", optional(text("ID of the server group, if any.")), ServerGroup)
+            }),
+            update_policy: fragment.setting(Booting::on_script_change),
+            is_never_rebuilt: topology.waits_for_replacements,
+        }
+    }
+
+    pub(super) fn server(self, template: &mut Template, role: Option<&Role>) -> Resource {
+        let root_disk = self.root_volume_size.map(|size| {
+            let on_volume = template.condition("has_root_volume", Expr::differs(size.clone(), 0));
+            let volume = volume::of_type(role).with("image", self.image.clone()).with("size", size);
+            let volume = template.resource("root_volume", volume.only_if(&on_volume));
+            // Not `block_device_mapping_v2`: Heat allows that only where `image` is absent, and before
+            // HOT wallaby no condition can remove a property. Nor can a running server lose its image.
+            // Nova takes the two together, and boots from the volume.
+            let disk = Expr::map([("device_name", "vda".into()), ("volume_id", Expr::from(&volume))]);
+            on_volume.choose(Expr::list([disk]), Expr::NULL)
+        });
+        let hints = self.server_group.map(|group| {
+            let in_group = template.condition("has_server_group", Expr::differs(group.clone(), ""));
+            in_group.choose(Expr::map([("group", group)]), Expr::NULL)
+        });
+        Resource::new("OS::Nova::Server")
+            .with("name", self.name)
+            .with("image", self.image)
+            // A rebuilt server keeps its ID, and so Heat would not wait for it.
+            .with_some("image_update_policy", self.is_never_rebuilt.then_some("REPLACE"))
+            .with_some("block_device_mapping", root_disk)
+            .with("flavor", self.flavor)
+            .with("availability_zone", self.zone)
+            .with_some("scheduler_hints", hints)
+            .with("key_name", self.key_name)
+            .with("metadata", self.metadata)
+            .with_some("user_data_update_policy", self.update_policy)
+    }
+}
+
+fn zone_by_index(fragment: &mut Fragment<'_>, role: &Role) -> Expr {
+    if role.single || role.zones.len() == 1 {
+        return role.zones[0].as_str().into();
+    }
+    let zones = Expr::list(role.zones.iter().map(String::as_str)).inline();
+    let data = Expr::map([("zones", zones), ("index", fragment.index())]);
+    Expr::yaql("$.data.zones[int($.data.index) mod len($.data.zones)]", data)
+}

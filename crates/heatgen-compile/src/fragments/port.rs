@@ -1,0 +1,144 @@
+//! A server's ports, and what its boot script is told of them.
+
+use heatgen_hot::ParameterType::Json;
+use heatgen_hot::build::{Expr, Parameter, Resource};
+use heatgen_model::settings::NetworkSettings;
+use heatgen_model::{Network, Purpose, Role, SettingId};
+
+use super::network::{subnet_output, subnet_v6_output};
+use super::{Fragment, Platform, RoleWire, Wire};
+use crate::parameters::optional;
+
+/// A port that may send from any address, as the inner cloud does. Each of `fixed_ips` is a map.
+pub(super) fn open_port(network: impl Into<Expr>, fixed_ips: Vec<Vec<(&str, Expr)>>) -> Resource {
+    let addresses =
+        (!fixed_ips.is_empty()).then(|| Expr::list(fixed_ips.into_iter().map(Expr::map)));
+    Resource::new("OS::Neutron::Port")
+        .with("network", network)
+        .with("port_security_enabled", false)
+        .with_some("fixed_ips", addresses)
+}
+
+/// `source` gives the value of a parameter of the server's fragment, if there is one.
+pub(crate) fn server_port(
+    network: &Network,
+    mut source: impl FnMut(&str, Parameter, Wire) -> Option<Expr>,
+) -> Resource {
+    let Network { id, name, stem, .. } = network;
+    let mut id_of = |property: &str, what: &str, wire| {
+        source(property, Parameter::string(format!("ID of the {what} {name}.")), wire)
+    };
+    let net = id_of(&format!("{stem}_network"), "network", Wire::NetworkId(*id)).unwrap_or(Expr::NULL);
+    let mut subnets = vec![id_of(&subnet_output(network), "subnet of", Wire::SubnetId(*id))];
+    if network.ipv6_cidr.is_some() {
+        subnets.push(id_of(&subnet_v6_output(network), "IPv6 subnet of", Wire::SubnetV6Id(*id)));
+    }
+    let subnets = subnets.into_iter().flatten().map(|subnet| vec![("subnet", subnet)]);
+    if !network.port_security {
+        return open_port(net, subnets.collect());
+    }
+    let mut list = |property, description, wire| {
+        source(property, optional(Parameter::new(Json, description)), Wire::Role(wire))
+    };
+    let groups = list("security_groups", "IDs of its security groups.", RoleWire::SecurityGroups);
+    let pairs = (network.purpose == Purpose::Control)
+        .then(|| list("address_pairs", "Other addresses that it may send from.", RoleWire::AddressPairs));
+    Resource::new("OS::Neutron::Port")
+        .with("network", net)
+        // Only a network's owner may say so. Without port security, Neutron refuses the groups.
+        .with_some("port_security_enabled", network.existing.is_none().then_some(true))
+        .with("fixed_ips", Expr::list(subnets.map(Expr::map)).inline())
+        .with_some("security_groups", groups)
+        .with_some("allowed_address_pairs", pairs.flatten())
+}
+
+pub(crate) fn floating_ip(public_network: Option<Expr>, port: Expr) -> Resource {
+    Resource::new("OS::Neutron::FloatingIP")
+        .with_some("floating_network", public_network)
+        .with("port_id", port)
+}
+
+/// The `networks` of a server that has these ports.
+pub(super) fn nics(ports: impl IntoIterator<Item = Expr>) -> Expr {
+    Expr::list(ports.into_iter().map(|port| Expr::map([("port", port)])))
+}
+
+/// Where a port's attributes have its IPv4 address (0) or its IPv6 address (1).
+pub(crate) fn address_path(family: u32) -> [Expr; 3] {
+    ["fixed_ips".into(), family.into(), "ip_address".into()]
+}
+
+pub(super) struct Nic {
+    pub(super) port: Expr,
+    pub(super) address: Expr,
+    /// For the boot script.
+    pub(super) values: Expr,
+}
+
+/// Reads a port's attribute, by its name and the path into it.
+type Attributes = Box<dyn Fn(Vec<Expr>) -> Expr>;
+
+impl Nic {
+    /// `role` is set if the fragment is made for one.
+    pub(super) fn build(fragment: &mut Fragment<'_>, network: &Network, role: Option<&Role>, platform: Platform) -> Self {
+        let is_control = network.purpose == Purpose::Control;
+        // The provisioning network is the cloud's: its subnet and its port security are not ours.
+        let is_foreign = is_control && platform == Platform::Baremetal;
+        let (port, attribute) = match role {
+            Some(role) if role.early_ports.contains(&network.id) => made_earlier(fragment, network),
+            _ => made_here(fragment, network, role, is_foreign),
+        };
+        let address = |family| attribute(address_path(family).into());
+        let ipv6 = network.ipv6_cidr.as_ref().filter(|_| !is_foreign).map(|cidr| {
+            let length = cidr.value.prefix_len().to_string();
+            Expr::list([Expr::list_join("/", Expr::list([address(1), length.into()]))])
+        });
+        let cidr = fragment.setting(NetworkSettings::cidr.of(network.id));
+        let foreign_cidr = || attribute(vec!["subnets".into(), 0.into(), "cidr".into()]);
+        // DHCP or the config drive sets up the control network.
+        let mut take =
+            |key: SettingId| if is_control { None } else { fragment.setting(key.key.of(network.id)) };
+        let values = [
+            ("network", Some(network.name.as_str().into())),
+            ("purpose", Some(network.purpose.to_string().into())),
+            // Ironic gives a port the MAC address of a real NIC only once it is bound.
+            ("mac", (platform == Platform::Virtual).then(|| attribute(vec!["mac_address".into()]))),
+            ("address", Some(address(0))),
+            ("cidr", if is_foreign { Some(foreign_cidr()) } else { cidr }),
+            ("ipv6", ipv6),
+            ("interface", take(NetworkSettings::interface.id)),
+            ("host_routes", take(NetworkSettings::host_routes.id)),
+            ("dns", take(NetworkSettings::dns.id)),
+            ("mtu", network.mtu.map(Expr::from)),
+        ];
+        let values = Expr::map(values.into_iter().filter_map(|(key, value)| Some((key, value?))));
+        Self { port, address: address(0), values }
+    }
+}
+
+fn made_here(fragment: &mut Fragment<'_>, network: &Network, role: Option<&Role>, is_foreign: bool) -> (Expr, Attributes) {
+    let has_pairs = fragment.topology.has_kubernetes() && role.is_none_or(|it| it.node_type.is_in_cluster());
+    let mut first_input = None;
+    let port = server_port(network, |name, parameter, wire| {
+        let is_idle = wire == Wire::Role(RoleWire::AddressPairs) && !has_pairs;
+        let input = (!is_idle).then(|| fragment.input(name, parameter, wire))?;
+        first_input.get_or_insert(input.clone());
+        Some(input)
+    });
+    let port = if is_foreign { Resource::new("OS::Neutron::Port").with_some("network", first_input) } else { port };
+    let port = fragment.template.resource(&format!("{}_port", network.name), port);
+    ((&port).into(), Box::new(move |path| port.attribute_at(path)))
+}
+
+/// The top template hands over the ports of the whole group, by attribute and then by index.
+fn made_earlier(fragment: &mut Fragment<'_>, network: &Network) -> (Expr, Attributes) {
+    let parameter = Parameter::new(Json, "The ports of the whole group.").default(serde_json::json!({}));
+    let wire = Wire::Role(RoleWire::EarlyPorts(network.id));
+    let ports = fragment.input(&format!("{}_ports", network.name), parameter, wire);
+    let index = fragment.index();
+    let attribute = move |mut path: Vec<Expr>| {
+        path.insert(1, index.clone());
+        ports.clone().within_parameter(path).unwrap_or(Expr::NULL)
+    };
+    (attribute(vec!["id".into()]), Box::new(attribute))
+}

@@ -1,0 +1,83 @@
+//! How Heat waits for a server's boot script.
+//!
+//! A wait condition that is complete stays so, whatever becomes of its server. A software deployment
+//! waits again whenever its input changes, so with `wait_for_replacements` one of those takes the
+//! server's ID. Any other change to its definition would wait for a signal that never comes.
+
+use heatgen_hot::build::{Expr, Parameter, Resource, ResourceRef, Template};
+use heatgen_model::settings::Booting;
+use serde_json::json;
+
+use super::boot_values::BootValues;
+use super::{Fragment, Wire};
+
+pub(super) enum Wait {
+    Once { transport: Option<Expr> },
+    EachTime { config: Expr },
+}
+
+impl Wait {
+    pub(super) fn take(fragment: &mut Fragment<'_>) -> Self {
+        if !fragment.topology.waits_for_replacements {
+            return Self::Once { transport: fragment.setting(Booting::signal) };
+        }
+        let parameter = Parameter::string("ID of the config that says what a node reports.");
+        Self::EachTime { config: fragment.input("report_config", parameter, Wire::ReportConfig) }
+    }
+
+    /// Declares the handle, which gives the node a way to reach Heat.
+    pub(super) fn handle(&self, template: &mut Template, values: &mut BootValues) -> ResourceRef {
+        let transport = match self {
+            Self::Once { transport } => transport.clone(),
+            Self::EachTime { .. } => Some("HEAT_SIGNAL".into()),
+        };
+        let handle =
+            Resource::new("OS::Heat::WaitConditionHandle").with_some("signal_transport", transport);
+        let handle = template.resource("wait_handle", handle);
+        match self {
+            Self::Once { .. } => values.add("signal", handle.attribute("curl_cli")),
+            Self::EachTime { .. } => values.add("signal.key", key(&handle)),
+        }
+        values.add("signal.user", handle.attribute("signal"));
+        handle
+    }
+
+    /// Gives what the node reports.
+    pub(super) fn finish(self, template: &mut Template, handle: &ResourceRef, server: &ResourceRef, values: &BootValues) -> Expr {
+        let (name, wait) = match self {
+            // Its clock starts when it is created, so it waits for the server to exist.
+            Self::Once { .. } => {
+                let wait = Resource::new("OS::Heat::WaitCondition").after([server]);
+                ("wait_condition", wait.with("handle", handle).with_some("timeout", values.get("boot_timeout")))
+            }
+            Self::EachTime { config } => {
+                let wait = deployment(config, key(handle), "HEAT_SIGNAL");
+                ("ready", wait.with("input_values", Expr::map([("server_id", server)]).inline()))
+            }
+        };
+        template.resource(name, wait).attribute("data")
+    }
+}
+
+/// What Heat files the node's deployment under. The server's ID would do, but then Heat insists on
+/// an agent in the image. No other node can guess this.
+fn key(handle: &ResourceRef) -> Expr {
+    Expr::list_join("-", Expr::list(["up".into(), Expr::from(handle)]))
+}
+
+fn deployment(config: Expr, key: Expr, transport: &str) -> Resource {
+    Resource::new("OS::Heat::SoftwareDeployment")
+        .with("config", config)
+        .with("server", key)
+        .with("signal_transport", transport)
+}
+
+pub(crate) fn report_config() -> Resource {
+    let outputs = json!([{"name": "data"}, {"name": "failure", "error_output": true}]);
+    Resource::new("OS::Heat::SoftwareConfig").with("outputs", Expr::from(outputs).inline())
+}
+
+/// A deployment that waits for nothing. A manager that finds it will not found a cluster.
+pub(crate) fn founding_record(config: Expr) -> Resource {
+    deployment(config, Expr::stack_id(), "NO_SIGNAL")
+}

@@ -1,0 +1,29 @@
+# yaml-language-server: $schema=schemas/project.schema.json
+#
+# A closed, highly available Kubernetes cluster: a bastion, managers and workers on one network.
+base: kubernetes
+
+# These hold for every profile.
+defaults:
+  image: debian-12
+  public_network: public
+  # Only these ranges reach the bastion and the API. Put in those that you connect from.
+  admins: [203.0.113.0/24]
+
+roles:
+  bastion:
+    flavor: m1.small
+  managers:
+    flavor: m1.large
+  workers:
+    flavor: m1.large
+#     zones: [az1, az2, az3]
+#     allow:
+#       - {ports: 30000-32767, from: admins}
+
+# To use what you have already:
+# key_pair: ops
+# networks:
+#   control:
+#     cidr: 10.50.0.0/24
+#     existing: {network: corp, subnet: corp-v4}

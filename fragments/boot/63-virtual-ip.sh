@@ -1,0 +1,37 @@
+# A manager with a ready API outranks the others, and among equals the address stays where it is. The
+# founder has to hold it before any API is ready.
+hold_virtual_ip() {
+  local address nic
+  address=$(checked api.address '[0-9.]+')
+  nic=$(find_nic control)
+  write_file /etc/keepalived/keepalived.conf <<END
+global_defs {
+  enable_script_security
+  script_user nobody nogroup
+}
+vrrp_script api_is_ready {
+  script "/usr/bin/curl -fsk -o /dev/null https://127.0.0.1:6443/readyz"
+  interval 5
+  timeout 5
+  fall 2
+  weight 50
+  init_fail
+}
+vrrp_instance api {
+  interface $nic
+  virtual_router_id $((${address##*.} % 255 + 1))
+  priority 100
+  virtual_ipaddress {
+    $address
+  }
+  track_script {
+    api_is_ready
+  }
+}
+END
+  retry apt_install keepalived
+  systemctl enable --now keepalived
+}
+
+# At first boot:
+if manages_cluster && [[ $(value api.endpoint) == vip ]]; then step virtual_ip hold_virtual_ip; fi

@@ -1,0 +1,8 @@
+# Needed if: founds_cluster && ! is_set api.address
+create_token() {
+  case $(value kubernetes_installer) in
+    ucp) docker swarm join-token --quiet "$1" ;;
+    k0s) k0s token create --role "${1/manager/controller}" --expiry 1h ;;
+    kubeadm) kubeadm_invitation "$1" ;;
+  esac
+}
