@@ -159,7 +159,7 @@ parameters:
 
   node_type:
     type: string
-    description: One of ucp (the first node), master, worker, frr and plain.
+    description: What the boot script makes of the server.
 
   boot_timeout:
     type: number
@@ -451,8 +451,7 @@ conditions:
   kubernetes_cni_is_routed: {equals: [{get_param: kubernetes.cni}, routed]}
   needs_routed_pods: {and: [installs_kubeadm, kubernetes_cni_is_routed]}
   needs_kubeadm_init: {and: [installs_kubeadm, node_type_is_ucp]}
-  node_type_is_master_or_worker: {contains: [{get_param: node_type}, [master, worker]]}
-  needs_kubeadm_join: {and: [installs_kubeadm, node_type_is_master_or_worker]}
+  needs_kubeadm_join: {and: [installs_kubeadm, {not: node_type_is_ucp}]}
   node_type_is_ucp_or_master: {contains: [{get_param: node_type}, [ucp, master]]}
   needs_kubeconfig: {or: [node_type_is_ucp_or_master, may_call_any_step]}
   node_type_is_worker: {equals: [{get_param: node_type}, worker]}
@@ -632,6 +631,7 @@ resources:
                   "#@kubeadm_join@": {if: [needs_kubeadm_join, {get_file: ../scripts/module-kubeadm-join.sh}, ""]}
                   "#@kubeconfig@": {if: [needs_kubeconfig, {get_file: ../scripts/module-kubeconfig.sh}, ""]}
                   "#@kubectl@": {if: [needs_kubectl, {get_file: ../scripts/module-kubectl.sh}, ""]}
+                  "#@installer_tokens@": {if: [node_type_is_ucp, {get_file: ../scripts/module-installer-tokens.sh}, ""]}
                   "#@join_service@": {if: [needs_join_service, {get_file: ../scripts/module-join-service.sh}, ""]}
                   "#@apply_manifests@": {if: [needs_apply_manifests, {get_file: ../scripts/module-apply-manifests.sh}, ""]}
                   "#@mke_taints@": {if: [needs_mke_taints, {get_file: ../scripts/module-mke-taints.sh}, ""]}

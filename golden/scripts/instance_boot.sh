@@ -40,7 +40,7 @@ value() { printf %s "${VALUES[$1]-}"; }
 is_set() { [[ ! ${VALUES[$1]-} =~ ^(0|false|\[\]|\{\})?$ ]]; }
 node_is() { [[ " $* " == *" $(value node_type) "* ]]; }
 role_is() { [[ " $* " == *" $(value role) "* ]]; }
-in_cluster() { node_is ucp master worker; }
+in_cluster() { ! node_is frr plain; }
 installer_is() { in_cluster && [[ $(value kubernetes_installer) == "$1" ]]; }
 has_network() { is_set "nic.$1" && ! is_set baremetal; }
 
@@ -206,6 +206,7 @@ if bridge:
 	plan["bridges"] = {bridge: link}
 link["accept-ra"] = False
 link["addresses"] = [address or nic["address"] + "/" + nic["cidr"].split("/")[1]]
+link["addresses"] += nic.get("ipv6", [])
 routes = [it for it in nic.get("host_routes") or [] if not it["destination"].endswith("/0")]
 if routes and not address:
 	link["routes"] = [{"to": it["destination"], "via": it["nexthop"]} for it in routes]
@@ -258,6 +259,12 @@ plug_veth() {
 }
 EOF
 
+heatgen_keep 06-one-first-node.sh <<'EOF'
+founds_cluster() { node_is ucp; }
+manages_cluster() { node_is ucp master; }
+first_node() { if node_is ucp; then value nic.control.address; else value ucp_master_host; fi; }
+EOF
+
 heatgen_keep 07-join-client.sh <<'EOF'
 join_role() { if node_is worker; then echo worker; else echo manager; fi; }
 join_port() { if [[ $1 == worker ]]; then echo 9451; else echo 9450; fi; }
@@ -277,8 +284,6 @@ make_join_keys() {
 		openssl x509 -req -CA "$keys/ca.pem" -CAkey "$WORK/ca.key" -set_serial 1 -days 36500 \
 			-extfile <(echo "subjectAltName=IP:$(value nic.control.address)") -out "$keys/cert.pem"
 }
-
-first_node() { if node_is ucp; then value nic.control.address; else value ucp_master_host; fi; }
 
 call_first_node() {
 	local keys
@@ -366,6 +371,7 @@ step packages install_required_packages
 #@kubeadm_join@
 #@kubeconfig@
 #@kubectl@
+#@installer_tokens@
 #@join_service@
 #@apply_manifests@
 #@mke_taints@

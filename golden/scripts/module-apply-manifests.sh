@@ -18,4 +18,4 @@ download_manifest() {
 	[[ -z $2 || $(sha256sum <"$3") == "$2 "* ]] || fail "${1%%\?*} does not match its checksum"
 }
 EOF
-if node_is ucp && is_set kubernetes.manifests; then step apply_manifests apply_manifests; fi
+if founds_cluster && is_set kubernetes.manifests; then step apply_manifests apply_manifests; fi

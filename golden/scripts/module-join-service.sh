@@ -65,28 +65,20 @@ start_join_service() {
 
 serve_joins() {
 	cd "/etc/heatgen/$1" || return
-	python3 /opt/heatgen/join_service.py "$0" "$1" "$(first_node)" "$(join_port "$1")" \
-		"$(value nic.control.cidr)"
+	python3 /opt/heatgen/join_service.py "$0" "$1" "$(value nic.control.address)" \
+		"$(join_port "$1")" "$(value nic.control.cidr)"
 }
 
 answer() {
 	case $1/$2 in
 		*/version) if installer_is k0s; then k0s version; else kubeadm version -o short; fi ;;
-		worker/token) create_token worker ;;
-		manager/token) if take_turn "$3"; then create_token manager; fi ;;
+		worker/token) create_token worker "$3" ;;
+		manager/token) if take_turn "$3"; then create_token manager "$3"; fi ;;
 		manager/kubeconfig) cat /etc/kubernetes/admin.conf ;;
 		*/ready) ready_node "$3" ;;
-		*/label) label_node "$3" ;;
+		*/label) label_node "$3" "$1" ;;
 		*/taint/*) taint_node "$3" "${2#taint/}" ;;
 		*) fail "a $1 may not ask for $2" ;;
-	esac
-}
-
-create_token() {
-	case $(value kubernetes_installer) in
-		ucp) docker swarm join-token --quiet "$1" ;;
-		k0s) k0s token create --role "${1/manager/controller}" --expiry 1h ;;
-		kubeadm) kubeadm_invitation "$1" ;;
 	esac
 }
 
@@ -118,6 +110,9 @@ ready_node() {
 label_node() {
 	local node patch
 	patch=$(jq -c '{metadata: {labels, annotations} | map_values(. // {} | map_values(tostring))}')
+	if [[ ${2-} == worker && $patch == *node-role.kubernetes.io/control-plane* ]] && is_set api.address; then
+		fail "a worker may not label itself as a manager"
+	fi
 	node=$(ready_node "$1")
 	[[ $node ]] || return 0
 	admin_kubectl patch node "$node" --type merge --patch "$patch"
@@ -133,4 +128,6 @@ taint_node() {
 	admin_kubectl taint --overwrite node "$node" -- "${taints[@]}"
 }
 EOF
-if node_is ucp; then step join_service start_join_service; fi
+if founds_cluster || { manages_cluster && is_set api.address; }; then
+	step join_service start_join_service
+fi

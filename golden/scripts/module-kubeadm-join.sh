@@ -7,4 +7,4 @@ kubeadm_join() {
 	run_kubeadm join --config "$WORK/join"
 }
 EOF
-if installer_is kubeadm && node_is master worker; then step kubeadm_join kubeadm_join; fi
+if installer_is kubeadm && ! founds_cluster; then step kubeadm_join kubeadm_join; fi

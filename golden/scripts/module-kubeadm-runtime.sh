@@ -4,7 +4,7 @@ install_kubeadm() {
 	local version
 	[[ -e /sys/fs/cgroup/cgroup.controllers ]] ||
 		fail "kubeadm needs cgroup v2: use Ubuntu 22.04, Debian 12 or later"
-	if node_is ucp; then version=v$(value kubernetes.version); else version=$(ask version); fi
+	if founds_cluster; then version=v$(value kubernetes.version); else version=$(ask version); fi
 	[[ $version =~ ^v[0-9]+\.[0-9]+\.[0-9]+$ ]] || fail "the version is not of the form v1.34.3"
 	install_checked kubeadm "$version"
 	install_checked kubelet "$version"

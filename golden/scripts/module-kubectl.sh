@@ -24,6 +24,6 @@ install_kubectl() {
 	kubectl completion bash | write_file /etc/bash_completion.d/kubectl
 }
 EOF
-if node_is ucp master || { node_is worker && ! installer_is kubeadm; }; then
+if manages_cluster || { node_is worker && ! installer_is kubeadm; }; then
 	step kubectl install_kubectl
 fi

@@ -15,14 +15,24 @@ keystone = handle["auth_url"].rstrip("/").replace("/v3/v3", "/v3")
 print(keystone + "/auth/tokens?nocatalog", handle["alarm_url"])
 EOF
 heatgen_keep 08-signal-login.sh <<'EOF'
-post_signal_as_user() {
-	local urls token options=(-fsS --max-time 60 -o /dev/null -H 'Content-Type: application/json')
+call_cloud() {
+	local options=(-fsS --max-time 60 -H 'Content-Type: application/json')
 	if is_set proxy.url; then options+=(--noproxy '*'); fi
+	curl "${options[@]}" "$@"
+}
+
+log_in_to_cloud() {
+	local urls
 	urls=$(value signal.user | python3 /opt/heatgen/keystone_login.py "$WORK/login") &&
-		token=$(curl "${options[@]}" -D - --data-binary "@$WORK/login" --url "${urls% *}" |
-			grep -Poi '^X-Subject-Token: *\K\S+') &&
-		curl "${options[@]}" -H @<(echo "X-Auth-Token: $token") --data-binary "@$WORK/signal" \
-			--url "${urls#* }"
+		SIGNAL_URL=${urls#* } &&
+		call_cloud -o /dev/null -D - --data-binary "@$WORK/login" --url "${urls% *}" |
+		sed -En 's/^X-Subject-Token: *(\S+).*/X-Auth-Token: \1/ip' >"$WORK/token"
+}
+
+call_heat() { call_cloud -H "@$WORK/token" --url "$@"; }
+
+post_signal_as_user() {
+	log_in_to_cloud && call_heat "$SIGNAL_URL" -o /dev/null --data-binary "@$WORK/signal"
 }
 EOF
 if [[ $(value boot.signal) == HEAT_SIGNAL ]]; then

@@ -39,6 +39,7 @@ def write_image(root: Path, server: Server, nics: dict[str, Port], authority: Pa
             {"network": {"version": 2, "ethernets": ethernets}}
         ),
         "/etc/systemd/enabled": "",
+        "/var/lib/cloud/data/instance-id": server.instance_id + "\n",
         "/var/log/calls": "",
         "/var/log/journal": "",
         "/var/disks.json": json.dumps(

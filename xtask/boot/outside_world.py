@@ -56,6 +56,8 @@ class World(socketserver.ThreadingTCPServer):
         self.logins: list[Any] = []
         # Files that a test adds or replaces, by host and path.
         self.files: dict[str, str] = {}
+        # The inputs of the software deployments that Heat has under each key.
+        self.deployments: dict[str, list[dict[str, str]]] = {}
         self.stable_k0s = "v1.36.3+k0s.2"
         # How often each host is yet to answer 503.
         self.outages: dict[str, int] = {}
@@ -90,7 +92,10 @@ class Handler(BaseHTTPRequestHandler):
     server: World
 
     def do_GET(self) -> None:
-        if self.is_up():
+        _, is_of_heat, key = self.url.partition("heat.test/v1/software_deployments/metadata/")
+        if is_of_heat and self.headers["X-Auth-Token"].startswith(LOGIN_TOKEN):
+            self.reply(json.dumps({"metadata": self.server.deployments.get(key, [])}))
+        elif self.is_up():
             self.server.downloads.append(self.url)
             self.reply(self.server.file_at(self.url))
 

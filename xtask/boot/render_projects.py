@@ -127,7 +127,9 @@ def main() -> None:
             **{name: profile(name, keys) | files for name, keys, files in of_the_release()},
         }
         folders = [write(project, scratch / name) for name, project in projects.items()]
-        for folder in [*EXAMPLES.iterdir(), *folders]:
+        # The sandbox makes up no load balancer.
+        examples = (it for it in EXAMPLES.iterdir() if it.name != "octavia")
+        for folder in [*examples, *folders]:
             render(args.heatgen, folder, args.trees / folder.name)
 
 

@@ -31,7 +31,7 @@ PROVIDER_SUBNET = {"cidr": "172.16.0.0/24", "gateway_ip": "172.16.0.1", "host_ro
 
 def wait_handle(transport: str, name: str, secret: str) -> dict[str, str | None]:
     """The attributes by which a server signals."""
-    url = f"https://heat.test/v1/stacks/{name}/signal"
+    url = f"https://heat.test/v1/stacks/{name}/resources/wait_handle/signal"
     if transport == "HEAT_SIGNAL":
         user = {"user_id": "a-user", "password": secret, "project_id": "a-project"}
         # Heat adds the version even if the catalog has it.
@@ -70,11 +70,19 @@ class Deployment:
 
     def get_attr(self, call: Any) -> Any:
         resource = self.target(call, call._resource_name)
-        value = self.attribute(resource, function.resolve(call._attribute))
-        return attributes.select_from_attribute(value, function.resolve(call._path_components))
+        name, path = function.resolve(call._attribute), function.resolve(call._path_components)
+        if isinstance(resource, ResourceGroup) and name == "attributes":
+            members = self.nested(self.id_of(resource)).items()
+            return {index: self.attribute(member, path[0]) for index, member in members}
+        value = self.attribute(resource, name)
+        if isinstance(resource, ResourceGroup) and name != "refs_map":
+            return [attributes.select_from_attribute(each, path) for each in value]
+        return attributes.select_from_attribute(value, path)
 
     def attribute(self, resource: Any, name: str) -> Any:
         key = self.id_of(resource)
+        if isinstance(resource, ResourceGroup) and name == "refs_map":
+            return {index: self.id_of(member) for index, member in self.nested(key).items()}
         if isinstance(resource, ResourceGroup):
             return [self.attribute(member, name) for member in self.nested(key).values()]
         if isinstance(resource, TemplateResource):
@@ -98,9 +106,11 @@ class Deployment:
         pools = subnet.get("allocation_pools") or [{"start": ipaddress.ip_network(cidr)[2]}]
         self.taken[cidr] += 1
         address = ipaddress.IPv4Address(pools[0]["start"]) + self.taken[cidr]
+        others = (self.by_id[it["subnet"]].properties for it in (properties["fixed_ips"] or [])[1:])
+        ipv6 = (ipaddress.ip_network(it["cidr"])[self.taken[cidr]] for it in others)
         return {
             "mac_address": "fa:16:" + address.packed.hex(":"),
-            "fixed_ips": [{"ip_address": str(address)}],
+            "fixed_ips": [{"ip_address": str(it)} for it in (address, *ipv6)],
             "subnets": [subnet],
         }
 
@@ -113,6 +123,7 @@ class Deployment:
             for resource in network.stack.values()
             if resource.type() == "OS::Neutron::Subnet"
             and resource.properties["network"] == port["network"]
+            and resource.properties["ip_version"] == 4
         )
         gateway = subnet["gateway_ip"] or None
         if "gateway_ip" not in subnet.data:
@@ -149,7 +160,9 @@ class Deployment:
 def resolve(parameters: dict[str, Any], env: Path) -> tuple[str, dict[str, Any]]:
     tree = env.resolve().parents[1]
     request = offline_heat.Request.load(tree / "top.yaml", [env], parameters)
-    return env.stem, {"tree": str(tree), "groups": Deployment(offline_heat.build(request)).groups()}
+    top = offline_heat.build(request)
+    top.parameters.params["OS::stack_id"].user_value = "the-stack"
+    return env.stem, {"tree": str(tree), "groups": Deployment(top).groups()}
 
 
 def main() -> None:

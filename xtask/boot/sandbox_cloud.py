@@ -4,6 +4,7 @@ import ctypes
 import os
 import subprocess
 from pathlib import Path
+from tempfile import mkdtemp
 
 import outside_world
 from sandbox_node import Node
@@ -30,7 +31,7 @@ class Cloud:
 
     def create(self, server: Server) -> Node:
         """A node that is running, but has not yet run its script."""
-        node = Node(server, self.folder / f"node{len(self.nodes)}", self.world)
+        node = Node(server, Path(mkdtemp(dir=self.folder)), self.world)
         self.nodes.append(node)
         self.power_on(node)
         return node
@@ -38,6 +39,12 @@ class Cloud:
     def boot(self, server: Server) -> Node:
         """A node whose script has succeeded."""
         return self.create(server).succeed()
+
+    def replace(self, node: Node) -> Node:
+        """A new node with the ports and user data of one that is turned off for good."""
+        node.power_off()
+        self.nodes.remove(node)
+        return self.create(node.server)
 
     def reboot(self, node: Node) -> None:
         node.power_off()

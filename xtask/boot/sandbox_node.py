@@ -24,6 +24,8 @@ class Node:
         # The names run against the order of the ports, so that only a MAC finds the right NIC.
         self.nics = {f"ens{12 - index}": port for index, port in enumerate(server.ports)}
         self.log = ""
+        if key := self.values.get("signal.key"):
+            world.deployments[key] = [{"server_id": server.instance_id}]
         write_image(disk / "root", server, self.nics, world.certificate)
 
     def power_on(self, judges: Path, cluster: Path) -> int:
@@ -87,7 +89,15 @@ class Node:
             output.seek(0)
             self.log = output.read()
         print(f"--- {self.name}\n{self.log}")
-        if self.values["signal"]:
+        if "signal.key" in self.values:
+            user = json.loads(self.values["signal.user"])
+            url = user["alarm_url"].replace("/wait_handle/", "/ready/")
+            [signal] = (s for s in self.world.signals if url.endswith(s.url))
+            self.world.signals.remove(signal)
+            status_word = "FAILURE" if "failure" in signal.body else "SUCCESS"
+            signal.body.update(status=status_word, reason=signal.body.get("failure"))
+            credential = user["password"]
+        elif self.values["signal"]:
             [signal] = (s for s in self.world.signals if self.values["signal"].endswith(s.url))
             assert f"'X-Auth-Token: {signal.token}'" in self.values["signal"]
             credential = signal.token

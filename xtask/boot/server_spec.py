@@ -49,6 +49,10 @@ class Server:
         ports = [Port(**port) for port in server["ports"]]
         return cls(server["name"], ports, server["user_data"], Path(tree))
 
+    @property
+    def instance_id(self) -> str:
+        return f"id-of-{self.name}"
+
     def part(self, content_type: str) -> str:
         parts = email.message_from_string(self.user_data).walk()
         [part] = (part for part in parts if part.get_content_type() == content_type)

@@ -119,6 +119,12 @@ impl Resource {
         self.properties.get(name)
     }
 
+    /// How many of a group's members Heat updates at once when their definition changes.
+    pub fn batch_size(&self) -> Option<usize> {
+        let rolling = self.update_policy.as_ref()?.get("rolling_update")?;
+        usize::try_from(rolling.get("max_batch_size").map_or(Some(1), Value::as_int)?).ok()
+    }
+
     /// Whether it is a stack whose resources cannot be told offline.
     pub(crate) fn is_unread(&self) -> bool {
         const STACKS: [&str; 5] = [

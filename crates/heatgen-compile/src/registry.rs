@@ -18,7 +18,10 @@ pub struct Mapping {
 impl Mapping {
     /// Each once.
     pub fn all(topology: &Topology) -> IndexSet<Self> {
-        let networks = topology.networks.iter().filter(|it| !it.purpose.is_external() && it.existing.is_none());
+        let networks = topology
+            .networks
+            .iter()
+            .filter(|it| !it.purpose.is_external() && it.existing.is_none());
         let mut all: IndexSet<_> = networks.map(|network| Self::of(&network.fragment)).collect();
         all.extend(topology.server_types.iter().map(Self::of_server));
         all.extend(topology.settings.find(Vmx::enabled).map(|_| Self::vmx()));

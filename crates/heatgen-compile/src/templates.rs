@@ -73,7 +73,8 @@ impl Templates {
         files.extend(carried.map(|(name, it)| (format!("fragments/{name}"), File::carrying(it))));
         let is_read = |path: &str| files.values().any(|file| file.text().contains(path));
         let mut scripts = Vec::from_iter(boot::module_files().filter(|(path, _)| is_read(path)));
-        scripts.extend(own_scripts.is_empty().then(|| (boot::SCRIPT.to_owned(), boot.script.clone())));
+        scripts
+            .extend(own_scripts.is_empty().then(|| (boot::SCRIPT.to_owned(), boot.script.clone())));
         let scripts = scripts.into_iter().chain(own_scripts);
         files.extend(scripts.map(|(path, text)| (path, File::Script(text.into()))));
 

@@ -24,5 +24,8 @@ pub use provenance::{Author, Provenance};
 pub use reading::{Domain, Spelt};
 pub use schema::{profile_schema, project_schema};
 pub use settings::{Owner, Reach, Setting, SettingId, SettingValue};
-pub use topology::{AllowRule, Api, FragmentNames, Network, OutputPart, OwnOutput, Peers, Role, Sender, ServerType, Topology};
+pub use topology::{
+    AllowRule, Api, FragmentNames, Network, OutputPart, OwnOutput, Peers, Role, Sender, ServerType,
+    Topology,
+};
 pub use vocabulary::{AntiAffinity, Endpoint, NetworkId, NodeType, Protocol, Purpose, RoleId};

@@ -99,7 +99,9 @@ fn of_record(members: &[Member]) -> Json {
     let mut record = empty();
     // Where topologies differ in what a key takes, the first declaration is the widest.
     let mut seen = BTreeSet::new();
-    for Member { key, description, domain, default, parameter } in members.iter().filter(|it| seen.insert(&it.key)) {
+    for Member { key, description, domain, default, parameter } in
+        members.iter().filter(|it| seen.insert(&it.key))
+    {
         let schema = key.split('.').fold(&mut record, |section, name| {
             *section = Some(section.take()).filter(|it| !it.is_null()).unwrap_or_else(empty);
             &mut section["properties"][name]

@@ -287,7 +287,13 @@ fn scalar_key(key: Node) -> Result<Node, Diagnostic> {
 
 /// As in Python, a repeated key keeps its first place and takes its last value.
 fn last_of_each_key(entries: Vec<Entry>, mut on_repeat: impl FnMut(Duplicate)) -> Vec<Entry> {
-    if entries.len() < 2 {
+    // Most maps are small, and have plain keys that all differ.
+    let is_plain =
+        |it: &Entry| it.key.as_scalar().is_some_and(|key| key.resolve() == Resolved::Text);
+    let is_new = |(at, it): (usize, &Entry)| {
+        is_plain(it) && entries[..at].iter().all(|other| other.name() != it.name())
+    };
+    if entries.len() < 2 || (entries.len() < 12 && entries.iter().enumerate().all(is_new)) {
         return entries;
     }
     let mut unique = IndexMap::with_capacity_and_hasher(entries.len(), RandomState::default());

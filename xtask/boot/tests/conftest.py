@@ -15,7 +15,7 @@ WORK = Path(os.environ["BOOT_WORK"])
 
 
 @pytest.fixture(scope="session")
-def profiles():
+def all_profiles():
     """The servers of each profile, by group."""
     resolved = json.loads((WORK / "servers.json").read_text())
     return {
@@ -25,6 +25,12 @@ def profiles():
         }
         for name, profile in resolved.items()
     }
+
+
+@pytest.fixture(scope="session")
+def profiles(all_profiles):
+    """Those for which Heat picks the modules."""
+    return {name: groups for name, groups in all_profiles.items() if "managers" not in groups}
 
 
 @pytest.fixture(scope="session")

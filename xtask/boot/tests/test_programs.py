@@ -18,8 +18,9 @@ def run(program, *arguments, given=""):
     return None if done.returncode else done.stdout
 
 
-def test_each_has_the_syntax_of_python_3_6_and_travels_unchanged(profiles):
-    script = profiles["aio"]["ucp"][0].with_every_module().script
+def test_each_has_the_syntax_of_python_3_6_and_travels_unchanged(all_profiles):
+    script = all_profiles["aio"]["ucp"][0].with_every_module().script
+    script += all_profiles["with-databases"]["bastion"][0].script
     programs = list(PROGRAMS.glob("*.py"))
     assert programs
     for program in programs:

@@ -66,7 +66,7 @@ class Run:
             prediction = predict(folder)
             self._log(update=number, edits=edits, deploy_time=parameters, **asdict(prediction))
             verdict = Verdict(prediction, *stack.apply(new, parameters), scaling, foretold)
-            foretold = prediction.late_removals()
+            foretold = foretold + prediction.late_removals()
             self._record(number, edits, verdict, folder)
             yield number
             if verdict.error:

@@ -21,7 +21,7 @@ class Prediction:
         return self.answer.get("changes", [])
 
     def late_removals(self) -> list[str]:
-        """Returns the paths that it says Heat will delete only at the update after this one."""
+        """Returns the paths that it says Heat will delete only at a later update."""
         return [it["path"] for it in self.changes() if "at the next update" in (it["doubt"] or "")]
 
     def says_it_may_fail(self) -> bool:
@@ -44,7 +44,7 @@ class Verdict:
     error: str | None
     scaling_groups: set[str]
     foretold: list[str]
-    """The late removals that the prediction before this one announced."""
+    """The late removals that earlier predictions of the series announced."""
 
     def missed(self) -> list[Loss]:
         return self._outside(self.foretold, self._unlisted())
@@ -74,7 +74,7 @@ class Verdict:
             "destroyed something": bool(self.lost),
             "harmless": is_harmless,
             "miss": bool(self.missed()),
-            "announced one update earlier": self._unlisted() != self.missed(),
+            "announced by an earlier update": self._unlisted() != self.missed(),
             "miss of the gate": bool(self.lost) and not is_stopped,
             "false alarm": is_harmless and is_stopped,
             "failed as predicted": has_failed and self.prediction.says_it_may_fail(),

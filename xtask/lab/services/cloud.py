@@ -76,5 +76,5 @@ class Login:
 
 def listing(api: Any, path: str, **query: object) -> list[Json]:
     """Fetches a collection, which OpenStack wraps in a key of the same name."""
-    name = path.removesuffix("/detail").rpartition("/")[2].removeprefix("os-")
+    name = path.removesuffix("/detail").rpartition("/")[2].removeprefix("os-").replace("-", "_")
     return api.get(path, params=query).json()[name]

@@ -60,7 +60,9 @@ pub(crate) fn run(args: Args) -> Result<()> {
     cluster.arg("--work").arg(workspace::target().join("cluster"));
     match &args.profile {
         Some(profile) => cluster.arg(profile),
-        None if args.lose_manager => cluster.args(["mstr3", "--template=kubernetes", "--lose-manager"]),
+        None if args.lose_manager => {
+            cluster.args(["mstr3", "--template=kubernetes", "--lose-manager"])
+        }
         None => cluster.args(["mstr1-wrkr1", "--template=kubernetes"]),
     };
     if let Some(project) = &args.project {

@@ -27,10 +27,10 @@ impl Checker<'_> {
         let (mut templates, mut environments) = (BTreeSet::new(), BTreeSet::new());
         let found = found.iter().filter(|path| has_known_ending(path)).map(|path| (path, None));
         let named = named.iter().map(|path| (path, Some(Role::Template)));
-        let mut count = 0;
+        let (mut count, mut tops) = (0, BTreeMap::new());
         for (path, otherwise) in named.chain(found) {
             let path = tidy(path);
-            let top = self.top_of(&path);
+            let top = self.top_of(&path, &mut tops);
             let by_place = top.as_ref().map(|_| Role::Environment).or(otherwise);
             let role = self.role(&path);
             match (role.filter(|it| *it != Role::Unknown).or(by_place).or(role), top) {
@@ -42,6 +42,10 @@ impl Checker<'_> {
             }
             count += 1;
         }
+        self.library.read_ahead(templates.iter().cloned());
+        tops.iter()
+            .filter(|(_, is_top)| **is_top)
+            .for_each(|(top, _)| drop(self.library.template(top, None)));
         trees.iter().for_each(|(top, profiles)| self.tree(top, profiles));
         environments.iter().for_each(|path| self.lone_environment(path));
         // Without an environment that can be read, a top.yaml would seem to have unknown types.
@@ -81,21 +85,23 @@ impl Checker<'_> {
             .help("if it is for Heat, mend that")
     }
 
-    fn top_of(&mut self, path: &str) -> Option<String> {
-        let top = beside(path, "../top.yaml");
-        let is_in_env = path.rsplit('/').nth(1) == Some("env");
-        let is_top = || self.library.has_met(&top) || self.role(&top) == Some(Role::Template);
-        (is_in_env && is_top()).then(|| {
-            self.library.template(&top, None);
-            top
-        })
+    /// `known` says of each path that was tried whether it is a template.
+    fn top_of(&self, path: &str, known: &mut BTreeMap<String, bool>) -> Option<String> {
+        let top =
+            Some(beside(path, "../top.yaml")).filter(|_| path.rsplit('/').nth(1) == Some("env"))?;
+        let is_top =
+            known.entry(top.clone()).or_insert_with(|| self.role(&top) == Some(Role::Template));
+        is_top.then_some(top)
     }
 
     /// A template is known by its text, so that one with broken YAML is still reported.
     fn role(&self, path: &str) -> Option<Role> {
         let Ok(content) = self.library.peek(path) else { return Some(Role::Unknown) };
         // In UTF-16 every other byte of plain text is zero.
-        let text = String::from_utf8_lossy(&content).replace(['\0', '\u{feff}', '\u{fffd}'], "");
+        let mut text = String::from_utf8_lossy(&content);
+        if !text.is_ascii() || content.contains(&0) {
+            text = text.replace(['\0', '\u{feff}', '\u{fffd}'], "").into();
+        }
         let has_key = |keys: &[&str]| {
             text.lines().any(|line| {
                 let unquoted = line.trim_start_matches([' ', '\t', '{']).strip_prefix(['"', '\'']);
@@ -111,8 +117,7 @@ impl Checker<'_> {
         } else if !Environment::SECTIONS.iter().any(|section| text.contains(section)) {
             return None;
         }
-        let Ok(Document { root, .. }) = heatgen_yaml::read(&Source::new(path, text.as_str()))
-        else {
+        let Ok(Document { root, .. }) = heatgen_yaml::read(&Source::new(path, &*text)) else {
             return text
                 .trim_start_matches(['-', '\n'])
                 .starts_with("parameters:")

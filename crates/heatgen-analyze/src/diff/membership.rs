@@ -14,8 +14,7 @@ use crate::expand::removed_names;
 const MOST_MEMBERS: i64 = 10_000;
 
 const REMOVAL_KEYS: &[&str] = &["count", "removal_policies", "removal_policies_mode"];
-const LATE_REMOVAL: &str =
-    "Heat ignores a removal that names no member yet, and deletes that member at the next update";
+const LATE_REMOVAL: &str = "Heat ignores a removal that names no member; if it ever makes that member, it deletes it at the next update";
 const ROLLED_OUT: &str = "to keep `min_in_service`, Heat adds a member and then deletes the oldest";
 
 const LAPSING_REMOVAL: &str =
@@ -49,8 +48,15 @@ pub(super) fn loss(pair: &Pair<'_, '_>, is_scaled: bool) -> Option<Loss> {
 
 /// What any update does to a group whose removed member Heat no longer knows by its id.
 pub(super) fn lapse(old: &Resource, new: &Resource) -> Option<Loss> {
-    let lapses = old.is("OS::Heat::ResourceGroup") && !removes_by_index(old) && !appends(new);
+    let has_members = old.is("OS::Heat::ResourceGroup") && number(old, "count") != Some(0);
+    let lapses = has_members && !removes_by_index(old) && !appends(new);
     lapses.then_some(Loss { certain: 0, doubt: Some(LAPSING_REMOVAL), properties: REMOVAL_KEYS })
+}
+
+/// Whether Heat may skip indexes that an earlier list named.
+pub(super) fn may_remember_removals(group: &Resource) -> bool {
+    let mode = group.property("removal_policies_mode").and_then(Value::as_text);
+    group.written.get("removal_policies").is_some() && mode != Some("update")
 }
 
 fn appends(group: &Resource) -> bool {
@@ -109,14 +115,13 @@ fn only_drops(pair: &Pair<'_, '_>) -> bool {
     })
 }
 
+/// Only now can this be told. Later, nothing shows whether Heat took note of a listed index.
 fn late_removal(old: &Resource, new: &Resource) -> Option<&'static str> {
-    let (before, after) = old.nested.as_ref().zip(new.nested.as_ref())?;
-    let highest: usize = after.resources.last()?.0.parse().ok()?;
-    let earlier = removed_names(old);
+    let (before, earlier) = (old.nested.as_ref()?, removed_names(old));
     let is_late = |name: &String| {
-        !earlier.contains(name)
+        name.parse::<usize>().is_ok()
+            && !earlier.contains(name)
             && !before.resources.contains_key(name.as_str())
-            && name.parse().is_ok_and(|index: usize| index < highest)
     };
     removed_names(new).iter().any(is_late).then_some(LATE_REMOVAL)
 }

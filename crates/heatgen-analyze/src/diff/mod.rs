@@ -15,6 +15,7 @@ mod difference;
 mod effect;
 mod in_use;
 mod membership;
+mod openings;
 mod quota;
 mod rules;
 mod trace;
@@ -25,6 +26,7 @@ use heatgen_hot::{Map, Value};
 
 pub use cause::Cause;
 pub use change::{Action, Change, Obstacle};
+pub use openings::{Opening, openings};
 pub use quota::QuotaChange;
 
 use self::compare::{Fates, Verdict};

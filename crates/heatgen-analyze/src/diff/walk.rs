@@ -53,10 +53,15 @@ impl<'a> Walk<'a> {
         walk
     }
 
-    /// Once a member has been removed by its id, nothing shows which indexes the others have.
+    /// Once a member has been removed by its id, nothing shows which indexes the others have. The same
+    /// may hold after an earlier list, so a group that goes whole names none.
     fn forget_member_names(&mut self, old: &Stack) {
-        let is_shuffled =
-            |it: &&Resource| it.is("OS::Heat::ResourceGroup") && !membership::removes_by_index(it);
+        let gone = self.changes.iter().filter(|it| it.is_stack && it.action >= Action::Replace);
+        let gone = BTreeSet::from_iter(gone.map(|it| it.path.clone()));
+        let is_shuffled = |it: &&Resource| {
+            let goes_unnamed = gone.contains(&it.path) && membership::may_remember_removals(it);
+            it.is("OS::Heat::ResourceGroup") && (goes_unnamed || !membership::removes_by_index(it))
+        };
         for group in old.walk().filter(is_shuffled) {
             for change in self.changes.iter_mut().filter(|it| it.action >= Action::Rebuild) {
                 change.path = anonymous(&change.path, &group.path);
@@ -279,12 +284,13 @@ impl<'a> Walk<'a> {
             Some((_, member)) => self.whole(member, Action::Delete, &causes, None, None, false),
             None => {
                 let mut change = Change::new(old, Action::Delete, causes);
-                if !old.is_unread() {
+                let is_counted = old.is("OS::Heat::ResourceGroup");
+                if !old.is_unread() && !is_counted {
                     rules::INSTANCE.clone_into(&mut change.type_name);
                 }
                 change.path = change.path.child(&ANY_MEMBER.into());
                 self.changes.push(Change {
-                    destructive: old.nested.is_none(),
+                    destructive: old.nested.is_none() || is_counted,
                     is_stack: false,
                     ..change
                 });

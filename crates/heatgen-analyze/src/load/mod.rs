@@ -1,5 +1,6 @@
 //! Loads files as `openstack stack create` does, each once.
 
+mod ahead;
 mod files;
 mod parse;
 mod registry;
@@ -18,7 +19,7 @@ use heatgen_yaml::{Diagnostic, Source, Span};
 
 pub use files::Files;
 pub(crate) use files::{beside, is_template_name, is_url, tidy};
-use parse::{parse, parse_template};
+use parse::parse;
 pub(crate) use registry::{Registry, Target};
 pub(crate) use settings::Inputs;
 pub(crate) use template_file::TemplateFile;
@@ -55,6 +56,8 @@ pub struct Library {
     /// `None` for one that cannot be used.
     templates: BTreeMap<String, Option<Arc<TemplateFile>>>,
     texts: BTreeMap<String, Option<Arc<str>>>,
+    /// Templates that were read side by side, and have not been asked for yet.
+    read_ahead: BTreeMap<String, ahead::Read>,
     /// The templates being loaded, outermost first.
     loading: Vec<String>,
     /// Those at which a circle closes. Expanding one would only find the same fault again.
@@ -65,8 +68,8 @@ pub struct Library {
 
 impl Library {
     pub fn new(files: impl Files + 'static) -> Self {
-        let (templates, texts, loading, recursive, faults) = Default::default();
-        Self { files: Box::new(files), templates, texts, loading, recursive, faults }
+        let (templates, texts, read_ahead, loading, recursive, faults) = Default::default();
+        Self { files: Box::new(files), templates, texts, read_ahead, loading, recursive, faults }
     }
 
     pub(crate) fn take_faults(&mut self) -> Vec<Diagnostic> {
@@ -74,6 +77,9 @@ impl Library {
     }
 
     pub(crate) fn load(&mut self, deployment: &Deployment) -> Option<(Arc<TemplateFile>, Inputs)> {
+        if !self.has_met(&tidy(&deployment.template)) {
+            self.read_ahead(self.first_templates(deployment));
+        }
         let file = self.template(&tidy(&deployment.template), None);
         let settings = Inputs::load(deployment, file.as_deref().map(Deref::deref), self);
         file.zip(settings)
@@ -135,11 +141,13 @@ impl Library {
     }
 
     fn load_template(&mut self, path: &str, named_at: Option<&Span>) -> Option<TemplateFile> {
-        let root = match self.files.parsed(path) {
-            Some(root) => root,
-            None => parse_template(path, self.text(path, named_at)?, &mut self.faults)?.into(),
+        let (file, faults) = match (self.read_ahead.remove(path), self.files.parsed(path)) {
+            (Some(read), _) => read,
+            (None, Some(root)) => ahead::of_tree(Some(root), Vec::new()),
+            (None, None) => ahead::of_text(path, self.text(path, named_at)?),
         };
-        let mut file = TemplateFile::read(root, &mut self.faults)?;
+        self.faults.extend(faults);
+        let mut file = file?;
         for Upload { name, named_at, is_template } in &file.uploads {
             let upload = beside(path, name);
             if *is_template {
@@ -186,8 +194,7 @@ impl Library {
     }
 
     fn text(&mut self, path: &str, named_at: Option<&Span>) -> Option<String> {
-        let text =
-            String::from_utf8(self.bytes(path, named_at)?).ok().filter(|t| !t.contains('\0'));
+        let text = as_yaml_text(self.bytes(path, named_at)?);
         if text.is_none() {
             let fault = Fault::InvalidYaml.titled(format!("{path} is not UTF-8 text"));
             let start = Span::whole(&Source::new(path, ""));
@@ -236,10 +243,12 @@ impl Library {
     }
 }
 
+fn as_yaml_text(bytes: Vec<u8>) -> Option<String> {
+    String::from_utf8(bytes).ok().filter(|text| !text.contains('\0'))
+}
+
 /// The template that `text` is, if it has no fault and needs no other file.
 pub(crate) fn self_contained(name: &str, text: &str) -> Option<TemplateFile> {
-    let mut faults = Vec::new();
-    let root = parse_template(name, text.to_owned(), &mut faults)?;
-    let file = TemplateFile::read(root.into(), &mut faults)?;
-    (file.uploads.is_empty() && !faults.iter().any(Diagnostic::is_error)).then_some(file)
+    let (file, faults) = ahead::of_text(name, text.to_owned());
+    file.filter(|it| it.uploads.is_empty() && !faults.iter().any(Diagnostic::is_error))
 }

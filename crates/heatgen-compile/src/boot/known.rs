@@ -24,7 +24,12 @@ pub(super) fn of_topology(topology: &Topology, fact: &Fact) -> Option<bool> {
 }
 
 /// `values` are the names of those that the role's servers are handed.
-pub(super) fn of_role(topology: &Topology, role: &Role, values: &[&str], fact: &Fact) -> Option<bool> {
+pub(super) fn of_role(
+    topology: &Topology,
+    role: &Role,
+    values: &[&str],
+    fact: &Fact,
+) -> Option<bool> {
     match fact {
         Fact::HasNetwork(nic) => {
             Some(has_network(&Vec::from_iter(role.networks.iter().map(|id| &topology[*id])), nic))
@@ -34,7 +39,9 @@ pub(super) fn of_role(topology: &Topology, role: &Role, values: &[&str], fact: &
             let may_found = topology.api.is_some_and(|api| api.managers == role.id);
             (is_own || !may_found || !words.contains(&"ucp")).then_some(is_own)
         }
-        Fact::OneOf { value: "huge_pages", .. } => (!values.contains(&"huge_pages")).then_some(true),
+        Fact::OneOf { value: "huge_pages", .. } => {
+            (!values.contains(&"huge_pages")).then_some(true)
+        }
         Fact::IsSet(value) | Fact::OneOf { value, .. } | Fact::Mentions { value, .. } => {
             (!values.contains(value)).then_some(false)
         }

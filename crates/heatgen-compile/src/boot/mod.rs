@@ -51,7 +51,11 @@ pub(crate) struct OptionalModule {
 }
 
 impl Boot {
-    pub(crate) fn build(topology: &Topology, project: &ProjectFragments, problems: &mut Problems) -> Self {
+    pub(crate) fn build(
+        topology: &Topology,
+        project: &ProjectFragments,
+        problems: &mut Problems,
+    ) -> Self {
         let own = own::steps(&project.boot, problems);
         let need = |module: &Module| module.need.given(&|it| known::of_topology(topology, it));
         let mut built_in = Vec::from_iter(MODULES.iter().filter(|it| !own.contains_key(&it.name)));
@@ -92,7 +96,8 @@ impl Boot {
     pub(crate) fn script_of(&self, topology: &Topology, role: &Role, values: &[&str]) -> String {
         self.optional.iter().fold(self.script.clone(), |script, module| {
             let need = module.need.given(&|fact| known::of_role(topology, role, values, fact));
-            let text = if need == Need::NEVER { String::new() } else { format!("\n{}", module.text) };
+            let text =
+                if need == Need::NEVER { String::new() } else { format!("\n{}", module.text) };
             script.replacen(&format!("{}\n", module.mark()), &text, 1)
         })
     }

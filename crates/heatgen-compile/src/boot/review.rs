@@ -17,8 +17,18 @@ pub const RULE: &str = "boot-step";
 const ALLOW: &str = "heatgen: allow(boot-step)";
 
 const READERS: [&str; 3] = ["value", "checked", "is_set"];
-const NIC_FIELDS: [&str; 10] =
-    ["network", "purpose", "mac", "address", "cidr", "ipv6", "interface", "mtu", "dns", "host_routes"];
+const NIC_FIELDS: [&str; 10] = [
+    "network",
+    "purpose",
+    "mac",
+    "address",
+    "cidr",
+    "ipv6",
+    "interface",
+    "mtu",
+    "dns",
+    "host_routes",
+];
 
 /// The names that the helpers can be asked about.
 pub(crate) struct Vocabulary<'a> {

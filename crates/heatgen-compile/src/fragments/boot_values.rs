@@ -28,7 +28,11 @@ pub(super) struct BootValues {
 
 impl BootValues {
     /// `role` is set if the fragment is made for one.
-    pub(super) fn take(fragment: &mut Fragment<'_>, networks: &[&Network], role: Option<&Role>) -> Self {
+    pub(super) fn take(
+        fragment: &mut Fragment<'_>,
+        networks: &[&Network],
+        role: Option<&Role>,
+    ) -> Self {
         let topology = fragment.topology;
         let mut values = Self { entries: Vec::new(), others: None };
         let has_volumes = role.is_none_or(|it| volume::may_have(topology, it));
@@ -46,11 +50,15 @@ impl BootValues {
             let parameter = parameters::of_fragment(setting);
             let input = match setting.reach {
                 Reach::NoNode => continue,
-                Reach::NodesOn(purpose) if networks.iter().all(|it| it.purpose != purpose) => continue,
-                Reach::EveryNode | Reach::NodesOn(_) => (&**name, parameter, Wire::Setting(id)),
-                Reach::FirstNode | Reach::NamedRoles => {
-                    (&*property(name, &parameter), optional(parameter), Wire::Role(RoleWire::Entrusted(id)))
+                Reach::NodesOn(purpose) if networks.iter().all(|it| it.purpose != purpose) => {
+                    continue;
                 }
+                Reach::EveryNode | Reach::NodesOn(_) => (&**name, parameter, Wire::Setting(id)),
+                Reach::FirstNode | Reach::NamedRoles => (
+                    &*property(name, &parameter),
+                    optional(parameter),
+                    Wire::Role(RoleWire::Entrusted(id)),
+                ),
                 Reach::Ignored => {
                     fragment.accept(None, id);
                     continue;
@@ -59,15 +67,24 @@ impl BootValues {
             values.hand(fragment, name, input, false);
         }
         if topology.api.is_some() {
-            let of_api = OF_API.map(|(key, wire)| (key.to_owned(), Wire::Role(RoleWire::Api(wire))));
+            let of_api =
+                OF_API.map(|(key, wire)| (key.to_owned(), Wire::Role(RoleWire::Api(wire))));
             fragment.boot_wires.extend(of_api);
-            let parameter = Parameter::new(ParameterType::Json, "What the boot script is told.").hidden();
-            values.others = Some(fragment.input("boot_values", parameter, Wire::Role(RoleWire::BootValues)));
+            let parameter =
+                Parameter::new(ParameterType::Json, "What the boot script is told.").hidden();
+            values.others =
+                Some(fragment.input("boot_values", parameter, Wire::Role(RoleWire::BootValues)));
         }
         values
     }
 
-    fn hand(&mut self, fragment: &mut Fragment<'_>, key: &str, (property, parameter, wire): (&str, Parameter, Wire), is_read: bool) {
+    fn hand(
+        &mut self,
+        fragment: &mut Fragment<'_>,
+        key: &str,
+        (property, parameter, wire): (&str, Parameter, Wire),
+        is_read: bool,
+    ) {
         if is_read || fragment.topology.api.is_none() {
             self.add(key, fragment.input(property, parameter, wire));
         } else {
@@ -120,9 +137,21 @@ fn of_role() -> [RoleValue; 14] {
         ("admin_password", secret("Password of MKE's user admin."), AdminPassword),
         ("peers", optional(text("Addresses of the role's peers, with commas between.")), AllPeers),
         ("role.taints", optional(taints), of(Of::taints)),
-        ("huge_pages", text("GB in 1 GB pages, and MB in 2 MB pages.").default("0,0"), of(Of::huge_pages)),
-        ("lvm_loop_device_size", optional(number("Size in GB of nova-vol.")), of(Of::nova_lvm_size)),
-        ("cinder_lvm_loop_device_size", optional(number("Size in GB of cinder-vol.")), of(Of::cinder_lvm_size)),
+        (
+            "huge_pages",
+            text("GB in 1 GB pages, and MB in 2 MB pages.").default("0,0"),
+            of(Of::huge_pages),
+        ),
+        (
+            "lvm_loop_device_size",
+            optional(number("Size in GB of nova-vol.")),
+            of(Of::nova_lvm_size),
+        ),
+        (
+            "cinder_lvm_loop_device_size",
+            optional(number("Size in GB of cinder-vol.")),
+            of(Of::cinder_lvm_size),
+        ),
         ("num_volumes", optional(number("Number of extra volumes.")), of(Of::volumes)),
         ("volume_size", number("Size in GB of each.").default(1), of(Of::volume_size)),
     ];

@@ -27,7 +27,11 @@ pub(super) fn build(topology: &Topology, platform: Platform) -> Fragment<'_> {
     if platform == Platform::Baremetal {
         export_ids(template, topology.control(), public_network, "".into());
         if topology.control().ipv6_cidr.is_some() {
-            template.output(&subnet_v6_output(topology.control()), "Empty: there is no subnet.", "");
+            template.output(
+                &subnet_v6_output(topology.control()),
+                "Empty: there is no subnet.",
+                "",
+            );
         }
         template.output(ROUTER_OUTPUT, "Empty: there is no router.", "");
         for (network, _) in external.iter().flat_map(|external| &external.networks) {

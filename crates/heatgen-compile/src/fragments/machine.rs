@@ -30,7 +30,8 @@ impl Machine {
         // With `api`, a fragment has nothing that its role cannot use.
         let only = role.filter(|_| topology.api.is_some());
         let root_size = RoleSettings::root_volume_size;
-        let may_have_root = only.is_none_or(|it| topology.settings.find(root_size.of(it.id)).is_some());
+        let may_have_root =
+            only.is_none_or(|it| topology.settings.find(root_size.of(it.id)).is_some());
         let may_have_group = only.is_none_or(|it| it.anti_affinity.is_some());
 
         let mut take = |name, parameter, wire| fragment.input(name, parameter, Wire::Role(wire));
@@ -43,7 +44,11 @@ impl Machine {
             image: take("image", text("Glance image."), Image),
             flavor: take("flavor", text("Nova flavor."), Setting(RoleSettings::flavor.id.key)),
             zone: zone.unwrap_or_else(|| {
-                take("availability_zone", text("Nova availability zone, if one is named."), AvailabilityZone)
+                take(
+                    "availability_zone",
+                    text("Nova availability zone, if one is named."),
+                    AvailabilityZone,
+                )
             }),
             key_name: take("key_name", text("Name of the key pair."), KeyName),
             metadata: take("metadata", metadata, Setting(RoleSettings::metadata.id.key)),
@@ -65,7 +70,8 @@ impl Machine {
             // Not `block_device_mapping_v2`: Heat allows that only where `image` is absent, and before
             // HOT wallaby no condition can remove a property. Nor can a running server lose its image.
             // Nova takes the two together, and boots from the volume.
-            let disk = Expr::map([("device_name", "vda".into()), ("volume_id", Expr::from(&volume))]);
+            let disk =
+                Expr::map([("device_name", "vda".into()), ("volume_id", Expr::from(&volume))]);
             on_volume.choose(Expr::list([disk]), Expr::NULL)
         });
         let hints = self.server_group.map(|group| {

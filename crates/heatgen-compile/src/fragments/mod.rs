@@ -127,7 +127,11 @@ impl<'t> Fragment<'t> {
 
     /// The server's index in its group.
     fn index(&mut self) -> Expr {
-        self.input("server_index", Parameter::string("Index in the group."), Wire::Role(RoleWire::Index))
+        self.input(
+            "server_index",
+            Parameter::string("Index in the group."),
+            Wire::Role(RoleWire::Index),
+        )
     }
 
     /// A setting under its own name, if the topology has it.
@@ -176,7 +180,9 @@ impl<'t> Fragments<'t> {
         let owners = topology.server_types.iter().map(|kind| kind.role.map(|id| &topology[id]));
         let owners = owners.filter(|role| role.is_none_or(|it| volume::may_have(topology, it)));
         let volumes = IndexMap::<_, _>::from_iter(owners.map(|role| (volume::file(role), role)));
-        fragments.0.extend(volumes.into_iter().map(|(file, role)| (file, volume::build(topology, role))));
+        fragments
+            .0
+            .extend(volumes.into_iter().map(|(file, role)| (file, volume::build(topology, role))));
         fragments.0.extend(router::vmx(topology).map(|it| (Mapping::vmx().file, it)));
         fragments.0.extend(router::vsrx(topology).map(|it| (Mapping::vsrx().file, it)));
         fragments

@@ -111,7 +111,9 @@ impl<'t> Plan<'t> {
                 .with("ip_version", 6)
                 .with("cidr", cidr.value.to_string());
             let subnet = match self.network.purpose {
-                Purpose::Control => subnet.with("ipv6_address_mode", "slaac").with("ipv6_ra_mode", "slaac"),
+                Purpose::Control => {
+                    subnet.with("ipv6_address_mode", "slaac").with("ipv6_ra_mode", "slaac")
+                }
                 _ => subnet.with("gateway_ip", Expr::NULL).with("enable_dhcp", false),
             };
             template.resource(&format!("{name}_subnet_v6"), subnet)

@@ -28,7 +28,8 @@ pub(crate) fn server_port(
     let mut id_of = |property: &str, what: &str, wire| {
         source(property, Parameter::string(format!("ID of the {what} {name}.")), wire)
     };
-    let net = id_of(&format!("{stem}_network"), "network", Wire::NetworkId(*id)).unwrap_or(Expr::NULL);
+    let net =
+        id_of(&format!("{stem}_network"), "network", Wire::NetworkId(*id)).unwrap_or(Expr::NULL);
     let mut subnets = vec![id_of(&subnet_output(network), "subnet of", Wire::SubnetId(*id))];
     if network.ipv6_cidr.is_some() {
         subnets.push(id_of(&subnet_v6_output(network), "IPv6 subnet of", Wire::SubnetV6Id(*id)));
@@ -41,8 +42,9 @@ pub(crate) fn server_port(
         source(property, optional(Parameter::new(Json, description)), Wire::Role(wire))
     };
     let groups = list("security_groups", "IDs of its security groups.", RoleWire::SecurityGroups);
-    let pairs = (network.purpose == Purpose::Control)
-        .then(|| list("address_pairs", "Other addresses that it may send from.", RoleWire::AddressPairs));
+    let pairs = (network.purpose == Purpose::Control).then(|| {
+        list("address_pairs", "Other addresses that it may send from.", RoleWire::AddressPairs)
+    });
     Resource::new("OS::Neutron::Port")
         .with("network", net)
         // Only a network's owner may say so. Without port security, Neutron refuses the groups.
@@ -80,7 +82,12 @@ type Attributes = Box<dyn Fn(Vec<Expr>) -> Expr>;
 
 impl Nic {
     /// `role` is set if the fragment is made for one.
-    pub(super) fn build(fragment: &mut Fragment<'_>, network: &Network, role: Option<&Role>, platform: Platform) -> Self {
+    pub(super) fn build(
+        fragment: &mut Fragment<'_>,
+        network: &Network,
+        role: Option<&Role>,
+        platform: Platform,
+    ) -> Self {
         let is_control = network.purpose == Purpose::Control;
         // The provisioning network is the cloud's: its subnet and its port security are not ours.
         let is_foreign = is_control && platform == Platform::Baremetal;
@@ -96,8 +103,9 @@ impl Nic {
         let cidr = fragment.setting(NetworkSettings::cidr.of(network.id));
         let foreign_cidr = || attribute(vec!["subnets".into(), 0.into(), "cidr".into()]);
         // DHCP or the config drive sets up the control network.
-        let mut take =
-            |key: SettingId| if is_control { None } else { fragment.setting(key.key.of(network.id)) };
+        let mut take = |key: SettingId| {
+            if is_control { None } else { fragment.setting(key.key.of(network.id)) }
+        };
         let values = [
             ("network", Some(network.name.as_str().into())),
             ("purpose", Some(network.purpose.to_string().into())),
@@ -116,8 +124,14 @@ impl Nic {
     }
 }
 
-fn made_here(fragment: &mut Fragment<'_>, network: &Network, role: Option<&Role>, is_foreign: bool) -> (Expr, Attributes) {
-    let has_pairs = fragment.topology.has_kubernetes() && role.is_none_or(|it| it.node_type.is_in_cluster());
+fn made_here(
+    fragment: &mut Fragment<'_>,
+    network: &Network,
+    role: Option<&Role>,
+    is_foreign: bool,
+) -> (Expr, Attributes) {
+    let has_pairs =
+        fragment.topology.has_kubernetes() && role.is_none_or(|it| it.node_type.is_in_cluster());
     let mut first_input = None;
     let port = server_port(network, |name, parameter, wire| {
         let is_idle = wire == Wire::Role(RoleWire::AddressPairs) && !has_pairs;
@@ -125,14 +139,19 @@ fn made_here(fragment: &mut Fragment<'_>, network: &Network, role: Option<&Role>
         first_input.get_or_insert(input.clone());
         Some(input)
     });
-    let port = if is_foreign { Resource::new("OS::Neutron::Port").with_some("network", first_input) } else { port };
+    let port = if is_foreign {
+        Resource::new("OS::Neutron::Port").with_some("network", first_input)
+    } else {
+        port
+    };
     let port = fragment.template.resource(&format!("{}_port", network.name), port);
     ((&port).into(), Box::new(move |path| port.attribute_at(path)))
 }
 
 /// The top template hands over the ports of the whole group, by attribute and then by index.
 fn made_earlier(fragment: &mut Fragment<'_>, network: &Network) -> (Expr, Attributes) {
-    let parameter = Parameter::new(Json, "The ports of the whole group.").default(serde_json::json!({}));
+    let parameter =
+        Parameter::new(Json, "The ports of the whole group.").default(serde_json::json!({}));
     let wire = Wire::Role(RoleWire::EarlyPorts(network.id));
     let ports = fragment.input(&format!("{}_ports", network.name), parameter, wire);
     let index = fragment.index();

@@ -49,7 +49,8 @@ fn server<'a>(
 
 fn export_floating_ip(fragment: &mut Fragment<'_>, output: &str, port: &ResourceRef) {
     let public_network = fragment.setting(Cloud::public_network);
-    let address = fragment.template.resource("floating_ip", floating_ip(public_network, port.into()));
+    let address =
+        fragment.template.resource("floating_ip", floating_ip(public_network, port.into()));
     fragment.template.output(
         output,
         "Floating IP of the router.",

@@ -30,7 +30,9 @@ pub(super) fn build<'t>(
     let names = Vec::from_iter(networks.iter().map(|network| network.name.as_str())).join(", ");
     let description = match (platform, role) {
         (Platform::Virtual, None) => format!("A server on {names}."),
-        (Platform::Virtual, Some(role)) => format!("A server of the role {}, on {names}.", role.name),
+        (Platform::Virtual, Some(role)) => {
+            format!("A server of the role {}, on {names}.", role.name)
+        }
         (Platform::Baremetal, _) => format!("A bare-metal server, with addresses for {names}."),
     };
     let mut fragment = Fragment::new(topology, description);
@@ -40,7 +42,8 @@ pub(super) fn build<'t>(
     fragment.heading("Networks");
     let has_floating_ip = role.is_none_or(|it| it.floating_ip);
     let public_network = has_floating_ip.then(|| fragment.setting(Cloud::public_network));
-    let ports = Vec::from_iter(networks.iter().map(|it| Nic::build(&mut fragment, it, role, platform)));
+    let ports =
+        Vec::from_iter(networks.iter().map(|it| Nic::build(&mut fragment, it, role, platform)));
     role.into_iter().for_each(|role| join_load_balancer(&mut fragment, role, &ports[0]));
     fragment.heading("Boot");
     let mut values = BootValues::take(&mut fragment, &networks, role);
@@ -52,7 +55,8 @@ pub(super) fn build<'t>(
     match (platform, public_network) {
         (Platform::Baremetal, _) => values.add("baremetal", true.into()),
         (Platform::Virtual, Some(network)) => {
-            let floating = template.resource("floating_ip", floating_ip(network, ports[0].port.clone()));
+            let floating =
+                template.resource("floating_ip", floating_ip(network, ports[0].port.clone()));
             public_address = floating.attribute("floating_ip_address");
             values.add("public_address", public_address.clone());
         }
@@ -64,7 +68,8 @@ pub(super) fn build<'t>(
 
     // On bare metal, the ports after the first only reserve addresses.
     let plugged = if platform == Platform::Virtual { ports.len() } else { 1 };
-    let script = own_script.unwrap_or_else(|| boot_script::build(template, boot, &values, &networks[..plugged]));
+    let script = own_script
+        .unwrap_or_else(|| boot_script::build(template, boot, &values, &networks[..plugged]));
     let contents = [(boot::SCRIPT_MARK, script), (boot::VALUES_MARK, values.to_expr())];
     let server = machine
         .server(template, role)
@@ -78,9 +83,17 @@ pub(super) fn build<'t>(
     }
     let report = wait.finish(template, &handle, &server, &values);
 
-    template.output(PUBLIC_ADDRESS_OUTPUT, "Address at which the server is reached from outside.", public_address);
+    template.output(
+        PUBLIC_ADDRESS_OUTPUT,
+        "Address at which the server is reached from outside.",
+        public_address,
+    );
     for (network, nic) in networks.iter().zip(ports) {
-        template.output(&network.address_output, &format!("Address on {}.", network.name), nic.address);
+        template.output(
+            &network.address_output,
+            &format!("Address on {}.", network.name),
+            nic.address,
+        );
     }
     template.output(SIGNAL_OUTPUT, "What the boot script reported, as JSON text.", report);
     let handed = fragment.boot_wires.iter().map(|(name, _)| name.clone());
@@ -94,17 +107,30 @@ fn own_script(fragment: &mut Fragment<'_>, role: &Role) -> Option<Expr> {
         return Some(Expr::get_file(&format!("../{}", boot::script_path(role))));
     }
     // Heat takes the members of a group in turn only for a change to their properties.
-    Some(fragment.input("boot_script", Parameter::string("The boot script."), Wire::Role(RoleWire::Script)))
+    Some(fragment.input(
+        "boot_script",
+        Parameter::string("The boot script."),
+        Wire::Role(RoleWire::Script),
+    ))
 }
 
 fn join_load_balancer(fragment: &mut Fragment<'_>, role: &Role, nic: &Nic) {
     let topology = fragment.topology;
-    if !topology.api.is_some_and(|api| api.managers == role.id && api.endpoint == Endpoint::Octavia) {
+    if !topology.api.is_some_and(|api| api.managers == role.id && api.endpoint == Endpoint::Octavia)
+    {
         return;
     }
     let (control, text) = (topology.control(), Parameter::string);
-    let pool = fragment.input("api_pool", text("ID of the API's pool."), Wire::Role(RoleWire::Api(ApiWire::Pool)));
-    let subnet = fragment.input(&subnet_output(control), text("ID of the subnet."), Wire::SubnetId(control.id));
+    let pool = fragment.input(
+        "api_pool",
+        text("ID of the API's pool."),
+        Wire::Role(RoleWire::Api(ApiWire::Pool)),
+    );
+    let subnet = fragment.input(
+        &subnet_output(control),
+        text("ID of the subnet."),
+        Wire::SubnetId(control.id),
+    );
     let member = Resource::new("OS::Octavia::PoolMember")
         .with("pool", pool)
         .with("subnet", subnet)

@@ -40,7 +40,12 @@ pub(super) fn of_type(role: Option<&Role>) -> Resource {
     Resource::new("OS::Cinder::Volume").with_some("volume_type", volume_type)
 }
 
-pub(super) fn attach(template: &mut Template, role: Option<&Role>, server: &ResourceRef, [count, size]: [Expr; 2]) {
+pub(super) fn attach(
+    template: &mut Template,
+    role: Option<&Role>,
+    server: &ResourceRef,
+    [count, size]: [Expr; 2],
+) {
     let has_volumes = template.condition("has_volumes", Expr::differs(count.clone(), 0));
     let volume = Resource::new(file(role)).with("server", server).with("size", size);
     template.resource("volumes", Resource::group(count, volume).only_if(&has_volumes));

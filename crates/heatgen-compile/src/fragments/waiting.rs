@@ -43,12 +43,21 @@ impl Wait {
     }
 
     /// Gives what the node reports.
-    pub(super) fn finish(self, template: &mut Template, handle: &ResourceRef, server: &ResourceRef, values: &BootValues) -> Expr {
+    pub(super) fn finish(
+        self,
+        template: &mut Template,
+        handle: &ResourceRef,
+        server: &ResourceRef,
+        values: &BootValues,
+    ) -> Expr {
         let (name, wait) = match self {
             // Its clock starts when it is created, so it waits for the server to exist.
             Self::Once { .. } => {
                 let wait = Resource::new("OS::Heat::WaitCondition").after([server]);
-                ("wait_condition", wait.with("handle", handle).with_some("timeout", values.get("boot_timeout")))
+                (
+                    "wait_condition",
+                    wait.with("handle", handle).with_some("timeout", values.get("boot_timeout")),
+                )
             }
             Self::EachTime { config } => {
                 let wait = deployment(config, key(handle), "HEAT_SIGNAL");

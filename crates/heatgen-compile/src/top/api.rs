@@ -29,9 +29,14 @@ pub(super) fn declare(top: &mut Top<'_>, groups: &Groups) -> Option<ApiAddress> 
         }
     };
     let floating = floating_ip(top.setting(Cloud::public_network), port).after(top.hub());
-    let public = top.template.resource("api_floating_ip", floating).attribute("floating_ip_address");
+    let public =
+        top.template.resource("api_floating_ip", floating).attribute("floating_ip_address");
     let url = Expr::list(["https://".into(), public.clone(), format!(":{}", Api::PORT).into()]);
-    top.template.output("api_url", "Where `admins` reach the Kubernetes API.", Expr::list_join("", url));
+    top.template.output(
+        "api_url",
+        "Where `admins` reach the Kubernetes API.",
+        Expr::list_join("", url),
+    );
     Some(ApiAddress { private, public, pool })
 }
 
@@ -46,14 +51,18 @@ fn virtual_ip(top: &mut Top<'_>, groups: Option<&Vec<ResourceRef>>) -> ResourceR
 
 fn load_balancer(top: &mut Top<'_>) -> (ResourceRef, ResourceRef) {
     let control = top.topology.control().id;
-    let balancer = Resource::new("OS::Octavia::LoadBalancer").with_some("vip_subnet", top.value(Wire::SubnetId(control)));
+    let balancer = Resource::new("OS::Octavia::LoadBalancer")
+        .with_some("vip_subnet", top.value(Wire::SubnetId(control)));
     let balancer = top.template.resource("api_load_balancer", balancer);
     let nodes = Expr::list(top.setting(NetworkSettings::cidr.of(control)));
     let listener = Resource::new("OS::Octavia::Listener")
         .with("loadbalancer", &balancer)
         .with("protocol", "TCP")
         .with("protocol_port", u32::from(Api::PORT))
-        .with("allowed_cidrs", Expr::list_concat(top.setting(Cloud::admins).into_iter().chain([nodes])));
+        .with(
+            "allowed_cidrs",
+            Expr::list_concat(top.setting(Cloud::admins).into_iter().chain([nodes])),
+        );
     let listener = top.template.resource("api_listener", listener);
     let pool = Resource::new("OS::Octavia::Pool")
         .with("listener", &listener)

@@ -93,7 +93,9 @@ impl Top<'_> {
 
     /// Declares the resource of the first of `networks`, which serves them all.
     fn declare_network(&mut self, networks: &[&Network], after: &[ResourceRef]) -> ResourceRef {
-        let resource = self.instance(&Mapping::of(&networks[0].fragment), |wire| self.value(wire)).after(after);
+        let resource = self
+            .instance(&Mapping::of(&networks[0].fragment), |wire| self.value(wire))
+            .after(after);
         let resource = self.template.resource(&networks[0].resource, resource);
         self.networks.extend(networks.iter().map(|network| (network.id, resource.clone())));
         resource

@@ -18,7 +18,9 @@ pub(super) fn declare(roles: &mut Roles<'_, '_>) {
     for (position, output) in topology.outputs.iter().enumerate() {
         let part = |(mark, part): &(String, OutputPart)| match *part {
             OutputPart::Addresses(peers) => (mark.clone(), roles.addresses(&[peers])),
-            OutputPart::Parameter(id) => (mark.clone(), roles.top.setting(id).unwrap_or(Expr::NULL)),
+            OutputPart::Parameter(id) => {
+                (mark.clone(), roles.top.setting(id).unwrap_or(Expr::NULL))
+            }
         };
         let text = output.text.as_str();
         let value = match &output.parts[..] {
@@ -41,9 +43,14 @@ fn all_in_one(top: &mut Top<'_>) -> Option<Condition> {
 fn of_role(roles: &mut Roles<'_, '_>, role: &Role, all_in_one: Option<&Condition>) {
     let (name, resource) = (&role.name, &roles.declared[&role.id]);
     let (template, topology) = (&mut roles.top.template, roles.top.topology);
-    let whom = if role.single { format!("the server {name}") } else { format!("each server in {name}") };
+    let whom =
+        if role.single { format!("the server {name}") } else { format!("each server in {name}") };
     let address = if role.floating_ip { "Floating IP" } else { "Address" };
-    template.output(&format!("{name}_ips"), &format!("{address} of {whom}."), resource.attribute(PUBLIC_ADDRESS_OUTPUT));
+    template.output(
+        &format!("{name}_ips"),
+        &format!("{address} of {whom}."),
+        resource.attribute(PUBLIC_ADDRESS_OUTPUT),
+    );
     template.output(
         &format!("{name}_wc_data"),
         &format!("What {whom} reported when it was ready."),
@@ -54,8 +61,10 @@ fn of_role(roles: &mut Roles<'_, '_>, role: &Role, all_in_one: Option<&Condition
         let mut description = format!("Address on {} of {whom}.", network.name);
         let mut addresses = resource.attribute(&network.address_output);
         if let Some((condition, stand_in)) = all_in_one.zip(role.all_in_one_stand_in) {
-            description += &format!(" In an all-in-one cluster, that of {}.", topology[stand_in].name);
-            addresses = condition.choose(roles.declared[&stand_in].attribute(&network.address_output), addresses);
+            description +=
+                &format!(" In an all-in-one cluster, that of {}.", topology[stand_in].name);
+            addresses = condition
+                .choose(roles.declared[&stand_in].attribute(&network.address_output), addresses);
         }
         template.output(output, &description, addresses);
     }

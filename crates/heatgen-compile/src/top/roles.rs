@@ -4,7 +4,9 @@ use std::collections::BTreeMap;
 
 use heatgen_hot::build::{Expr, Resource, ResourceRef};
 use heatgen_model::settings::{Booting, Cloud, Key, Kubernetes, RoleSettings};
-use heatgen_model::{AntiAffinity, Endpoint, NetworkId, NodeType, Owner, Peers, Role, RoleId, Spelt};
+use heatgen_model::{
+    AntiAffinity, Endpoint, NetworkId, NodeType, Owner, Peers, Role, RoleId, Spelt,
+};
 use indexmap::IndexMap;
 
 use super::api::{self, ApiAddress};
@@ -19,12 +21,24 @@ use crate::registry::Mapping;
 pub(super) fn declare(top: &mut Top<'_>, boot: &Boot) -> BTreeMap<String, String> {
     let topology = top.topology;
     let secrets = Secrets::declare(top);
-    let report_config =
-        topology.waits_for_replacements.then(|| top.template.resource("boot_report", fragments::report_config()));
+    let report_config = topology
+        .waits_for_replacements
+        .then(|| top.template.resource("boot_report", fragments::report_config()));
     let groups = security::declare(top);
     let api = api::declare(top, &groups);
     let (server_groups, early_ports, declared, scripts) = Default::default();
-    let mut roles = Roles { top, boot, secrets, report_config, groups, api, server_groups, early_ports, declared, scripts };
+    let mut roles = Roles {
+        top,
+        boot,
+        secrets,
+        report_config,
+        groups,
+        api,
+        server_groups,
+        early_ports,
+        declared,
+        scripts,
+    };
     topology.roles.iter().for_each(|role| roles.declare(role));
     outputs::declare(&mut roles);
     roles.scripts
@@ -66,17 +80,24 @@ impl Roles<'_, '_> {
         let earlier = role.waits_for.iter().map(|other| &self.declared[other]);
         let resource = self.one_for_each_server(role, server).after(self.top.hub()).after(earlier);
         let is_quorum = topology.api.is_some_and(|api| api.managers == role.id);
-        let resource = self.top.template.resource(&role.name, if is_quorum { resource.one_at_a_time() } else { resource });
+        let resource = self
+            .top
+            .template
+            .resource(&role.name, if is_quorum { resource.one_at_a_time() } else { resource });
         if let Some(config) = self.report_config.as_ref().filter(|_| is_quorum) {
             self.top.template.comment("A manager that finds this record never founds a cluster.");
-            self.top.template.resource("founded", fragments::founding_record(config.into()).after([&resource]));
+            self.top
+                .template
+                .resource("founded", fragments::founding_record(config.into()).after([&resource]));
         }
         self.declared.insert(role.id, resource);
     }
 
     fn one_for_each_server(&self, role: &Role, resource: Resource) -> Resource {
         let removed = self.top.setting(RoleSettings::removed.of(role.id));
-        let Some((count, removed)) = self.top.setting(role.count_key()).zip(removed) else { return resource };
+        let Some((count, removed)) = self.top.setting(role.count_key()).zip(removed) else {
+            return resource;
+        };
         Resource::group(count, resource)
             .with("removal_policies", Expr::list([Expr::map([("resource_list", removed)])]))
             // The list alone decides, so the files always say which members exist.
@@ -85,8 +106,10 @@ impl Roles<'_, '_> {
 
     fn declare_server_group(&mut self, role: &Role) {
         let Some(strength) = role.anti_affinity else { return };
-        let policy = if strength == AntiAffinity::Soft { "soft-anti-affinity" } else { "anti-affinity" };
-        let group = Resource::new("OS::Nova::ServerGroup").with("policies", Expr::list([policy]).inline());
+        let policy =
+            if strength == AntiAffinity::Soft { "soft-anti-affinity" } else { "anti-affinity" };
+        let group =
+            Resource::new("OS::Nova::ServerGroup").with("policies", Expr::list([policy]).inline());
         let group = self.top.template.resource(&format!("{}_server_group", role.name), group);
         self.server_groups.insert(role.id, group);
     }
@@ -95,7 +118,8 @@ impl Roles<'_, '_> {
         let network = &self.top.topology[network];
         let port = fragments::server_port(network, |_, _, wire| self.value(role, wire));
         let ports = self.one_for_each_server(role, port);
-        let ports = self.top.template.resource(&format!("{}_{}_ports", role.name, network.name), ports);
+        let ports =
+            self.top.template.resource(&format!("{}_{}_ports", role.name, network.name), ports);
         self.early_ports.insert(Peers { role: role.id, network: network.id }, ports);
     }
 
@@ -103,19 +127,27 @@ impl Roles<'_, '_> {
     fn boot_values(&mut self, role: &Role, fragment: &Mapping) -> Option<Expr> {
         let topology = self.top.topology;
         let fragment = self.top.fragments.get(fragment).filter(|_| topology.api.is_some())?;
-        let value = |(name, wire): &(String, Wire)| Some((name.clone(), *wire, self.value(role, *wire)?));
+        let value =
+            |(name, wire): &(String, Wire)| Some((name.clone(), *wire, self.value(role, *wire)?));
         let values = Vec::from_iter(fragment.boot_wires.iter().filter_map(value));
         let is_withheld = |name: &&String| {
-            fragment.boot_wires.iter().any(|it| it.0 == **name) && values.iter().all(|it| it.0 != **name)
+            fragment.boot_wires.iter().any(|it| it.0 == **name)
+                && values.iter().all(|it| it.0 != **name)
         };
-        let handed = Vec::from_iter(fragment.value_names.iter().filter(|it| !is_withheld(it)).map(String::as_str));
+        let handed = Vec::from_iter(
+            fragment.value_names.iter().filter(|it| !is_withheld(it)).map(String::as_str),
+        );
         let script = self.boot.script_of(topology, role, &handed);
         // `functions_override` may read what the project has declared.
         let is_declared = |wire| match wire {
-            Wire::Setting(id) | Wire::Role(RoleWire::Entrusted(id)) => matches!(id.owner, Owner::Project(_)),
+            Wire::Setting(id) | Wire::Role(RoleWire::Entrusted(id)) => {
+                matches!(id.owner, Owner::Project(_))
+            }
             _ => matches!(wire, Wire::Role(RoleWire::AllPeers | RoleWire::Peers(_))),
         };
-        let read = values.into_iter().filter(|(name, wire, _)| is_declared(*wire) || script.contains(name.as_str()));
+        let read = values
+            .into_iter()
+            .filter(|(name, wire, _)| is_declared(*wire) || script.contains(name.as_str()));
         let values = Expr::map(read.map(|(name, _, value)| (name, value)));
         self.scripts.insert(boot::script_path(role), script);
         Some(values)
@@ -141,7 +173,9 @@ impl Roles<'_, '_> {
             RoleWire::KeyName => Some(self.secrets.key_pair.clone()),
             RoleWire::Setting(key) => top.setting(key.of(role.id)),
             RoleWire::Image => own_or(RoleSettings::image, Cloud::image),
-            RoleWire::AvailabilityZone => own_or(RoleSettings::availability_zone, Cloud::availability_zone),
+            RoleWire::AvailabilityZone => {
+                own_or(RoleSettings::availability_zone, Cloud::availability_zone)
+            }
             RoleWire::Timeout if is_first => top.setting(Booting::first_node_timeout),
             RoleWire::Timeout => top.setting(Booting::timeout),
             RoleWire::ServerGroup => self.server_groups.get(&role.id).map(Expr::from),
@@ -149,18 +183,24 @@ impl Roles<'_, '_> {
             RoleWire::AddressPairs => self.address_pairs(role),
             RoleWire::EarlyPorts(network) => {
                 let ports = &self.early_ports[&Peers { role: role.id, network }];
-                let by_index = ["mac_address", "fixed_ips"].map(|it| (it, ports.attribute_at(["attributes", it])));
+                let by_index = ["mac_address", "fixed_ips"]
+                    .map(|it| (it, ports.attribute_at(["attributes", it])));
                 Some(Expr::map([("id", ports.attribute("refs_map"))].into_iter().chain(by_index)))
             }
             RoleWire::AllPeers => (!role.peers.is_empty()).then(|| self.addresses(&role.peers)),
             RoleWire::Peers(peers) => Some(self.addresses(&[peers])),
             RoleWire::FirstNodeAddress => {
-                let first = topology.first_node().filter(|first| role.waits_for.contains(&first.id))?;
+                let first =
+                    topology.first_node().filter(|first| role.waits_for.contains(&first.id))?;
                 Some(self.addresses(&[Peers { role: first.id, network: topology.control().id }]))
             }
-            RoleWire::Entrusted(id) => top.setting(id).filter(|_| topology.entrusts(&topology.settings[id], role)),
+            RoleWire::Entrusted(id) => {
+                top.setting(id).filter(|_| topology.entrusts(&topology.settings[id], role))
+            }
             RoleWire::WorkerSecret => secret(&self.secrets.worker, role.node_type.is_in_cluster()),
-            RoleWire::ManagerSecret => secret(&self.secrets.manager, is_first || role.node_type == NodeType::Manager),
+            RoleWire::ManagerSecret => {
+                secret(&self.secrets.manager, is_first || role.node_type == NodeType::Manager)
+            }
             RoleWire::AdminPassword => secret(&self.secrets.admin_password, is_first),
             RoleWire::Api(wire) => self.of_api(role, wire),
             RoleWire::Script => Some(Expr::get_file(&boot::script_path(role))),
@@ -170,11 +210,14 @@ impl Roles<'_, '_> {
 
     fn of_api(&self, role: &Role, wire: ApiWire) -> Option<Expr> {
         let topology = self.top.topology;
-        let (api, address) = topology.api.zip(self.api.as_ref()).filter(|_| role.node_type.is_in_cluster())?;
+        let (api, address) =
+            topology.api.zip(self.api.as_ref()).filter(|_| role.node_type.is_in_cluster())?;
         match wire {
             ApiWire::Installer => Some("kubeadm".into()),
             ApiWire::Address => Some(address.private.clone()),
-            ApiWire::Managers => Some(self.addresses(&[Peers { role: api.managers, network: topology.control().id }])),
+            ApiWire::Managers => Some(
+                self.addresses(&[Peers { role: api.managers, network: topology.control().id }]),
+            ),
             _ if role.id != api.managers => None,
             ApiWire::Endpoint => Some(api.endpoint.to_string().into()),
             ApiWire::PublicAddress => Some(address.public.clone()),
@@ -185,10 +228,17 @@ impl Roles<'_, '_> {
 
     /// What a node sends from, beside its own address.
     fn address_pairs(&self, role: &Role) -> Option<Expr> {
-        let pods = self.top.setting(Kubernetes::pod_cidr).filter(|_| role.node_type.is_in_cluster())?;
-        let holds_it = self.top.topology.api.is_some_and(|api| api.managers == role.id && api.endpoint == Endpoint::Vip);
+        let pods =
+            self.top.setting(Kubernetes::pod_cidr).filter(|_| role.node_type.is_in_cluster())?;
+        let holds_it = self
+            .top
+            .topology
+            .api
+            .is_some_and(|api| api.managers == role.id && api.endpoint == Endpoint::Vip);
         let virtual_ip = self.api.as_ref().filter(|_| holds_it).map(|it| it.private.clone());
-        Some(Expr::list([pods].into_iter().chain(virtual_ip).map(|it| Expr::map([("ip_address", it)]))))
+        Some(Expr::list(
+            [pods].into_iter().chain(virtual_ip).map(|it| Expr::map([("ip_address", it)])),
+        ))
     }
 
     /// With commas between them.
@@ -198,7 +248,8 @@ impl Roles<'_, '_> {
             Some(ports) => ports.attribute_at(address_path(0)),
             None => self.declared[&peers.role].attribute(&topology[peers.network].address_output),
         };
-        let as_list = |it: &Peers| if topology[it.role].single { Expr::list([read(it)]) } else { read(it) };
+        let as_list =
+            |it: &Peers| if topology[it.role].single { Expr::list([read(it)]) } else { read(it) };
         match kinds {
             [one] if topology[one.role].single => read(one),
             _ => Expr::list_join(",", Expr::list_concat(kinds.iter().map(as_list))),

@@ -62,6 +62,7 @@ fn instance(
     fragment: &Mapping,
     condition: &Condition,
 ) -> ResourceRef {
-    let resource = top.instance(fragment, |wire| top.value(wire)).only_if(condition).after(top.hub());
+    let resource =
+        top.instance(fragment, |wire| top.value(wire)).only_if(condition).after(top.hub());
     top.template.resource(name, resource)
 }

@@ -27,16 +27,25 @@ pub(super) fn declare(top: &mut Top<'_>) -> Groups {
     let cluster = guarded.iter().any(|it| it.node_type.is_in_cluster()).then(|| rules.of_cluster());
     // Two roles may admit each other, so a rule names a group that has no rules itself.
     for sender in guarded.iter().flat_map(|role| &role.allow).map(|rule| rule.from) {
-        if let Sender::Role(id) = sender && !rules.members.contains_key(&id) {
+        if let Sender::Role(id) = sender
+            && !rules.members.contains_key(&id)
+        {
             let name = &topology[id].name;
-            let members = rules.group(&format!("{name}_members"), format!("Marks the role {name}."), None);
+            let members =
+                rules.group(&format!("{name}_members"), format!("Marks the role {name}."), None);
             rules.members.insert(id, members);
         }
     }
     let groups = |role: &&Role| {
         let own = rules.of_role(role);
         let cluster = cluster.clone().filter(|_| role.node_type.is_in_cluster());
-        (role.id, [Some(own), cluster, rules.members.get(&role.id).cloned()].into_iter().flatten().collect())
+        (
+            role.id,
+            [Some(own), cluster, rules.members.get(&role.id).cloned()]
+                .into_iter()
+                .flatten()
+                .collect(),
+        )
     };
     guarded.iter().map(groups).collect()
 }
@@ -55,35 +64,56 @@ impl Rules<'_, '_> {
 
     fn of_cluster(&mut self) -> ResourceRef {
         let rules = Expr::list(self.from_group(Protocol::Any, None, None));
-        self.group("cluster_security_group", "The nodes and their pods reach each other.".into(), Some(rules))
+        self.group(
+            "cluster_security_group",
+            "The nodes and their pods reach each other.".into(),
+            Some(rules),
+        )
     }
 
     fn of_role(&mut self, role: &Role) -> ResourceRef {
         let (mut fixed, mut lists) = (Vec::new(), Vec::new());
         for &AllowRule { protocol, ports, from } in &role.allow {
             let ports = ports.map(|it| [it.first, it.last]);
-            let from_range = |range, is_ipv6| rule(protocol, ports, is_ipv6, [("remote_ip_prefix", range)]);
+            let from_range =
+                |range, is_ipv6| rule(protocol, ports, is_ipv6, [("remote_ip_prefix", range)]);
             match from {
-                Sender::Range(range) => fixed.push(from_range(range.to_string().into(), range.addr().is_ipv6())),
-                Sender::Role(id) => fixed.extend(self.from_group(protocol, ports, self.members.get(&id))),
+                Sender::Range(range) => {
+                    fixed.push(from_range(range.to_string().into(), range.addr().is_ipv6()))
+                }
+                Sender::Role(id) => {
+                    fixed.extend(self.from_group(protocol, ports, self.members.get(&id)))
+                }
                 Sender::ControlNetwork => {
-                    let cidr = self.top.setting(NetworkSettings::cidr.of(self.top.topology.control().id));
+                    let cidr =
+                        self.top.setting(NetworkSettings::cidr.of(self.top.topology.control().id));
                     fixed.extend(cidr.map(|cidr| from_range(cidr, false)));
                 }
                 Sender::Admins => {
                     let admins = self.top.setting(Cloud::admins);
-                    lists.extend(admins.map(|it| Expr::repeat(RANGE, it, from_range(RANGE.into(), false))));
+                    lists.extend(
+                        admins.map(|it| Expr::repeat(RANGE, it, from_range(RANGE.into(), false))),
+                    );
                 }
             }
         }
         lists.extend((!fixed.is_empty()).then(|| Expr::list(fixed)));
         let rules = (!lists.is_empty()).then(|| Expr::list_concat(lists));
         let name = &role.name;
-        self.group(&format!("{name}_security_group"), format!("What may reach the role {name}."), rules)
+        self.group(
+            &format!("{name}_security_group"),
+            format!("What may reach the role {name}."),
+            rules,
+        )
     }
 
     /// With no `group`, from the members of the rule's own.
-    fn from_group(&self, protocol: Protocol, ports: Option<[u16; 2]>, group: Option<&ResourceRef>) -> Vec<Expr> {
+    fn from_group(
+        &self,
+        protocol: Protocol,
+        ports: Option<[u16; 2]>,
+        group: Option<&ResourceRef>,
+    ) -> Vec<Expr> {
         let remote = || {
             let id = group.map(|group| ("remote_group_id", group.into()));
             [("remote_mode", "remote_group_id".into())].into_iter().chain(id)
@@ -93,7 +123,12 @@ impl Rules<'_, '_> {
     }
 }
 
-fn rule(protocol: Protocol, ports: Option<[u16; 2]>, is_ipv6: bool, remote: impl IntoIterator<Item = (&'static str, Expr)>) -> Expr {
+fn rule(
+    protocol: Protocol,
+    ports: Option<[u16; 2]>,
+    is_ipv6: bool,
+    remote: impl IntoIterator<Item = (&'static str, Expr)>,
+) -> Expr {
     let protocol = match protocol {
         Protocol::Any => None,
         Protocol::Icmp if is_ipv6 => Some("ipv6-icmp"),
@@ -102,5 +137,8 @@ fn rule(protocol: Protocol, ports: Option<[u16; 2]>, is_ipv6: bool, remote: impl
     let named = [("ethertype", is_ipv6.then_some("IPv6")), ("protocol", protocol)];
     let named = named.into_iter().filter_map(|(key, value)| Some((key, Expr::from(value?))));
     let ports = ports.into_iter().flatten().map(|port| u32::from(port).into());
-    Expr::map(named.chain(["port_range_min", "port_range_max"].into_iter().zip(ports)).chain(remote)).inline()
+    Expr::map(
+        named.chain(["port_range_min", "port_range_max"].into_iter().zip(ports)).chain(remote),
+    )
+    .inline()
 }

@@ -48,7 +48,11 @@ impl Expr {
 
     pub fn list_concat(lists: impl IntoIterator<Item = Self>) -> Self {
         let mut lists = Vec::from_iter(lists);
-        if lists.len() == 1 { lists.remove(0) } else { Self::call("list_concat", Self::list(lists)) }
+        if lists.len() == 1 {
+            lists.remove(0)
+        } else {
+            Self::call("list_concat", Self::list(lists))
+        }
     }
 
     pub fn map_merge(maps: impl IntoIterator<Item = Self>) -> Self {
@@ -100,7 +104,10 @@ impl Expr {
     }
 
     /// The part at `keys` of the parameter that this reads. `None` if it reads no whole parameter.
-    pub fn within_parameter<K: Into<Self>>(self, keys: impl IntoIterator<Item = K>) -> Option<Self> {
+    pub fn within_parameter<K: Into<Self>>(
+        self,
+        keys: impl IntoIterator<Item = K>,
+    ) -> Option<Self> {
         let Tree::Inline(call) = self.0 else { return None };
         let Tree::Map(entries) = &*call else { return None };
         let [(function, name @ Tree::Text(_))] = entries.as_slice() else { return None };

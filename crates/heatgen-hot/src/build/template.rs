@@ -147,7 +147,13 @@ impl Template {
     }
 }
 
-fn write_section(writer: &mut Writer, name: &'static str, entries: &[Declaration], is_tight: bool, headings_stand_apart: bool) {
+fn write_section(
+    writer: &mut Writer,
+    name: &'static str,
+    entries: &[Declaration],
+    is_tight: bool,
+    headings_stand_apart: bool,
+) {
     writer.empty_line();
     writer.section(name);
     for (position, entry) in entries.iter().enumerate() {

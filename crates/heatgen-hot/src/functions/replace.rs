@@ -18,21 +18,21 @@ pub enum Segment<'a> {
 pub fn segments<'a>(template: &'a str, params: &'a Map) -> Vec<Segment<'a>> {
     let mut keys: Vec<_> = params.keys().filter(|key| !key.is_empty()).collect();
     keys.sort_by_cached_key(|&key| (Reverse(key.chars().count()), key));
-    let mut segments = vec![Segment::Kept(template)];
+    let (mut segments, mut cut) = (vec![Segment::Kept(template)], Vec::new());
     for key in keys {
         let finder = memmem::Finder::new(key);
-        for segment in std::mem::take(&mut segments) {
-            let Segment::Kept(text) = segment else {
-                segments.push(segment);
+        for segment in segments.drain(..) {
+            let (Segment::Kept(text), mut start) = (segment, 0) else {
+                cut.push(segment);
                 continue;
             };
-            let mut start = 0;
-            for at in finder.find_iter(text.as_bytes()) {
-                segments.extend([Segment::Kept(&text[start..at]), Segment::Key(key)]);
+            while let Some(at) = finder.find(&text.as_bytes()[start..]).map(|at| start + at) {
+                cut.extend([Segment::Kept(&text[start..at]), Segment::Key(key)]);
                 start = at + key.len();
             }
-            segments.push(Segment::Kept(&text[start..]));
+            cut.push(Segment::Kept(&text[start..]));
         }
+        std::mem::swap(&mut segments, &mut cut);
     }
     segments
 }

@@ -20,7 +20,8 @@ pub(super) fn check(cluster: &Candidate<'_>, problems: &mut Problems) {
         problems.report(warning.help("name the ranges that you connect from"));
     }
     if cluster.cloud.baremetal && cluster.topology.control().port_security {
-        let error = Diagnostic::error("on bare metal, no security group guards the control network");
+        let error =
+            Diagnostic::error("on bare metal, no security group guards the control network");
         let error = cluster.blame(error, &[(Cloud::baremetal.id, "")]);
         problems.report(error.help("turn the network's `port_security` off in heatgen.yaml"));
     }

@@ -111,7 +111,8 @@ impl Plan<'_> {
     fn ipv6_sorts_first(&self) -> Option<Diagnostic> {
         let ipv6 = self.subnet.network.ipv6_cidr.as_ref()?;
         (self.cidr.to_string().chars().next() >= ipv6.value.to_string().chars().next()).then(|| {
-            let error = Diagnostic::error(format!("heatgen cannot pair {} with {}", self.cidr, ipv6.value));
+            let error =
+                Diagnostic::error(format!("heatgen cannot pair {} with {}", self.cidr, ipv6.value));
             self.blame(error, &[CIDR]).also(&ipv6.span, "").help("use a private IPv4 range")
         })
     }

@@ -65,7 +65,10 @@ fn timeouts_beyond_the_token(cluster: &Candidate<'_>) -> Option<Diagnostic> {
     let too_long = [Booting::first_node_timeout, Booting::timeout].into_iter();
     let too_long = too_long.filter(|it| cluster.choices.get(*it) > Some(&USUAL_TOKEN_SECONDS));
     let causes: Vec<_> = too_long.map(|it| (it.id, "longer than an hour")).collect();
-    (!causes.is_empty() && !cluster.topology.waits_for_replacements && cluster.choices.provenance(Booting::signal).is_none()).then(|| {
+    (!causes.is_empty()
+        && !cluster.topology.waits_for_replacements
+        && cluster.choices.provenance(Booting::signal).is_none())
+    .then(|| {
         cluster
             .blame(Diagnostic::warning("a node's token may expire before its timeout"), &causes)
             .help("Keystone's tokens last an hour by default, and Heat refuses a later signal")
@@ -170,7 +173,11 @@ fn beside_all_in_one(cluster: &Candidate<'_>, role: &Role) -> Option<Diagnostic>
 }
 
 fn without_peers(cluster: &Candidate<'_>, role: &Role) -> Option<Diagnostic> {
-    let peers = role.peers.iter().map(|it| &cluster.topology[it.role]).max_by_key(|it| cluster[it.id].count);
+    let peers = role
+        .peers
+        .iter()
+        .map(|it| &cluster.topology[it.role])
+        .max_by_key(|it| cluster[it.id].count);
     let error = Diagnostic::error(format!("`{}` has no peers", role.name));
     match peers {
         Some(peers) if cluster[peers.id].count == 0 => Some(

@@ -12,7 +12,12 @@ use crate::topology::{LabelRule, Role};
 
 /// A profile's labels merge over the derived ones. A whole metadata parameter replaces those, and
 /// what earlier layers merged.
-pub(super) fn settle(choices: &mut Choices<'_>, role: &Role, layers: &[&Layer], defaults: &[Layer]) {
+pub(super) fn settle(
+    choices: &mut Choices<'_>,
+    role: &Role,
+    layers: &[&Layer],
+    defaults: &[Layer],
+) {
     let key = RoleSettings::metadata.of(role.id);
     let replaces = |layer: &&Layer| layer.edits_beside(defaults).any(|edit| edit.id == key.id);
     let later = layers[layers.iter().rposition(replaces).unwrap_or(0)..].iter();

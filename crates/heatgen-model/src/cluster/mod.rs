@@ -80,7 +80,10 @@ impl<'t> Candidate<'t> {
         let layers = Vec::from_iter(profiles.defaults.iter().chain(&profile.layers));
         let mut choices = Choices::of(&profile, &profiles.defaults, topology);
         derive::fill_in(&mut choices);
-        topology.roles.iter().for_each(|role| labels::settle(&mut choices, role, &layers, &profiles.defaults));
+        topology
+            .roles
+            .iter()
+            .for_each(|role| labels::settle(&mut choices, role, &layers, &profiles.defaults));
         manifests::load(&mut choices, files, problems);
 
         let value = choices.of_owner(Owner::Cluster);

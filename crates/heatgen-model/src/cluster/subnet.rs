@@ -39,7 +39,8 @@ impl<'t> Subnet<'t> {
     ) -> Self {
         let it = NetworkSettings::read(choices.of_owner(network.id.into()));
         let pool = |start: Option<_>, end: Option<_>| Some(Pool { start: start?, end: end? });
-        let has_default_gateway = network.existing.is_none() && matches!(network.purpose, Purpose::Control | Purpose::RouterData);
+        let has_default_gateway = network.existing.is_none()
+            && matches!(network.purpose, Purpose::Control | Purpose::RouterData);
         let first = it.cidr.filter(|_| has_default_gateway).map(|cidr| Pool::usable(cidr).start);
         let gateway = it.gateway.unwrap_or(first);
         let is_wanted = match network.purpose {

@@ -130,7 +130,8 @@ pub(crate) fn ports() -> Form<Ports> {
         match [first, last].map(|it| it.trim().parse::<u16>()) {
             [Ok(first @ 1..), Ok(last)] if first <= last => Ok(Ports { first, last }),
             [Ok(first), Ok(last @ 1..)] if first > last => {
-                let error = Diagnostic::error(format!("the ports {first}-{last} end before they start"));
+                let error =
+                    Diagnostic::error(format!("the ports {first}-{last} end before they start"));
                 Err(error.at(&node.span, "").help(format!("write `{last}-{first}`")))
             }
             _ => Err(scalar::expected("a port or a range of ports, from 1 to 65535", node)

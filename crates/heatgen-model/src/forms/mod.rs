@@ -7,8 +7,8 @@ mod patterns;
 mod pem_text;
 mod plain;
 
-pub use address::{Pool, Ports};
 pub(crate) use address::*;
+pub use address::{Pool, Ports};
 pub(crate) use lists::*;
 pub use metadata::Metadata;
 pub(crate) use metadata::{LabelEdits, MetadataEdits, labels, metadata};

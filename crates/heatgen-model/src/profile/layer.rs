@@ -59,9 +59,13 @@ impl Layer {
     }
 
     /// The project's `defaults` beat a built-in profile, wherever `extends` puts it.
-    pub(crate) fn edits_beside<'a>(&'a self, defaults: &'a [Self]) -> impl Iterator<Item = &'a Edit> {
-        let is_beaten =
-            |edit: &Edit| self.built_in && defaults.iter().flat_map(|it| &it.edits).any(|it| it.id == edit.id);
+    pub(crate) fn edits_beside<'a>(
+        &'a self,
+        defaults: &'a [Self],
+    ) -> impl Iterator<Item = &'a Edit> {
+        let is_beaten = |edit: &Edit| {
+            self.built_in && defaults.iter().flat_map(|it| &it.edits).any(|it| it.id == edit.id)
+        };
         self.edits.iter().filter(move |edit| !is_beaten(edit))
     }
 

@@ -93,7 +93,9 @@ impl Catalog<'_> {
         setting.default = given(&entry.default).and_then(|node| setting.read(node, self.problems));
         setting.secret = given(&entry.hidden) == Some(&true);
         setting.declared_at = Some(span.clone());
-        setting.roles = each(&entry.roles).filter_map(|it| self.topology.role_named(it, self.problems)).collect();
+        setting.roles = each(&entry.roles)
+            .filter_map(|it| self.topology.role_named(it, self.problems))
+            .collect();
         let reach = if entry.roles.is_some() { Reach::NamedRoles } else { Reach::EveryNode };
         let is_blank = setting.default.as_ref().is_some_and(|it| it.to_json() == "");
         if let Some(node) = given(&entry.default).filter(|_| setting.secret && !is_blank) {
@@ -152,8 +154,11 @@ impl Catalog<'_> {
         for (key, declaration) in OF_NETWORK.iter() {
             if !self.meets(declaration, network.id.into()) {
                 let written = entry.defaults.values.get(key).filter(|it| !is_standard(&it.span));
-                let title = format!("`{}` exists already, and heatgen changes nothing of it", network.name);
-                written.into_iter().for_each(|it| self.problems.refuse(&it.span, &title, "remove this key"));
+                let title =
+                    format!("`{}` exists already, and heatgen changes nothing of it", network.name);
+                written
+                    .into_iter()
+                    .for_each(|it| self.problems.refuse(&it.span, &title, "remove this key"));
                 continue;
             }
             let (id, span) = (key.of(network.id), &network.declared_at);

@@ -60,8 +60,11 @@ impl Api {
 }
 
 fn base_of(file: &ProjectFile, problems: &mut Problems) -> Option<&'static str> {
-    let implied = file.standard.as_ref().map(|it| (if it.value { Base::Lab } else { Base::None }, &it.span));
-    if let Some((base, (_, span))) = given(&file.base).zip(implied).filter(|(it, (other, _))| *it != other) {
+    let implied =
+        file.standard.as_ref().map(|it| (if it.value { Base::Lab } else { Base::None }, &it.span));
+    if let Some((base, (_, span))) =
+        given(&file.base).zip(implied).filter(|(it, (other, _))| *it != other)
+    {
         problems.refuse(span, format!("this contradicts `base: {base}`"), "remove `standard`");
     }
     match given(&file.base).copied().or(implied.map(|it| it.0)).unwrap_or(Base::Lab) {
@@ -82,7 +85,8 @@ impl Topology {
         let own = project.map_or(Some(ProjectFile::default()), |it| read(it, problems))?;
         let base = base_of(&own, problems).map(|text| Author::Standard.source("", text));
         let base = base.map_or(Some(ProjectFile::default()), |it| read(&it, problems))?;
-        let defaults = [&base, &own].into_iter().filter_map(|it| given(&it.defaults)).cloned().collect();
+        let defaults =
+            [&base, &own].into_iter().filter_map(|it| given(&it.defaults)).cloned().collect();
         let file = overlay::project(base, own, problems);
 
         let (networks, control) = networks::resolve(&file, project, problems)?;
@@ -96,7 +100,8 @@ impl Topology {
         let api = role_checks::api(&file, &roles, problems).ok()?;
         let limits = given(&file.limits).cloned().unwrap_or_default();
         let [resources, template_bytes, request_bytes] =
-            [limits.resources, limits.template_bytes, limits.request_bytes].map(|it| Some(it?.value));
+            [limits.resources, limits.template_bytes, limits.request_bytes]
+                .map(|it| Some(it?.value));
         let mut topology = Self {
             roles,
             networks,
@@ -104,7 +109,8 @@ impl Topology {
             settings: Settings::default(),
             limits: RaisedLimits { resources, template_bytes, request_bytes },
             api,
-            waits_for_replacements: api.is_some() || given(&file.wait_for_replacements) == Some(&true),
+            waits_for_replacements: api.is_some()
+                || given(&file.wait_for_replacements) == Some(&true),
             key_pair: given(&file.key_pair).cloned(),
             outputs: Vec::new(),
             out: given(&file.out).cloned(),
@@ -125,7 +131,8 @@ impl Topology {
     pub fn entrusts(&self, setting: &Setting, role: &Role) -> bool {
         match setting.reach {
             Reach::FirstNode => {
-                role.node_type == NodeType::First || self.api.is_some_and(|it| it.managers == role.id)
+                role.node_type == NodeType::First
+                    || self.api.is_some_and(|it| it.managers == role.id)
             }
             _ => setting.roles.contains(&role.id),
         }
@@ -139,13 +146,21 @@ impl Topology {
     /// Whether a rule, or the load balancer, admits `admins`.
     pub fn names_admins(&self) -> bool {
         self.api.is_some_and(|api| api.endpoint == Endpoint::Octavia)
-            || self.roles.iter().flat_map(|role| &role.allow).any(|rule| rule.from == Sender::Admins)
+            || self
+                .roles
+                .iter()
+                .flat_map(|role| &role.allow)
+                .any(|rule| rule.from == Sender::Admins)
     }
 
     /// `ROLE`, or off the control network `ROLE.NETWORK`.
     pub fn name_of(&self, Peers { role, network }: Peers) -> String {
         let role = &self[role].name;
-        if network == self.control { role.clone() } else { format!("{role}.{}", self[network].name) }
+        if network == self.control {
+            role.clone()
+        } else {
+            format!("{role}.{}", self[network].name)
+        }
     }
 
     fn role_named(&self, name: &At<String>, problems: &mut Problems) -> Option<RoleId> {

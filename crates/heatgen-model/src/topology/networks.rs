@@ -73,7 +73,9 @@ fn network(
         description: given(&entry.description).cloned(),
         declared_at: span,
         purpose,
-        routed: !purpose.comes_with_router() && entry.existing.is_none() && given(&entry.routed) == Some(&true),
+        routed: !purpose.comes_with_router()
+            && entry.existing.is_none()
+            && given(&entry.routed) == Some(&true),
         dhcp: given(&entry.dhcp).copied().unwrap_or(is_control),
         mtu: given(&entry.mtu).copied(),
         port_security: given(&entry.port_security).or(given(&file.port_security)) == Some(&true),
@@ -223,10 +225,20 @@ fn check_existing(file: &ProjectFile, networks: &[Network], problems: &mut Probl
             problems.refuse(span, "`existing` takes both a network and a subnet", way_out);
         }
         if entry.defaults.place(Of::cidr).is_some_and(is_standard) {
-            let way_out = format!("set `networks.{name}.cidr` to the subnet's range: the nodes need to know it");
-            problems.refuse(span, format!("the range of the existing `{name}` is not given"), way_out);
+            let way_out = format!(
+                "set `networks.{name}.cidr` to the subnet's range: the nodes need to know it"
+            );
+            problems.refuse(
+                span,
+                format!("the range of the existing `{name}` is not given"),
+                way_out,
+            );
         }
-        let keys = [entry.ipv6_cidr.as_ref().map(|it| &it.span), entry.mtu.as_ref().map(|it| &it.span), entry.routed.as_ref().map(|it| &it.span)];
+        let keys = [
+            entry.ipv6_cidr.as_ref().map(|it| &it.span),
+            entry.mtu.as_ref().map(|it| &it.span),
+            entry.routed.as_ref().map(|it| &it.span),
+        ];
         for key in keys.into_iter().flatten().filter(|it| !is_standard(it)) {
             let title = format!("`{name}` exists already, and heatgen changes nothing of it");
             problems.refuse(key, title, "remove this key");
@@ -234,24 +246,38 @@ fn check_existing(file: &ProjectFile, networks: &[Network], problems: &mut Probl
         let on_router = networks.iter().filter(|it| it.routed || it.purpose.is_external());
         let on_router = Vec::from_iter(on_router.map(|it| it.name.as_str())).join("`, `");
         if network.purpose.is_external() {
-            problems.refuse(span, "a network of the external router cannot be an existing one", "remove this key");
+            problems.refuse(
+                span,
+                "a network of the external router cannot be an existing one",
+                "remove this key",
+            );
         } else if network.purpose == Purpose::Control && !on_router.is_empty() {
-            let title = format!("with an existing control network there is no router for `{on_router}`");
+            let title =
+                format!("with an existing control network there is no router for `{on_router}`");
             problems.refuse(span, title, "give each `routed: false`, or drop it with `null`");
         }
     }
 }
 
 fn check_ipv6(networks: &[Network], problems: &mut Problems) {
-    let ranges = Vec::from_iter(networks.iter().filter_map(|it| Some((it, it.ipv6_cidr.as_ref()?))));
+    let ranges =
+        Vec::from_iter(networks.iter().filter_map(|it| Some((it, it.ipv6_cidr.as_ref()?))));
     for (position, (network, At { value: range, span })) in ranges.iter().enumerate() {
         let overlaps = |other: &ipnet::Ipv6Net| other.contains(range) || range.contains(other);
         if let Some((other, _)) = ranges[..position].iter().find(|(_, it)| overlaps(&it.value)) {
-            problems.refuse(span, format!("{range} overlaps the IPv6 range of `{}`", other.name), "move one of them");
+            problems.refuse(
+                span,
+                format!("{range} overlaps the IPv6 range of `{}`", other.name),
+                "move one of them",
+            );
         } else if network.purpose.is_external() {
             problems.refuse(span, "the external router has no IPv6", "remove this key");
         } else if network.purpose == Purpose::Control && range.prefix_len() != 64 {
-            problems.refuse(span, "servers take their IPv6 address by SLAAC, which needs a /64", "write a /64");
+            problems.refuse(
+                span,
+                "servers take their IPv6 address by SLAAC, which needs a /64",
+                "write a /64",
+            );
         }
     }
 }

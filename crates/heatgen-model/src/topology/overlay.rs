@@ -7,7 +7,11 @@ use crate::reading::Named;
 use crate::settings::{NetworkSettings, RoleSettings, SettingValue};
 
 /// In the result, no role or network is `None`.
-pub(super) fn project(mut base: ProjectFile, mut own: ProjectFile, problems: &mut Problems) -> ProjectFile {
+pub(super) fn project(
+    mut base: ProjectFile,
+    mut own: ProjectFile,
+    problems: &mut Problems,
+) -> ProjectFile {
     own.networks = entries("network", base.networks.take(), own.networks, network, problems);
     own.roles = entries("role", base.roles.take(), own.roles, role, problems);
     own.server_types.iter_mut().for_each(|it| it.value.extend(each(&base.server_types).cloned()));

@@ -5,8 +5,8 @@ use std::collections::BTreeMap;
 use heatgen_yaml::{Diagnostic, Span};
 
 use super::file::{ProjectFile, RoleEntry, given};
-use super::{Api, Role};
 use super::like::Entries;
+use super::{Api, Role};
 use crate::problems::Problems;
 use crate::provenance::is_standard;
 use crate::settings::RoleSettings;
@@ -77,18 +77,29 @@ pub(super) fn run(
 }
 
 /// Fails if there is an `api`, and no roles that suit it.
-pub(super) fn api(file: &ProjectFile, roles: &[Role], problems: &mut Problems) -> Result<Option<Api>, ()> {
+pub(super) fn api(
+    file: &ProjectFile,
+    roles: &[Role],
+    problems: &mut Problems,
+) -> Result<Option<Api>, ()> {
     let Some(api) = &file.api else { return Ok(None) };
     if let Some(key) = file.wait_for_replacements.as_ref().filter(|it| !it.value) {
-        problems.refuse(&key.span, "with `api`, an update always waits for replacements", "remove this key");
+        problems.refuse(
+            &key.span,
+            "with `api`, an update always waits for replacements",
+            "remove this key",
+        );
     }
-    let managers = roles.iter().filter(|it| matches!(it.node_type, NodeType::First | NodeType::Manager));
+    let managers =
+        roles.iter().filter(|it| matches!(it.node_type, NodeType::First | NodeType::Manager));
     if let [managers @ Role { single: false, .. }] = Vec::from_iter(managers)[..] {
         let endpoint = given(&api.value.endpoint).copied().unwrap_or(Endpoint::Vip);
         return Ok(Some(Api { endpoint, managers: managers.id }));
     }
-    let place = file.roles.as_ref().filter(|_| is_standard(&api.span)).map_or(&api.span, |it| &it.span);
-    let way_out = "start from `base: kubernetes`, and keep its role `managers` as the only one of that type";
+    let place =
+        file.roles.as_ref().filter(|_| is_standard(&api.span)).map_or(&api.span, |it| &it.span);
+    let way_out =
+        "start from `base: kubernetes`, and keep its role `managers` as the only one of that type";
     problems.refuse(place, "`api` takes one group of managers, and no first node", way_out);
     Err(())
 }
@@ -97,11 +108,18 @@ fn idle_keys(entry: &RoleEntry, problems: &mut Problems) {
     let has = |key| entry.defaults.get::<u32, _>(key).is_some() || entry.defaults.flawed;
     let has_extra = has(RoleSettings::volumes) || has(RoleSettings::volume_size);
     let kept = entry.keep_volumes.as_ref().filter(|it| it.value && !has_extra).map(|it| &it.span);
-    let typed = entry.volume_type.as_ref().filter(|_| !has_extra && !has(RoleSettings::root_volume_size));
+    let typed =
+        entry.volume_type.as_ref().filter(|_| !has_extra && !has(RoleSettings::root_volume_size));
     for key in kept.into_iter().chain(typed.map(|it| &it.span)) {
-        problems.refuse(key, "this role has no volumes", "give it `volumes: 1`, or remove this key");
+        problems.refuse(
+            key,
+            "this role has no volumes",
+            "give it `volumes: 1`, or remove this key",
+        );
     }
-    if let Some(zone) = entry.defaults.place(RoleSettings::availability_zone).filter(|_| entry.zones.is_some()) {
+    if let Some(zone) =
+        entry.defaults.place(RoleSettings::availability_zone).filter(|_| entry.zones.is_some())
+    {
         problems.refuse(zone, "this role has `zones` too", "keep one of the two");
     }
 }

@@ -19,7 +19,8 @@ pub(super) fn resolve(
     control: NetworkId,
     problems: &mut Problems,
 ) -> (Vec<Role>, Vec<ServerType>) {
-    let has_first = file.api.is_some() || entries.values().any(|it| given(&it.value.node_type) == Some(&NodeType::First));
+    let has_first = file.api.is_some()
+        || entries.values().any(|it| given(&it.value.node_type) == Some(&NodeType::First));
     let mut resolver = Resolver { file, entries, networks, control, has_first, problems };
     let mut roles: Vec<_> = (0..entries.len()).map(|index| resolver.role(RoleId(index))).collect();
     for index in 0..roles.len() {
@@ -60,7 +61,8 @@ impl Resolver<'_> {
                 .copied()
                 .filter(|it| *it != AntiAffinity::None),
             zones: each(&entry.zones).map(|it| it.value.clone()).collect(),
-            floating_ip: given(&entry.floating_ip).or(given(&self.file.floating_ip)) != Some(&false),
+            floating_ip: given(&entry.floating_ip).or(given(&self.file.floating_ip))
+                != Some(&false),
             allow: Vec::new(),
             volume_type: given(&entry.volume_type).cloned(),
             keep_volumes: given(&entry.keep_volumes) == Some(&true),
@@ -154,11 +156,13 @@ impl Resolver<'_> {
         });
 
         let role = &mut roles[id.0];
-        let (own, others): (Vec<Peers>, _) = peers.iter().partition(|it| it.role == id && !role.single);
+        let (own, others): (Vec<Peers>, _) =
+            peers.iter().partition(|it| it.role == id && !role.single);
         role.waits_for = first.into_iter().chain(others.iter().map(|it| it.role)).collect();
         let is_early = |network: &NetworkId| {
             let are_equal_managers = role.node_type == founds && !role.single;
-            own.iter().any(|it| it.network == *network) || (are_equal_managers && *network == self.control)
+            own.iter().any(|it| it.network == *network)
+                || (are_equal_managers && *network == self.control)
         };
         role.early_ports = role.networks.iter().copied().filter(is_early).collect();
         (role.peers, role.address_outputs, role.all_in_one_stand_in) =
@@ -197,12 +201,14 @@ impl Resolver<'_> {
                 || role.peers.len() > 1
                 || role.volume_type.is_some()
                 || role.keep_volumes;
-            let entry = named.iter().find(|(networks, _)| *networks == role.networks && !is_special);
+            let entry =
+                named.iter().find(|(networks, _)| *networks == role.networks && !is_special);
             let own_kind = format!("Srv{}", role.name.to_upper_camel_case());
             let mut fragment = FragmentNames::of(entry.and_then(|it| it.1), own_kind);
             fragment.baremetal_file.take_if(|_| file.api.is_some());
             let same = |it: &ServerType| it.fragment == fragment && it.networks == role.networks;
-            role.server_type = types.iter().position(same).filter(|_| !is_special).unwrap_or(types.len());
+            role.server_type =
+                types.iter().position(same).filter(|_| !is_special).unwrap_or(types.len());
             if role.server_type == types.len() {
                 let (networks, role) = (role.networks.clone(), is_special.then_some(role.id));
                 types.push(ServerType { fragment, networks, role });

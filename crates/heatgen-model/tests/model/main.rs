@@ -2,6 +2,7 @@
 
 #![allow(clippy::unwrap_used, reason = "a test's helpers may fail as the test does")]
 
+mod closed_mistakes;
 mod kubernetes;
 mod profile_mistakes;
 mod topology_mistakes;

@@ -11,7 +11,7 @@ fn with_profile((text, profile): (&str, &str)) -> Outcome {
 }
 
 messages! { false, project:
-    unknown_keys: "role: {}\nroles:\n  dbs: {like: workers, network: [control], node_type: master}\n",
+    unknown_keys: "role: {}\nroles:\n  dbs: {like: workers, network: [control], node_type: mastr}\n",
     unknown_references: "roles:\n  dbs: {like: worker}\n  lbs: {like: workers, networks: [control, tunn], peers: {role: db}}\n  frr: null\n",
     unusable_names: "roles:\n  ../dbs: {like: workers}\n  lbs: {like: workers, token: l4}\nnetworks:\n  my-net: {cidr: 10.30.0.0/24}\n",
     repeated_names: "roles:\n  dbs: {like: workers, networks: [control, tun, tun]}\n  DBS: {like: workers}\n",

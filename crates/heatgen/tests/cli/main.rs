@@ -6,6 +6,7 @@ mod baseline;
 mod boot_steps;
 mod cases;
 mod check;
+mod closed;
 #[cfg(unix)]
 mod confinement;
 mod day_two;

@@ -3,22 +3,29 @@
 use std::collections::BTreeMap;
 
 use heatgen_analyze::Stack;
-use heatgen_analyze::diff::{Action, Change};
+use heatgen_analyze::diff::{Action, Change, openings};
 use heatgen_hot::ResourcePath;
 
 use super::fold::fold;
 use super::outline::SERVER;
 
-pub(super) fn alerts(old: &Stack, changes: &[Change]) -> Vec<String> {
+pub(super) fn alerts(old: &Stack, new: &Stack, changes: &[Change]) -> Vec<String> {
+    let opened = (!changes.is_empty()).then(|| openings(old, new)).into_iter().flatten();
+    let opened = opened.map(|(what, owners)| {
+        format!("This opens {what} on {}.", Vec::from_iter(owners).join(", "))
+    });
     let servers = Vec::from_iter(changes.iter().filter(|it| it.is_of_server()));
     if servers.is_empty() {
-        return Vec::new();
+        return opened.collect();
     }
     let nodes = node_types(old);
-    [first_node_lost(&nodes, &servers), quorum_lost(&nodes, &servers), unawaited(&servers)]
-        .into_iter()
-        .flatten()
-        .collect()
+    let of_cluster = [
+        first_node_lost(&nodes, &servers),
+        equal_managers_lost(&nodes, &servers, [old, new]),
+        quorum_lost(&nodes, &servers, [old, new]),
+        unawaited(&servers),
+    ];
+    of_cluster.into_iter().flatten().chain(opened).collect()
 }
 
 type NodeTypes<'a> = BTreeMap<&'a ResourcePath, &'a str>;
@@ -47,19 +54,62 @@ fn first_node_lost(nodes: &NodeTypes<'_>, servers: &[&Change]) -> Option<String>
     }.to_owned())
 }
 
-/// Heat updates the members of a group side by side.
-fn quorum_lost(nodes: &NodeTypes<'_>, servers: &[&Change]) -> Option<String> {
-    let is_manager = |node_type: &&str| *node_type != "worker";
-    let managers = nodes.values().copied().filter(is_manager).count();
+/// With no first node, the cluster lives in the managers' etcd, which takes a majority.
+fn equal_managers_lost(
+    nodes: &NodeTypes<'_>,
+    servers: &[&Change],
+    stacks: [&Stack; 2],
+) -> Option<String> {
+    let managers = nodes.values().filter(|it| **it == "master").count();
+    let most = |goes: fn(&Change) -> bool| managers_at_once(nodes, servers, stacks, goes);
+    let deleted = servers
+        .iter()
+        .filter(|it| it.action == Action::Delete && nodes.get(&it.path) == Some(&"master"))
+        .count();
+    let lost = deleted + most(|it| matches!(it.action, Action::Rebuild | Action::Replace));
+    let has_first = nodes.values().any(|it| *it == "ucp");
+    (!has_first && lost > 0 && 2 * lost >= managers).then(|| match deleted {
+        0 => "No majority of the managers stays, so the new ones cannot join, and the cluster is lost.".to_owned(),
+        _ => "No majority of the managers stays. Take those that go out of etcd first, or the cluster stops.".to_owned(),
+    })
+}
+
+/// Heat updates the members of a group side by side, unless it is told to roll a new definition out.
+fn managers_at_once(
+    nodes: &NodeTypes<'_>,
+    servers: &[&Change],
+    stacks: [&Stack; 2],
+    goes: fn(&Change) -> bool,
+) -> usize {
     let mut by_role = BTreeMap::<_, usize>::new();
-    let goes_down =
-        |it: &&&Change| it.restarts || matches!(it.action, Action::Rebuild | Action::Replace);
-    for change in servers.iter().filter(goes_down) {
-        if nodes.get(&change.path).is_some_and(is_manager) {
-            *by_role.entry(change.path.names().first()).or_default() += 1;
-        }
+    for change in
+        servers.iter().filter(|it| goes(it) && nodes.get(&it.path).is_some_and(is_manager))
+    {
+        *by_role.entry(&*change.path.names()[0]).or_default() += 1;
     }
-    let at_once = by_role.into_values().max().filter(|down| 2 * (managers - down) <= managers)?;
+    let batch = |role: &str| {
+        let [old, new] = stacks.map(|stack| stack.resources.get(role));
+        new?.batch_size().filter(|_| {
+            old.map(|it| it.property("resource_def")) != new.map(|it| it.property("resource_def"))
+        })
+    };
+    by_role
+        .into_iter()
+        .map(|(role, count)| count.min(batch(role).unwrap_or(count)))
+        .max()
+        .unwrap_or(0)
+}
+
+fn is_manager(node_type: &&str) -> bool {
+    *node_type != "worker"
+}
+
+fn quorum_lost(nodes: &NodeTypes<'_>, servers: &[&Change], stacks: [&Stack; 2]) -> Option<String> {
+    let managers = nodes.values().copied().filter(is_manager).count();
+    let goes_down =
+        |it: &Change| it.restarts || matches!(it.action, Action::Rebuild | Action::Replace);
+    let at_once = Some(managers_at_once(nodes, servers, stacks, goes_down))
+        .filter(|down| *down > 0 && 2 * down >= managers)?;
     Some(match managers {
         1 => "The only manager restarts, so the Kubernetes API is down meanwhile.".to_owned(),
         _ => format!(

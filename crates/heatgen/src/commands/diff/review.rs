@@ -113,8 +113,9 @@ impl Reviewer<'_> {
                 }
                 before => {
                     let before = before?;
-                    let diff = Diff::between(&before, &self.expand(self.new, new, Some(&before))?);
-                    let alerts = alerts(&before, &diff.changes);
+                    let after = self.expand(self.new, new, Some(&before))?;
+                    let diff = Diff::between(&before, &after);
+                    let alerts = alerts(&before, &after, &diff.changes);
                     (Presence::Both, diff, alerts)
                 }
             },

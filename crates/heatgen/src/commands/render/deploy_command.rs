@@ -15,7 +15,8 @@ pub(super) fn print(clusters: &[Measured<'_>], tree: &Path) -> Result<(), Failur
         console::note("\nDeploy with:");
     }
     clusters.iter().try_for_each(|cluster| console::print(command(cluster, tree)))?;
-    if clusters.iter().any(|it| it.cloud.ssh_public_key.is_none() && it.topology.key_pair.is_none()) {
+    if clusters.iter().any(|it| it.cloud.ssh_public_key.is_none() && it.topology.key_pair.is_none())
+    {
         console::note(
             "\nA stack keeps its SSH key, and Heat refuses an update with another. So that anyone can\n\
              update it, set `ssh_public_key` in the profile.",

@@ -33,12 +33,14 @@ impl AccessRow {
         let (from, ranges) = match rule.from {
             Sender::Range(range) => (range.to_string(), vec![range.to_string()]),
             Sender::Role(role) => (cluster.topology[role].name.clone(), Vec::new()),
-            Sender::Admins => {
-                ("admins".into(), cluster.cloud.admins.iter().flatten().map(ToString::to_string).collect())
-            }
-            Sender::ControlNetwork => {
-                (control.network.name.clone(), control.cidr.iter().map(ToString::to_string).collect())
-            }
+            Sender::Admins => (
+                "admins".into(),
+                cluster.cloud.admins.iter().flatten().map(ToString::to_string).collect(),
+            ),
+            Sender::ControlNetwork => (
+                control.network.name.clone(),
+                control.cidr.iter().map(ToString::to_string).collect(),
+            ),
         };
         Self { ranges, ..Self::new(to, rule.protocol, rule.ports, &from) }
     }
@@ -64,16 +66,26 @@ fn of_api(cluster: &Cluster<'_>, api: Api) -> AccessRow {
     if api.endpoint == Endpoint::Vip && !cluster.topology.control().port_security {
         return AccessRow::new(API, Protocol::Tcp, ports, ANYONE);
     }
-    AccessRow::of_rule(cluster, API, AllowRule { protocol: Protocol::Tcp, ports, from: Sender::Admins })
+    AccessRow::of_rule(
+        cluster,
+        API,
+        AllowRule { protocol: Protocol::Tcp, ports, from: Sender::Admins },
+    )
 }
 
 fn of_role(cluster: &Cluster<'_>, role: &Role) -> Vec<AccessRow> {
     let topology = cluster.topology;
-    let has_servers = |rule: &&AllowRule| !matches!(rule.from, Sender::Role(it) if cluster[it].count == 0);
-    let rules = role.allow.iter().filter(has_servers).map(|rule| AccessRow::of_rule(cluster, &role.name, *rule));
+    let has_servers =
+        |rule: &&AllowRule| !matches!(rule.from, Sender::Role(it) if cluster[it].count == 0);
+    let rules = role
+        .allow
+        .iter()
+        .filter(has_servers)
+        .map(|rule| AccessRow::of_rule(cluster, &role.name, *rule));
     let everything_from = |from| AccessRow::new(&role.name, Protocol::Any, None, from);
     let is_guarded_node = role.node_type.is_in_cluster() && topology.is_guarded(role);
     let open = role.networks.iter().map(|id| &topology[*id]).filter(|it| !it.port_security);
-    let open = open.map(|it| AccessRow { open_network: Some(it.name.clone()), ..everything_from(ANYONE) });
+    let open =
+        open.map(|it| AccessRow { open_network: Some(it.name.clone()), ..everything_from(ANYONE) });
     rules.chain(is_guarded_node.then(|| everything_from(NODES))).chain(open).collect()
 }

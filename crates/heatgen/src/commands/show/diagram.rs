@@ -74,12 +74,14 @@ impl Diagram {
         };
         // A network keeps its colour in every profile of a project.
         let coloured = overview.networks.iter().zip(COLOURS.into_iter().cycle());
-        let built = coloured.filter(|(network, _)| network.is_in_use()).map(|(network, colour)| Lane {
-            name: network.name.to_owned(),
-            detail: network.cidr.clone().unwrap_or_default(),
-            colour,
-        });
-        let routers = [router(overview), external_router(overview), api(overview)].into_iter().flatten();
+        let built =
+            coloured.filter(|(network, _)| network.is_in_use()).map(|(network, colour)| Lane {
+                name: network.name.to_owned(),
+                detail: network.cidr.clone().unwrap_or_default(),
+                colour,
+            });
+        let routers =
+            [router(overview), external_router(overview), api(overview)].into_iter().flatten();
         let roles = overview.roles_with_servers().map(|role| servers(overview, role));
         Self {
             title: overview.profile.to_owned(),
@@ -115,7 +117,8 @@ fn lanes<'a>(overview: &'a Overview<'_>) -> impl Iterator<Item = (usize, &'a Net
 
 fn router(overview: &Overview<'_>) -> Option<Device> {
     let gateway = |network: &NetworkRow<'_>| network.gateway.filter(|_| network.routed);
-    (overview.quota[Quota::Routers] > 0).then(|| routing(overview, "router", LinkKind::Port(None), gateway))
+    (overview.quota[Quota::Routers] > 0)
+        .then(|| routing(overview, "router", LinkKind::Port(None), gateway))
 }
 
 fn external_router(overview: &Overview<'_>) -> Option<Device> {
@@ -164,7 +167,10 @@ fn admitted(overview: &Overview<'_>, to: &str) -> Vec<(String, String)> {
 }
 
 fn servers(overview: &Overview<'_>, role: &RoleRow<'_>) -> Device {
-    let public = overview.baremetal.then_some(LinkKind::Nic(1)).or(role.floating_ip.then_some(LinkKind::AddressOnly));
+    let public = overview
+        .baremetal
+        .then_some(LinkKind::Nic(1))
+        .or(role.floating_ip.then_some(LinkKind::AddressOnly));
     let nics = lanes(overview).filter_map(|(lane, network)| {
         let number = 1 + role.networks.iter().position(|name| *name == network.name)?;
         let kind = if overview.baremetal { LinkKind::AddressOnly } else { LinkKind::Nic(number) };

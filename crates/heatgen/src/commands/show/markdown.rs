@@ -10,7 +10,9 @@ pub(super) fn write(overview: &Overview<'_>) -> String {
     let facts = tables::facts(overview).into_iter();
     let facts = facts.map(|(name, text)| format!("- **{name}:** {}", words(&text)));
     blocks.push(Vec::from_iter(facts).join("\n"));
-    for table in tables::tables(overview).iter().filter(|it| !it.columns.is_empty() || it.footnote.is_some()) {
+    for table in
+        tables::tables(overview).iter().filter(|it| !it.columns.is_empty() || it.footnote.is_some())
+    {
         blocks.push(format!("## {}", table.title));
         blocks.extend((!table.columns.is_empty()).then(|| grid(table)));
         blocks.extend(table.footnote.as_deref().map(words));

@@ -7,8 +7,8 @@ use heatgen_analyze::Usage;
 use heatgen_compile::{required_inputs, timeout_minutes};
 use heatgen_model::settings::RouterName;
 use heatgen_model::{
-    Assignment, Author, Cluster, Endpoint, ExternalRouter, NodeType, Pool, ProfileSource, Provenance,
-    Purpose, Servers, Subnet,
+    Assignment, Author, Cluster, Endpoint, ExternalRouter, NodeType, Pool, ProfileSource,
+    Provenance, Purpose, Servers, Subnet,
 };
 use heatgen_project::Measured;
 use indexmap::IndexMap;

@@ -50,7 +50,12 @@ pub(super) fn facts(overview: &Overview<'_>) -> Vec<(&'static str, String)> {
         ("Public network", Some(one_line(overview.public_network))),
         ("Platform", overview.baremetal.then(|| "bare metal".to_owned())),
         ("External router", overview.router_name().map(str::to_owned)),
-        ("API", overview.api.map(|it| if it == Endpoint::Vip { "a virtual IP" } else { "Octavia" }.into())),
+        (
+            "API",
+            overview
+                .api
+                .map(|it| if it == Endpoint::Vip { "a virtual IP" } else { "Octavia" }.into()),
+        ),
         ("Key pair", overview.key_pair.map(one_line)),
         ("Stack timeout", Some(format!("{} minutes", overview.timeout_minutes))),
         ("Give at deploy time", required),
@@ -106,7 +111,9 @@ fn networks(overview: &Overview<'_>) -> Table {
     };
     let columns = [
         Column::of("Network", Code, &networks, |network| [network.name]),
-        Column::of("CIDR", Code, &networks, |network| [&network.cidr, &network.ipv6_cidr].map(Clone::clone).into_iter().flatten()),
+        Column::of("CIDR", Code, &networks, |network| {
+            [&network.cidr, &network.ipv6_cidr].map(Clone::clone).into_iter().flatten()
+        }),
         Column::of("Gateway", Code, &networks, |network| network.gateway),
         Column::of("Pool", Code, &networks, |network| network.pool.map(short)),
         Column::of("Inner pool", Code, &networks, |network| network.inner_pool.map(short)),
@@ -118,7 +125,8 @@ fn networks(overview: &Overview<'_>) -> Table {
 }
 
 fn access(overview: &Overview<'_>) -> Table {
-    let (open, rules): (Vec<_>, Vec<_>) = overview.access.iter().partition(|it| it.open_network.is_some());
+    let (open, rules): (Vec<_>, Vec<_>) =
+        overview.access.iter().partition(|it| it.open_network.is_some());
     let from = |row: &&AccessRow| match &row.ranges[..] {
         ranges if ranges.is_empty() || ranges.contains(&row.from) => row.from.clone(),
         ranges => format!("{} ({})", row.from, ranges.join(", ")),
@@ -128,7 +136,8 @@ fn access(overview: &Overview<'_>) -> Table {
         Column::of("Traffic", Words, &rules, |row| [row.traffic()]),
         Column::of("From", Words, &rules, |row| [from(row)]),
     ];
-    let open = indexmap::IndexSet::<_>::from_iter(open.iter().filter_map(|it| it.open_network.as_deref()));
+    let open =
+        indexmap::IndexSet::<_>::from_iter(open.iter().filter_map(|it| it.open_network.as_deref()));
     Table::new("Access", columns, listed("Every port is open on", open.into_iter()))
 }
 

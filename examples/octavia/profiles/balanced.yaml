@@ -1,0 +1,2 @@
+description: Three managers behind Octavia
+extends: mstr3-wrkr3
