@@ -5,7 +5,8 @@ deployments_under() {
 
 # Heat drops a signal that comes before it waits for this very server.
 heat_awaits_this_server() {
-  [[ $(deployments_under "$(value signal.key)") == *"$(</var/lib/cloud/data/instance-id)"* ]]
+  deployments_under "$(value signal.key)" >"$WORK/deployments" &&
+    grep -qF "$(</var/lib/cloud/data/instance-id)" "$WORK/deployments"
 }
 
 post_signal_to_deployment() {

@@ -366,6 +366,8 @@ conditions:
           - node_type_is_ucp_or_master
           - {and: [node_type_is_worker, {not: installs_kubeadm}]}
       - calls_install_kubectl
+  calls_create_token: {contains: [create_token, {get_param: functions_override}]}
+  needs_installer_tokens: {or: [node_type_is_ucp, calls_create_token]}
   needs_join_service: {or: [node_type_is_ucp, may_call_any_step]}
   has_kubernetes_manifests: {not: {contains: [{get_param: kubernetes.manifests}, ["", 0, false, []]]}}
   needs_apply_manifests: {and: [node_type_is_ucp, has_kubernetes_manifests]}
@@ -489,7 +491,7 @@ resources:
                   "#@kubeadm_join@": {if: [needs_kubeadm_join, {get_file: ../scripts/module-kubeadm-join.sh}, ""]}
                   "#@kubeconfig@": {if: [needs_kubeconfig, {get_file: ../scripts/module-kubeconfig.sh}, ""]}
                   "#@kubectl@": {if: [needs_kubectl, {get_file: ../scripts/module-kubectl.sh}, ""]}
-                  "#@installer_tokens@": {if: [node_type_is_ucp, {get_file: ../scripts/module-installer-tokens.sh}, ""]}
+                  "#@installer_tokens@": {if: [needs_installer_tokens, {get_file: ../scripts/module-installer-tokens.sh}, ""]}
                   "#@join_service@": {if: [needs_join_service, {get_file: ../scripts/module-join-service.sh}, ""]}
                   "#@apply_manifests@": {if: [needs_apply_manifests, {get_file: ../scripts/module-apply-manifests.sh}, ""]}
                   "#@mke_taints@": {if: [needs_mke_taints, {get_file: ../scripts/module-mke-taints.sh}, ""]}

@@ -68,6 +68,9 @@ class Deployment:
         self.stacks[id(stack.defn)] = stack
         return stack
 
+    def members(self, name: str) -> list[Any]:
+        return sorted(self.nested(name).values(), key=lambda it: (len(it.name), it.name))
+
     def get_attr(self, call: Any) -> Any:
         resource = self.target(call, call._resource_name)
         name, path = function.resolve(call._attribute), function.resolve(call._path_components)
@@ -84,7 +87,7 @@ class Deployment:
         if isinstance(resource, ResourceGroup) and name == "refs_map":
             return {index: self.id_of(member) for index, member in self.nested(key).items()}
         if isinstance(resource, ResourceGroup):
-            return [self.attribute(member, name) for member in self.nested(key).values()]
+            return [self.attribute(member, name) for member in self.members(key)]
         if isinstance(resource, TemplateResource):
             return self.nested(key).outputs[name].get_value()
         digest = hashlib.sha256(key.encode()).hexdigest()
@@ -133,7 +136,7 @@ class Deployment:
     def servers(self, resource: Any) -> Iterator[dict[str, Any]]:
         key = self.id_of(resource)
         if isinstance(resource, ResourceGroup | TemplateResource):
-            for child in self.nested(key).values():
+            for child in self.members(key):
                 yield from self.servers(child)
         elif resource.type() == "OS::Nova::Server" and resource.properties["user_data"]:
             yield {

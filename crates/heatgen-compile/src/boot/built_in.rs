@@ -23,7 +23,6 @@ const LATER_MODULES: &[&str] = &[
     "closed_node",
     "virtual_ip",
     "serving_manager",
-    "installer_tokens",
     "signal_login",
     "trust_store",
     "http_proxy",

@@ -91,7 +91,7 @@ fn even_managers(cluster: &Candidate<'_>) -> Option<Diagnostic> {
         cluster.count_where(|it| matches!(it.node_type, NodeType::First | NodeType::Manager));
     let role = cluster.topology.roles.iter().find(|role| role.node_type == NodeType::Manager)?;
     let counted = if cluster.topology.api.is_some() { "" } else { ", the first node included" };
-    (managers > 0 && managers.is_multiple_of(2)).then(|| {
+    (cluster.topology.has_kubernetes() && managers > 0 && managers.is_multiple_of(2)).then(|| {
         let warning = Diagnostic::warning(format!(
             "{managers} managers survive no more failures than {}",
             managers - 1
