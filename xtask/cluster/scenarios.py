@@ -43,8 +43,7 @@ class Scenarios:
         cluster = self._check_all()
         self._check_ways_out()
         if self.rendering.plan["api"] and cluster.guests_of_type("worker"):
-            namespace = self.testbed.namespace
-            holds("only what a rule opens is open", lambda: access_faults(namespace, cluster))
+            self._check_access(cluster)
 
     def grow(self) -> None:
         self._add_worker()
@@ -69,6 +68,7 @@ class Scenarios:
         holds("the API still answers at its public address", other_cluster, SETTLE_SECONDS)
         self._add_worker()
         holds("the worker has joined", lambda: self._cluster().readiness_faults("workers"))
+        self._check_access(self._cluster())
 
         say("replacing the first manager")
         self.testbed.stack.mark_unhealthy("managers/0/server")
@@ -152,6 +152,10 @@ class Scenarios:
         )
         holds("the nodes fetch from the mirror, the way they are told", self._traffic_faults)
         return cluster
+
+    def _check_access(self, cluster: Cluster) -> None:
+        faults = partial(access_faults, self.testbed.namespace, cluster)
+        holds("only what a rule opens is open", faults, SETTLE_SECONDS)
 
     def _traffic_faults(self) -> Faults:
         mirror, proxy = self.testbed.outside.mirror, self.testbed.outside.proxy
