@@ -43,7 +43,9 @@ def access_faults(namespace: Namespace, cluster: Cluster) -> Faults:
 def opens_from_outside(namespace: Namespace, source: str, host: str, port: int) -> bool:
     """Only silence counts as closed. A refusal would come from the guest itself."""
     try:
-        namespace.call(lambda: socket.create_connection((host, port), PATIENCE, (source, 0))).close()
+        namespace.call(
+            lambda: socket.create_connection((host, port), PATIENCE, (source, 0))
+        ).close()
     except TimeoutError:
         return False
     return True

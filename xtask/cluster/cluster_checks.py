@@ -6,11 +6,11 @@ from itertools import permutations
 
 from cloud import Json
 from expect import Faults, same
-from user_data import values_of
 from lab_settings import CLUSTER_TYPES
 from project import Failure
 from running_guest import Guest
 from testbed import Testbed
+from user_data import values_of
 
 MANAGER_TAINT = "node-role.kubernetes.io/control-plane:NoSchedule"
 PROBE_SERVICE = "probe.default.svc.cluster.local"
@@ -46,7 +46,9 @@ class Cluster:
     def readiness_faults(self, role: str) -> Faults:
         nodes = self.get("nodes", f"--selector=lab-role={role}")
         ready = sorted(name_of(node) for node in nodes if is_ready(node))
-        yield from same("Ready", ready, sorted(it.name for it, of in self.members if of["name"] == role))
+        yield from same(
+            "Ready", ready, sorted(it.name for it, of in self.members if of["name"] == role)
+        )
 
     def etcd_faults(self) -> Faults:
         listed = json.loads(self._manager.run("sudo heatgen-boot call_etcd list {}"))["members"]

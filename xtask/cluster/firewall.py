@@ -27,7 +27,9 @@ class Firewall:
 
     def follow(self, owned: Inventory) -> None:
         for floating in owned.floating_ips:
-            self._namespace.ip(f"route replace {floating['floating_ip_address']} dev outside src {ADMIN}")
+            self._namespace.ip(
+                f"route replace {floating['floating_ip_address']} dev outside src {ADMIN}"
+            )
         lines = ["*nat", *translations(owned), "COMMIT", "*filter", *filters(owned), "COMMIT"]
         self._file.write_text("\n".join(lines) + "\n")
         self._namespace.run("iptables-restore", self._file)

@@ -47,7 +47,9 @@ class Hypervisor:
             for server_id in new:
                 server = describe(self.tenant, owned, server_id)
                 # Heat has given the ports of a replaced server to the new one.
-                for old in [it for it, guest in self.guests.items() if guest.name == server.hostname]:
+                for old in [
+                    it for it, guest in self.guests.items() if guest.name == server.hostname
+                ]:
                     self._turn_off(old)
                 self.guests[server_id] = self._boot(server)
 

@@ -5,9 +5,9 @@ import re
 from collections.abc import Sequence
 
 from expect import SECRETS, Faults
-from user_data import values_of
 from project import Failure
 from running_guest import Guest
+from user_data import values_of
 
 # These are made on the nodes and kept nowhere, so only their form is known.
 FORMS = {

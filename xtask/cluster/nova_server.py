@@ -84,7 +84,9 @@ def describe(tenant: Tenant, owned: Inventory, server_id: str) -> NovaServer:
     macs = dict.fromkeys(address["OS-EXT-IPS-MAC:mac_addr"] for address in addresses)
     nics = [nic_with(mac, owned) for mac in macs]
     floating = (it for it in owned.floating_ips if it["port_id"] == nics[0].port["id"])
-    return NovaServer(shown, flavor, keys, nics, next((it["floating_ip_address"] for it in floating), None))
+    return NovaServer(
+        shown, flavor, keys, nics, next((it["floating_ip_address"] for it in floating), None)
+    )
 
 
 def nic_with(mac: str, owned: Inventory) -> Nic:

@@ -40,7 +40,7 @@ class Guest:
 
     @property
     def ssh(self) -> list[str]:
-        """The command that logs in as an admin would: at its floating IP, or through the bastion."""
+        """The command that logs in as an admin would: by a floating IP, or through the bastion."""
         return [*self.enter_namespace, *self._ssh()]
 
     def _ssh(self, *options: str) -> list[str]:

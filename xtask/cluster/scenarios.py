@@ -55,7 +55,9 @@ class Scenarios:
         identity = self._cluster().identity()
         first = min(self._cluster().guests_of_type("manager"), key=lambda guest: guest.name)
         stop = {"os-stop": None}
-        self.testbed.stack.tenant.user.nova.post(f"/servers/{first.server.shown['id']}/action", json=stop)
+        self.testbed.stack.tenant.user.nova.post(
+            f"/servers/{first.server.shown['id']}/action", json=stop
+        )
 
         def running() -> Faults:
             self.testbed.hypervisor.follow_nova()

@@ -94,6 +94,16 @@ def new_testbed(name: str, cache: BuildCache, logs: Path, *, proxied: bool) -> I
         outside = parts.enter_context(
             surroundings(namespace, PrivateCa(scratch), content, logs, proxied=proxied)
         )
-        hypervisor = Hypervisor(tenant, namespace, dataplane, Firewall(namespace, scratch), debian.qemu, disk, key, scratch, logs)
+        hypervisor = Hypervisor(
+            tenant,
+            namespace,
+            dataplane,
+            Firewall(namespace, scratch),
+            debian.qemu,
+            disk,
+            key,
+            scratch,
+            logs,
+        )
         kubectl = kubernetes.programs / "kubectl"
         yield Testbed(stack, namespace, outside, hypervisor, Consoles(), kubectl, scratch)

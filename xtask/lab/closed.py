@@ -125,7 +125,9 @@ def make_network_and_key(user: Login) -> None:
     public = {"network_id": make("network", name="public")}
     router = make("router", name="corp", external_gateway_info=public)
     user.neutron.put(f"/routers/{router}/add_router_interface", json={"subnet_id": subnet})
-    user.nova.post("/os-keypairs", json={"keypair": {"name": "ops", "public_key": new_public_key()}})
+    user.nova.post(
+        "/os-keypairs", json={"keypair": {"name": "ops", "public_key": new_public_key()}}
+    )
 
 
 def in_what_exists(project: Project, stack: Stack) -> None:
@@ -152,9 +154,13 @@ def with_data(project: Project, stack: Stack) -> None:
     create(project, stack, "mstr1-db2")
     servers = {it["name"].removesuffix(f"-{stack.name}"): it for it in stack.made().servers}
     values = {name: user_data.values_of(server) for name, server in servers.items()}
-    addresses = [",".join(values[f"dbs-{it}"]["nics"][nic]["address"] for it in "01") for nic in (0, 1)]
+    addresses = [
+        ",".join(values[f"dbs-{it}"]["nics"][nic]["address"] for it in "01") for nic in (0, 1)
+    ]
     outputs = {it["output_key"]: it["output_value"] for it in stack.show()["outputs"]}
-    entrusted = sorted(name for name, it in servers.items() if PASSWORD in "".join(user_data.parts(it)))
+    entrusted = sorted(
+        name for name, it in servers.items() if PASSWORD in "".join(user_data.parts(it))
+    )
     holds(
         "a role alone gets its secret, knows its own members, and is in the project's output",
         same("servers with the secret", entrusted, ["dbs-0", "dbs-1"]),
@@ -165,7 +171,9 @@ def with_data(project: Project, stack: Stack) -> None:
     def volumes() -> dict[str, list[str]]:
         owned = stack.made()
         names = {server["id"]: server["name"] for server in owned.servers}
-        return {it["id"]: [names[at["server_id"]] for at in it["attachments"]] for it in owned.volumes}
+        return {
+            it["id"]: [names[at["server_id"]] for at in it["attachments"]] for it in owned.volumes
+        }
 
     before = volumes()
     done = update(project, stack, "mstr1-db2", "roles.dbs.image=ubuntu-24.04")

@@ -194,7 +194,9 @@ class Deployment:
         yield from same("networks in its values", [nic["network"] for nic in told], networks)
         floating = [len(self.floating_ips(port)) for port in node.ports]
         yield from same(
-            "floating IPs by NIC", floating, [int(node.role["floating_ip"])] + [0] * len(floating[1:])
+            "floating IPs by NIC",
+            floating,
+            [int(node.role["floating_ip"])] + [0] * len(floating[1:]),
         )
 
         for nic, port in zip(told, node.ports, strict=False):
@@ -204,7 +206,9 @@ class Deployment:
             if not baremetal:
                 yield from same(f"MAC of its {what}", nic.get("mac"), port["mac_address"])
                 is_guarded = self.networks[nic["network"]]["port_security"]
-                yield from same(f"port security of its {what}", port["port_security_enabled"], is_guarded)
+                yield from same(
+                    f"port security of its {what}", port["port_security_enabled"], is_guarded
+                )
                 ipv6 = [f"{it['ip_address']}/64" for it in port["fixed_ips"][1:]]
                 yield from same(f"IPv6 of its {what}", nic.get("ipv6", []), ipv6)
         reserved = {address_of(port) for port in self.owned.ports if not port["device_id"]}
@@ -224,7 +228,9 @@ class Deployment:
         founders = "manager" if self.plan["api"] else "first"
         managers = [node for node in nodes if node.role["node_type"] == founders]
         first = managers[0] if managers else None
-        secrets = {name: first.values.get(name) for name in SECRETS_NEEDED[founders]} if first else {}
+        secrets = (
+            {name: first.values.get(name) for name in SECRETS_NEEDED[founders]} if first else {}
+        )
         if first and (not all(secrets.values()) or len(set(secrets.values())) < len(secrets)):
             yield f"{first.name} lacks a secret, or has one twice"
             return
@@ -268,7 +274,9 @@ class Deployment:
         choices = {
             "public_network_ext_router_ip": [ip for it in ports for ip in self.floating_ips(it)],
             "control_network_ext_router_ip": [address_of(port) for port in ports],
-            "api_url": [f"https://{it['floating_ip_address']}:6443" for it in self.owned.floating_ips],
+            "api_url": [
+                f"https://{it['floating_ip_address']}:6443" for it in self.owned.floating_ips
+            ],
             "accessible_router": [router["id"] for router in self.owned.routers],
         }
         for output, possible in choices.items():

@@ -69,7 +69,9 @@ class Tenant:
             networks=in_neutron("/networks"),
             subnets=in_neutron("/subnets"),
             routers=in_neutron("/routers"),
-            security_groups=[it for it in in_neutron("/security-groups") if it["name"] != "default"],
+            security_groups=[
+                it for it in in_neutron("/security-groups") if it["name"] != "default"
+            ],
             volumes=listing(self.user.cinder, "/volumes/detail"),
             key_pairs=listing(self.user.nova, "/os-keypairs"),
             server_groups=self.user.nova.get("/os-server-groups").json()["server_groups"],

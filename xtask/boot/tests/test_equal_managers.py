@@ -57,7 +57,11 @@ def test_only_the_first_manager_founds(cloud, servers):
 def test_a_worker_cannot_label_itself_as_a_manager(cloud, servers):
     manager = cloud.boot(servers["managers"][0])
     labels = {"labels": {"node-role.kubernetes.io/control-plane": ""}}
-    assert cloud.create(servers["workers"][0].having(metadata=labels)).failure().startswith("step labels")
+    assert (
+        cloud.create(servers["workers"][0].having(metadata=labels))
+        .failure()
+        .startswith("step labels")
+    )
     assert "may not label itself as a manager" in manager.read("/var/log/journal")
 
 
@@ -65,7 +69,11 @@ def test_the_way_to_the_user_data_stays_closed_after_a_reboot(cloud, servers):
     manager = cloud.boot(servers["managers"][0])
     cloud.reboot(manager)
     rules = manager.run("iptables -t raw -S; ip6tables -t raw -S")
-    assert [rule.split()[1] for rule in rules.splitlines() if "DROP" in rule] == ["PREROUTING", "OUTPUT", "OUTPUT"]
+    assert [rule.split()[1] for rule in rules.splitlines() if "DROP" in rule] == [
+        "PREROUTING",
+        "OUTPUT",
+        "OUTPUT",
+    ]
 
 
 def test_a_node_does_not_signal_for_the_server_before_it(cloud, servers):

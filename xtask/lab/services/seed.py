@@ -142,4 +142,6 @@ def seed_zones(admin: Login) -> None:
 
 
 if __name__ == "__main__":
-    {"identity": seed_identity, "cloud": seed_cloud, "zones": seed_zones}[sys.argv[1]](Login("admin"))
+    {"identity": seed_identity, "cloud": seed_cloud, "zones": seed_zones}[sys.argv[1]](
+        Login("admin")
+    )

@@ -63,7 +63,7 @@ impl Rules<'_, '_> {
     }
 
     fn of_cluster(&mut self) -> ResourceRef {
-        let rules = Expr::list(self.from_group(Protocol::Any, None, None));
+        let rules = Expr::list(self.of_members(Protocol::Any, None, None));
         self.group(
             "cluster_security_group",
             "The nodes and their pods reach each other.".into(),
@@ -82,7 +82,7 @@ impl Rules<'_, '_> {
                     fixed.push(from_range(range.to_string().into(), range.addr().is_ipv6()))
                 }
                 Sender::Role(id) => {
-                    fixed.extend(self.from_group(protocol, ports, self.members.get(&id)))
+                    fixed.extend(self.of_members(protocol, ports, self.members.get(&id)))
                 }
                 Sender::ControlNetwork => {
                     let cidr =
@@ -108,7 +108,7 @@ impl Rules<'_, '_> {
     }
 
     /// With no `group`, from the members of the rule's own.
-    fn from_group(
+    fn of_members(
         &self,
         protocol: Protocol,
         ports: Option<[u16; 2]>,
