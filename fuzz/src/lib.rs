@@ -25,7 +25,9 @@ pub fn render(project: &Project, request: Request) {
         let rendering = Rendering::new(project, &selection, &ExistingFiles::new(), problems);
         (problems.errors() == 0).then_some(rendering)
     });
-    for (_, text) in rendering.iter().flat_map(Rendering::files).filter(|it| it.0.starts_with("env/")) {
+    for (_, text) in
+        rendering.iter().flat_map(Rendering::files).filter(|it| it.0.starts_with("env/"))
+    {
         read_back(&Source::new("env.yaml", text));
         assert_eq!(recorded_request(text).as_ref(), Some(&request));
     }

@@ -118,7 +118,7 @@ impl BootValues {
 
 type RoleValue = (String, Parameter, RoleWire);
 
-fn of_role() -> [RoleValue; 14] {
+fn of_role() -> Vec<RoleValue> {
     use RoleWire::*;
     fn of<T>(key: Key<T, RoleId>) -> RoleWire {
         Setting(key.id.key)
@@ -155,7 +155,7 @@ fn of_role() -> [RoleValue; 14] {
         ("num_volumes", optional(number("Number of extra volumes.")), of(Of::volumes)),
         ("volume_size", number("Size in GB of each.").default(1), of(Of::volume_size)),
     ];
-    values.map(|(key, parameter, wire)| (key.to_owned(), parameter, wire))
+    values.map(|(key, parameter, wire)| (key.to_owned(), parameter, wire)).into()
 }
 
 /// Where there are several kinds of peers, each also under a name of its own.

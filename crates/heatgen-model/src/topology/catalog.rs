@@ -153,7 +153,10 @@ impl Catalog<'_> {
         let has_router = networks::offer(&self.topology.networks, Purpose::RouterData);
         for (key, declaration) in OF_NETWORK.iter() {
             if !self.meets(declaration, network.id.into()) {
-                let written = entry.defaults.values.get(key).filter(|it| !is_standard(&it.span));
+                // A standard pool that followed the user's range has that range's place.
+                let is_written =
+                    |span| !is_standard(span) && Some(span) != entry.defaults.place(Of::cidr);
+                let written = entry.defaults.values.get(key).filter(|it| is_written(&it.span));
                 let title =
                     format!("`{}` exists already, and heatgen changes nothing of it", network.name);
                 written

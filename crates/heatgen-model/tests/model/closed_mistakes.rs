@@ -52,3 +52,10 @@ messages! { false, project:
     two_bases: "base: lab\nstandard: false",
     api_on_the_lab: "api: {endpoint: vip}",
 }
+
+#[test]
+fn a_standard_pool_is_no_mistake_on_an_existing_network() {
+    let outcome =
+        project("networks: {tun: {cidr: 10.99.0.0/24, existing: {network: a, subnet: b}}}");
+    assert!(outcome.parameters.is_some(), "{}", outcome.messages);
+}

@@ -154,3 +154,10 @@ fn ordinary_edits_destroy_nothing() {
     let report = after_edit(sandbox, "    keep_volumes: true\n", "");
     assert!(report["summary"].as_str().unwrap().ends_with("Nothing is destroyed."), "{report}");
 }
+
+#[test]
+fn render_says_when_there_is_no_profile() {
+    let sandbox = Sandbox::new();
+    sandbox.write("heatgen.yaml", "base: kubernetes\ndefaults: {admins: [203.0.113.0/24]}\n");
+    assert!(sandbox.run("render --all").succeeds().stderr.contains("there is no profile"));
+}

@@ -86,6 +86,9 @@ impl Args {
                 self.point_out_surprises(cluster, &project, &output);
             }
         }
+        if rendering.clusters.is_empty() {
+            console::note("note: there is no profile, so no env file: write one in profiles/");
+        }
         point_out_missing_dns(&rendering.clusters);
         console::note(summary(&changes, &output));
         deploy_command::print(&rendering.clusters, &output.path)?;
