@@ -406,6 +406,7 @@ conditions:
   needs_kubeadm_init: {and: [installs_kubeadm, node_type_is_ucp]}
   needs_kubeadm_join: {and: [installs_kubeadm, {not: node_type_is_ucp}]}
   node_type_is_ucp_or_master: {contains: [{get_param: node_type}, [ucp, master]]}
+  needs_kubeadm_manager: {and: [installs_kubeadm, node_type_is_ucp_or_master, {not: node_type_is_ucp}]}
   needs_kubeconfig: {or: [node_type_is_ucp_or_master, may_call_any_step]}
   node_type_is_worker: {equals: [{get_param: node_type}, worker]}
   calls_install_kubectl: {contains: [install_kubectl, {get_param: functions_override}]}
@@ -566,6 +567,7 @@ resources:
                   "#@routed_pods@": {if: [needs_routed_pods, {get_file: ../scripts/module-routed-pods.sh}, ""]}
                   "#@kubeadm_init@": {if: [needs_kubeadm_init, {get_file: ../scripts/module-kubeadm-init.sh}, ""]}
                   "#@kubeadm_join@": {if: [needs_kubeadm_join, {get_file: ../scripts/module-kubeadm-join.sh}, ""]}
+                  "#@kubeadm_manager@": {if: [needs_kubeadm_manager, {get_file: ../scripts/module-kubeadm-manager.sh}, ""]}
                   "#@kubeconfig@": {if: [needs_kubeconfig, {get_file: ../scripts/module-kubeconfig.sh}, ""]}
                   "#@kubectl@": {if: [needs_kubectl, {get_file: ../scripts/module-kubectl.sh}, ""]}
                   "#@installer_tokens@": {if: [needs_installer_tokens, {get_file: ../scripts/module-installer-tokens.sh}, ""]}

@@ -369,6 +369,7 @@ step packages install_required_packages
 #@routed_pods@
 #@kubeadm_init@
 #@kubeadm_join@
+#@kubeadm_manager@
 #@kubeconfig@
 #@kubectl@
 #@installer_tokens@

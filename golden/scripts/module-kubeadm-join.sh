@@ -3,8 +3,8 @@ heatgen_keep 66-kubeadm-join.sh <<'EOF'
 kubeadm_join() {
 	{ kubeadm_node JoinConfiguration && ask token; } |
 		jq -s --arg address "$(value nic.control.address)" \
-			'add | (.controlPlane | objects).localAPIEndpoint.advertiseAddress = $address' >"$WORK/join"
-	run_kubeadm join --config "$WORK/join"
+			'add | (.controlPlane | objects).localAPIEndpoint.advertiseAddress = $address' >"$WORK/join" &&
+		run_kubeadm join --config "$WORK/join"
 }
 EOF
-if installer_is kubeadm && ! founds_cluster; then step kubeadm_join kubeadm_join; fi
+if installer_is kubeadm && node_is worker; then step kubeadm_join kubeadm_join; fi

@@ -42,6 +42,14 @@ def test_the_first_manager_is_replaced_while_the_others_carry_on(cloud, servers)
     assert (cloud.cluster / "etcd").read_text().endswith('remove {"ID": "42"}\n')
 
 
+def test_a_join_that_fails_is_undone_and_tried_with_a_new_invitation(cloud, servers):
+    first = cloud.boot(servers["managers"][0])
+    second = cloud.create(servers["managers"][1]).break_command("kubeadm join", times=1).succeed()
+    commands = [call.split()[1] for call in second.calls("kubeadm") if "version" not in call]
+    assert commands[-3:] == ["join", "reset", "join"]
+    assert len(first.calls("kubeadm token create")) == 2
+
+
 def test_a_manager_of_a_cluster_that_is_gone_fails(cloud, servers):
     node = cloud.create(servers["managers"][0])
     cloud.world.deployments[node.values["api.founding_record"]] = FOUNDED

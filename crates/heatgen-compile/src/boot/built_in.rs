@@ -31,6 +31,7 @@ const LATER_MODULES: &[&str] = &[
     "routed_pods",
     "kubeadm_init",
     "kubeadm_join",
+    "kubeadm_manager",
     "apply_manifests",
     "mke_taints",
 ];
