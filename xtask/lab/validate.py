@@ -35,6 +35,16 @@ def sample_of(name: str, parameter: Values) -> object:
     return SAMPLE_BY_LAST_WORD.get(name.rpartition("_")[2], by_type)
 
 
+def sample_ports(index: str) -> Values:
+    """What a group of ports tells its servers, once it exists."""
+    port = {
+        "id": "sample",
+        "mac_address": "fa:16:3e:00:00:01",
+        "fixed_ips": [{"ip_address": "192.0.2.1"}],
+    }
+    return {attribute: {index: value} for attribute, value in port.items()}
+
+
 def objection(template: Path, envs: list[Path], given: Values) -> str | None:
     """Validates with samples for the required parameters that only a deployment would give."""
     try:
@@ -44,7 +54,10 @@ def objection(template: Path, envs: list[Path], given: Values) -> str | None:
     declared = request.template.get("parameters") or {}
     samples = {name: sample_of(name, it) for name, it in declared.items() if "default" not in it}
     known = {name: value for name, value in given.items() if name in declared}
-    request = dataclasses.replace(request, parameters=samples | known)
+    values = samples | known
+    if "control_ports" in declared:
+        values["control_ports"] = sample_ports(values["server_index"])
+    request = dataclasses.replace(request, parameters=values)
     return offline_heat.validate(request, empty_groups=True)
 
 
