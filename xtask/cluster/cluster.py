@@ -24,7 +24,8 @@ def arguments() -> argparse.Namespace:
     parser.add_argument("--project", type=Path)
     parser.add_argument("--template")
     parser.add_argument("--set", action="append", default=[])
-    for flag in ("--grow", "--reboot", "--bad-checksum", "--lose-manager", "--no-proxy", "--hold"):
+    scenarios = ("--grow", "--reboot", "--commands", "--bad-checksum", "--lose-manager")
+    for flag in (*scenarios, "--no-proxy", "--hold"):
         parser.add_argument(flag, action="store_true")
     return parser.parse_args()
 
@@ -41,6 +42,8 @@ def play(scenarios: Scenarios, args: argparse.Namespace) -> None:
         scenarios.grow()
     if args.reboot:
         scenarios.reboot()
+    if args.commands:
+        scenarios.commands()
 
 
 def save_logs(testbed: Testbed, folder: Path) -> None:

@@ -9,6 +9,7 @@ import expect
 import node_checks
 from access_checks import access_faults
 from cluster_checks import Cluster
+from command_checks import Admin
 from expect import Faults, same
 from lab_settings import render_for_guests
 from leaks import leak_faults
@@ -94,6 +95,16 @@ class Scenarios:
 
         holds("every guest is back", on_each(self.testbed.guests, faults), SETTLE_SECONDS)
         self._check_all()
+
+    def commands(self) -> None:
+        admin, cluster = Admin(self.project, self.testbed), self._cluster()
+        holds("kubectl works with the kubeconfig", partial(admin.kubeconfig_faults, cluster))
+        holds("ssh reaches every server", admin.ssh_faults)
+        holds("Ansible reaches every server", admin.ansible_faults)
+        self.settings.append("roles.workers.count=0")
+        self._render()
+        drain_faults = partial(admin.drain_faults, cluster, self.profile)
+        holds("a removed worker is drained first, and leaves no Node", drain_faults)
 
     def bad_checksum(self) -> None:
         self.testbed.outside.mirror.tampered = "kubeadm"

@@ -1,17 +1,13 @@
 """Holds `base: kubernetes` and the template `servers` to what the manual promises of them."""
 
-import argparse
-import sys
-from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
-
 import expect
 import seed
 import user_data
+from cases import run_cases
 from cloud import Json, Login
 from expect import Faults, holds, same
-from project import Failure, Project, new_public_key, run_chore, scratch_project
-from stack import SERVER, Stack, Update, new_stack
+from project import Failure, Project, new_public_key, run_chore
+from stack import SERVER, Stack, Update
 
 ADMINS = "defaults: {admins: [203.0.113.0/24]}"
 IN_WHAT_EXISTS = f"""\
@@ -202,27 +198,8 @@ def servers(project: Project, stack: Stack) -> None:
     holds("it can be tried again", touches(done, replaced=["apps/0/server"]))
 
 
-CASES: dict[str, Callable[[Project, Stack], None]] = {
-    case.__name__.replace("_", "-"): case for case in (starter, in_what_exists, with_data, servers)
-}
-
-
-def passes(name: str) -> bool:
-    try:
-        with scratch_project() as project, new_stack(name) as stack:
-            CASES[name](project, stack)
-    except Failure as failure:
-        print(f"{name}: {failure}", file=sys.stderr)
-        return False
-    return True
-
-
 def main() -> int:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--only", action="append", choices=CASES)
-    with ThreadPoolExecutor(3) as pool:
-        verdicts = list(pool.map(passes, parser.parse_args().only or CASES))
-    return 0 if all(verdicts) else 1
+    return run_cases(starter, in_what_exists, with_data, servers)
 
 
 if __name__ == "__main__":

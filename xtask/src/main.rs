@@ -41,6 +41,8 @@ enum Chore {
     Recovery,
     /// Try security groups, existing networks, zones, kept volumes and replaced servers on the lab
     Closed(chores::closed::Args),
+    /// Try `deploy` and the other commands that talk to a cloud on the lab
+    Commands(chores::commands::Args),
     /// Boot a stack's servers as qemu guests on the lab, and judge the cluster that they form
     Cluster(chores::cluster::Args),
     /// Make real updates on the lab, record what they do, and score `heatgen diff` against that
@@ -69,6 +71,7 @@ fn main() -> Result<()> {
         Chore::Upgrade => chores::upgrade::run(),
         Chore::Recovery => chores::recovery::run(),
         Chore::Closed(args) => chores::closed::run(args),
+        Chore::Commands(args) => chores::commands::run(args),
         Chore::Cluster(args) => chores::cluster::run(args),
         Chore::Updates(args) => chores::updates::run(args),
         Chore::RandomUpdates(args) => chores::random_updates::run(args),

@@ -14,7 +14,7 @@ mod usage;
 
 pub use expand::Expansion;
 pub use limits::Limits;
-pub use load::{Deployment, Files, Library};
+pub use load::{Deployment, Files, Library, MASK, Submission};
 pub use stack::{Resource, Stack};
 pub use usage::{Quota, Usage};
 

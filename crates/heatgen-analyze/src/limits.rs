@@ -29,3 +29,10 @@ impl Default for Limits {
         }
     }
 }
+
+impl Limits {
+    /// For a stack of any size and depth.
+    pub fn none() -> Self {
+        Self { resources: usize::MAX, depth: usize::MAX, ..Self::default() }
+    }
+}

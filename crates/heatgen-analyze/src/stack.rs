@@ -94,7 +94,7 @@ impl Stack {
 
 impl Resource {
     pub fn name(&self) -> &str {
-        self.path.names().last().map_or("", |name| name)
+        self.path.name()
     }
 
     pub(crate) fn builtin(&self) -> Option<&'static ResourceType> {
@@ -125,6 +125,12 @@ impl Resource {
         usize::try_from(rolling.get("max_batch_size").map_or(Some(1), Value::as_int)?).ok()
     }
 
+    /// Whether deleting it leaves it in the cloud.
+    pub fn is_retained(&self) -> bool {
+        let policy = self.deletion_policy.as_ref().and_then(Value::as_text);
+        policy.is_some_and(|policy| policy.eq_ignore_ascii_case("retain"))
+    }
+
     /// Whether it is a stack whose resources cannot be told offline.
     pub(crate) fn is_unread(&self) -> bool {
         const STACKS: [&str; 5] = [
@@ -147,7 +153,7 @@ impl Resource {
     }
 
     /// The items of a list among its properties, or none.
-    pub(crate) fn items(&self, property: &str) -> &[Value] {
+    pub fn items(&self, property: &str) -> &[Value] {
         self.property(property).map(Value::items).unwrap_or_default()
     }
 }

@@ -1,7 +1,7 @@
 //! Results go to stdout, and everything else to stderr. Colour shows only on a terminal.
 
 use std::fmt::Display;
-use std::io::{ErrorKind, Write};
+use std::io::{ErrorKind, IsTerminal, Write};
 use std::path::Path;
 
 use anstream::stream::RawStream;
@@ -9,7 +9,7 @@ use anstream::{AutoStream, ColorChoice};
 use heatgen_model::Problems;
 use heatgen_yaml::Diagnostic;
 
-use crate::failure::Failure;
+use crate::failure::{Answer, Failure};
 
 const MOST_MESSAGES: usize = 100;
 
@@ -47,6 +47,30 @@ pub(crate) fn conclude<T>(problems: Problems, result: Option<T>) -> Result<T, Fa
     let Some(result) = result else { return Err(Failure(diagnostics)) };
     report(&diagnostics);
     Ok(result)
+}
+
+/// With no terminal to ask on, the answer is no.
+pub(crate) fn confirm(question: &str) -> bool {
+    if !std::io::stdin().is_terminal() {
+        return false;
+    }
+    let _ = write!(anstream::stderr(), "\n{question} [y/N] ");
+    let answer = std::io::stdin().lines().next().and_then(Result::ok).unwrap_or_default();
+    ["y", "yes"].contains(&answer.trim().to_lowercase().as_str())
+}
+
+/// Asks, unless `--yes` has answered already.
+pub(crate) fn agree(question: &str, yes: bool) -> Answer {
+    let is_agreed = yes || confirm(question);
+    if !is_agreed {
+        note("Nothing was changed. To go on without being asked, pass `--yes`.");
+    }
+    is_agreed.into()
+}
+
+/// Names come from templates and from clouds, and may hold anything.
+pub(crate) fn printable(text: &str) -> String {
+    text.replace(char::is_control, "\u{fffd}")
 }
 
 /// Whether it is a terminal, unless `NO_COLOR` or its kin say otherwise.

@@ -3,6 +3,7 @@
 use std::io;
 use std::path::Path;
 
+use heatgen_cloud::CloudError;
 use heatgen_yaml::Diagnostic;
 
 /// The command did its work. `No` is exit status 1.
@@ -41,5 +42,17 @@ impl Failure {
 impl From<Diagnostic> for Failure {
     fn from(diagnostic: Diagnostic) -> Self {
         Self(vec![diagnostic])
+    }
+}
+
+impl From<CloudError> for Failure {
+    fn from(error: CloudError) -> Self {
+        Diagnostic::from(error).into()
+    }
+}
+
+impl From<bool> for Answer {
+    fn from(is_yes: bool) -> Self {
+        if is_yes { Self::Yes } else { Self::No }
     }
 }

@@ -1,4 +1,4 @@
-//! The command line, and all file access.
+//! The command line, and all access to files.
 
 mod baseline;
 mod commands;
@@ -10,8 +10,12 @@ mod git;
 #[cfg(test)]
 mod man_page;
 mod new_files;
+mod nodes;
 mod output_folder;
 mod project;
+mod running;
+mod ssh;
+mod watch;
 
 use std::path::PathBuf;
 use std::process::ExitCode;
@@ -37,7 +41,7 @@ Examples:
   heatgen render --profile mstr3-wrkr3-cmp2
   heatgen list
 
-Exit status: 0 done; 1 the answer is no; 2 a wrong call or unusable input.";
+Exit status: 0 done; 1 the answer is no; 2 a wrong call, unusable input, or no cloud.";
 
 #[derive(Subcommand)]
 enum Command {
@@ -47,6 +51,11 @@ enum Command {
     Import(commands::import::Args),
     Check(commands::check::Args),
     Diff(commands::diff::Args),
+    Preflight(commands::preflight::Args),
+    Deploy(commands::deploy::Args),
+    Inventory(commands::inventory::Args),
+    Kubeconfig(commands::kubeconfig::Args),
+    Destroy(commands::destroy::Args),
     Init(commands::init::Args),
     Schema(commands::schema::Args),
     Completions(commands::completions::Args),
@@ -72,6 +81,11 @@ fn run(Cli { folder, command }: Cli) -> Result<Answer, Failure> {
         Command::Import(args) => args.run(&folder),
         Command::Check(args) => args.run(&folder),
         Command::Diff(args) => args.run(&folder),
+        Command::Preflight(args) => args.run(&folder),
+        Command::Deploy(args) => args.run(&folder),
+        Command::Inventory(args) => args.run(),
+        Command::Kubeconfig(args) => args.run(),
+        Command::Destroy(args) => args.run(),
         Command::Init(args) => args.run(&folder),
         Command::Schema(args) => args.run(),
         Command::Completions(args) => args.run(Cli::command()),

@@ -36,6 +36,9 @@ pub(crate) struct Args {
     /// Then reboot every guest
     #[arg(long)]
     reboot: bool,
+    /// Then try `kubeconfig`, `inventory` with ssh and Ansible, and a `deploy` that drains the workers
+    #[arg(long, conflicts_with_all = ["profile", "bad_checksum", "lose_manager"])]
+    commands: bool,
     /// Serve a damaged kubeadm, and expect the stack to fail
     #[arg(long, conflicts_with_all = ["grow", "reboot"])]
     bad_checksum: bool,
@@ -55,6 +58,9 @@ pub(crate) fn run(args: Args) -> Result<()> {
         ensure!(project.is_dir(), "{} is not a folder", project.display());
     }
     apt::install(INSTALLED)?;
+    if args.commands {
+        apt::install(&["ansible-core"])?;
+    }
     let lab = Lab::up()?;
     let mut cluster = lab.script("../cluster/cluster.py")?;
     cluster.arg("--work").arg(workspace::target().join("cluster"));
@@ -71,6 +77,7 @@ pub(crate) fn run(args: Args) -> Result<()> {
     cluster.args(args.set.iter().map(|setting| format!("--set={setting}")));
     cluster.args(args.grow.then_some("--grow"));
     cluster.args(args.reboot.then_some("--reboot"));
+    cluster.args(args.commands.then_some("--commands"));
     cluster.args(args.bad_checksum.then_some("--bad-checksum"));
     cluster.args(args.no_proxy.then_some("--no-proxy"));
     cluster.args(args.hold.then_some("--hold"));

@@ -2,6 +2,7 @@ pub(crate) mod bench;
 pub(crate) mod boot;
 pub(crate) mod closed;
 pub(crate) mod cluster;
+pub(crate) mod commands;
 pub(crate) mod creates;
 pub(crate) mod day_two;
 pub(crate) mod deploy;

@@ -74,9 +74,20 @@ pub struct Obstacle {
 impl Change {
     pub(super) fn new(resource: &Resource, action: Action, causes: Vec<Cause>) -> Self {
         let written = || resource.type_name.as_text().unwrap_or_default();
+        let type_name = resource.builtin().map_or_else(written, |it| it.name).to_owned();
+        let change = Self::at(resource.path.clone(), type_name, action, causes);
+        Self { is_stack: resource.nested.is_some(), ..change }
+    }
+
+    pub(super) fn at(
+        path: ResourcePath,
+        type_name: String,
+        action: Action,
+        causes: Vec<Cause>,
+    ) -> Self {
         Self {
-            path: resource.path.clone(),
-            type_name: resource.builtin().map_or_else(written, |it| it.name).to_owned(),
+            path,
+            type_name,
             action,
             destructive: false,
             doubt: None,
@@ -84,7 +95,7 @@ impl Change {
             notes: Vec::new(),
             obstacle: None,
             part_of: None,
-            is_stack: resource.nested.is_some(),
+            is_stack: false,
             restarts: false,
             is_unawaited: false,
         }

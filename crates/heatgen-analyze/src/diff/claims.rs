@@ -116,7 +116,7 @@ fn fails(
     }
     if action >= Action::Replace && !is_freed {
         // Under another name, the old one may be gone in time.
-        return Some(rules::is_retained(holder));
+        return Some(holder.is_retained());
     }
     let of = |stack: &'_ Stack, it: &Resource| {
         stack.find(&it.path).map(|it| claims(it).iter().map(Claim::key).collect::<Vec<_>>())

@@ -30,7 +30,7 @@ pub(super) fn between<'a>(pair: &Pair<'a, '_>) -> Vec<Difference<'a>> {
             (METADATA, filled(&old.metadata), filled(&new.metadata)),
             ("update_policy", filled(&old.update_policy), filled(&new.update_policy)),
         ]);
-        if rules::is_retained(old) != rules::is_retained(new) {
+        if old.is_retained() != new.is_retained() {
             let policies = (old.deletion_policy.as_ref(), new.deletion_policy.as_ref());
             candidates.push(("deletion_policy", policies.0, policies.1));
         }

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use heatgen_hot::{ResourcePath, Symbol, Value};
 
 use super::compare::{Fates, Verdict};
-use super::rules::{self, PORT, SERVER, SUBNET, VOLUME};
+use super::rules::{PORT, SERVER, SUBNET, VOLUME};
 use super::{Action, Change};
 use crate::{Resource, Stack};
 
@@ -87,7 +87,7 @@ fn is_detached_for(volume: &Resource, fates: &Fates<'_>) -> bool {
 /// A user that Heat forgets, and does not delete, never lets go.
 fn is_left_holding(user: &Resource, new: &Stack, fates: &Fates<'_>) -> bool {
     let is_replaced = fates.of(&user.path).is_some_and(|fate| fate.new_id == Verdict::Changed);
-    rules::is_retained(user) && (is_replaced || new.find(&user.path).is_none())
+    user.is_retained() && (is_replaced || new.find(&user.path).is_none())
 }
 
 /// Whether Heat comes to `user` only after the nested stack that makes the change is through. A

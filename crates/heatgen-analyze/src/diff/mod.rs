@@ -15,6 +15,7 @@ mod difference;
 mod effect;
 mod in_use;
 mod membership;
+mod observed;
 mod openings;
 mod quota;
 mod rules;
@@ -26,6 +27,7 @@ use heatgen_hot::{Map, Value};
 
 pub use cause::Cause;
 pub use change::{Action, Change, Obstacle};
+pub use observed::{Health, Observed, Sighting};
 pub use openings::{Opening, openings};
 pub use quota::QuotaChange;
 
@@ -59,7 +61,13 @@ pub struct ValueChange {
 impl Diff {
     /// The update of a stack that was made from `old`.
     pub fn between(old: &Stack, new: &Stack) -> Self {
-        let walk::Walk { mut changes, refusals, fates, .. } = walk::Walk::over(old, new);
+        Self::of_running(old, new, &Observed::default())
+    }
+
+    /// The same, given what the cloud reports of that stack.
+    pub fn of_running(old: &Stack, new: &Stack, observed: &Observed) -> Self {
+        let walk::Walk { mut changes, refusals, fates, .. } = walk::Walk::over(old, new, observed);
+        changes.extend(observed.leftovers(old, new));
         claims::mark(&mut changes, old, new, &fates);
         in_use::mark(&mut changes, old, new, &fates);
         waiting::mark(&mut changes, new, &fates);
@@ -81,20 +89,9 @@ impl Diff {
 
     /// A stack that cannot be compared, for this reason.
     pub fn in_doubt(doubt: &'static str) -> Self {
-        let change = Change {
-            path: Default::default(),
-            type_name: "OS::Heat::Stack".to_owned(),
-            action: Action::Delete,
-            destructive: true,
-            doubt: Some(doubt),
-            causes: Vec::new(),
-            notes: Vec::new(),
-            obstacle: None,
-            part_of: None,
-            is_stack: false,
-            restarts: false,
-            is_unawaited: false,
-        };
+        let stack = "OS::Heat::Stack".to_owned();
+        let change = Change::at(Default::default(), stack, Action::Delete, Vec::new());
+        let change = Change { destructive: true, doubt: Some(doubt), ..change };
         Self { changes: vec![change], ..Self::default() }
     }
 

@@ -41,12 +41,6 @@ pub(super) fn is_precious(resource: &Resource) -> bool {
         && !RECORDS.iter().any(|record| resource.is(record))
 }
 
-/// Whether Heat forgets the resource instead of deleting it.
-pub(super) fn is_retained(resource: &Resource) -> bool {
-    let policy = resource.deletion_policy.as_ref().and_then(Value::as_text);
-    policy.is_some_and(|policy| policy.eq_ignore_ascii_case("retain"))
-}
-
 /// The ids of the volumes that a server is made with.
 pub(super) fn boot_volumes(server: &Resource) -> impl Iterator<Item = &Value> {
     let disks = ["block_device_mapping", "block_device_mapping_v2"].map(|it| server.items(it));

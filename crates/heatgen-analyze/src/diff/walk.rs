@@ -9,6 +9,7 @@ use super::cause::Step;
 use super::change::UNKNOWN_EXISTENCE;
 use super::compare::{Fate, Fates, Verdict};
 use super::effect::Pair;
+use super::observed::{AILING, Health, Observed};
 use super::trace::explain;
 use super::{Action, Cause, Change, difference, membership, rules};
 use crate::expand::{ANY_MEMBER, dependencies_first};
@@ -19,6 +20,7 @@ pub(super) struct Walk<'a> {
     pub(super) refusals: Vec<String>,
     pub(super) fates: Fates<'a>,
     new_root: &'a Stack,
+    observed: &'a Observed,
     /// The groups that a scaling policy may have resized.
     scaled: BTreeSet<&'a ResourcePath>,
     /// Whether the two trees differ in any text or value, so that there is an update at all.
@@ -38,7 +40,7 @@ struct Level<'a, 'c> {
 }
 
 impl<'a> Walk<'a> {
-    pub(super) fn over(old: &'a Stack, new: &'a Stack) -> Self {
+    pub(super) fn over(old: &'a Stack, new: &'a Stack, observed: &'a Observed) -> Self {
         let policies = old.walk().filter(|it| it.builtin_name().ends_with("::ScalingPolicy"));
         let mut scaled = BTreeSet::new();
         for policy in policies {
@@ -46,7 +48,8 @@ impl<'a> Walk<'a> {
         }
         let is_edited = old.parameters != new.parameters || !texts(old).eq(texts(new));
         let (changes, refusals, fates) = Default::default();
-        let mut walk = Self { changes, refusals, fates, new_root: new, scaled, is_edited };
+        let mut walk =
+            Self { changes, refusals, fates, new_root: new, observed, scaled, is_edited };
         walk.stacks(Level { old, new, owners: None, replaced_for: None, doubt: None });
         walk.lose_separate_rules();
         walk.forget_member_names(old);
@@ -96,12 +99,16 @@ impl<'a> Walk<'a> {
         self.refuse_immutable_parameters(level);
         for new in in_order(level.new) {
             match level.old.resources.get(new.name()) {
+                Some(old) if old.condition.is_known() && self.observed.lacks(&old.path) => {
+                    let causes = [Cause::plain("the stack failed before it was made", None)];
+                    self.whole(new, Action::Create, &causes, level.doubt, None, false);
+                }
                 Some(old) => self.pair(old, new, level),
                 None => self.comes_or_goes(new, Action::Create, level),
             }
         }
         for (name, old) in &level.old.resources {
-            if !level.new.resources.contains_key(name) {
+            if !level.new.resources.contains_key(name) && !self.observed.lacks(&old.path) {
                 self.comes_or_goes(old, Action::Delete, level);
             }
         }
@@ -179,7 +186,7 @@ impl<'a> Walk<'a> {
         within_retained: bool,
     ) {
         let doubt = doubt.or((!resource.condition.is_known()).then_some(UNKNOWN_EXISTENCE));
-        let is_retained = within_retained || rules::is_retained(resource);
+        let is_retained = within_retained || resource.is_retained();
         let mut change = Change::new(resource, action, causes.to_vec());
         (change.doubt, change.part_of) = (doubt, part_of.cloned());
         if action == Action::Create {
@@ -209,10 +216,16 @@ impl<'a> Walk<'a> {
         }
         let pair = Pair { old, new, new_root: self.new_root, fates: &self.fates };
         let differences = difference::between(&pair);
-        let mut change = match forced_replacement(old, new, level) {
-            Some(causes) => Some(Change::new(old, Action::Replace, causes)),
-            None => difference::change(&pair, &differences),
-        };
+        let replaced = |why: &str| Change::new(old, Action::Replace, vec![Cause::plain(why, None)]);
+        let mut change =
+            match (forced_replacement(old, new, level), self.observed.health(&old.path)) {
+                (Some(causes), _) => Some(Change::new(old, Action::Replace, causes)),
+                (None, Health::Doomed(why)) => Some(replaced(why)),
+                (None, Health::Ailing) => {
+                    Some(Change { doubt: Some(AILING), ..replaced("it has failed") })
+                }
+                (None, Health::Sound) => difference::change(&pair, &differences),
+            };
         let is_replaced = change.as_ref().is_some_and(|it| it.action == Action::Replace);
         let loss = membership::loss(&pair, self.scaled.contains(&old.path));
         let lapse = membership::lapse(old, new).filter(|_| self.is_edited);
@@ -220,7 +233,7 @@ impl<'a> Walk<'a> {
         let first = self.changes.len();
         if let Some(change) = &mut change {
             // A change in doubt may be one in place, from which no policy saves anything.
-            let is_kept = is_replaced && change.doubt.is_none() && rules::is_retained(old);
+            let is_kept = is_replaced && change.doubt.is_none() && old.is_retained();
             if change.action >= Action::Rebuild {
                 mark_loss(change, old, is_kept);
             }
@@ -385,7 +398,7 @@ fn forced_replacement(old: &Resource, new: &Resource, level: Level<'_, '_>) -> O
 
 fn mark_loss(change: &mut Change, old: &Resource, is_retained: bool) {
     change.destructive = rules::is_precious(old) && !is_retained;
-    if rules::is_retained(old) && is_retained {
+    if old.is_retained() && is_retained {
         change.notes.push("`deletion_policy: Retain` leaves the old one in the cloud".to_owned());
     }
 }

@@ -2,7 +2,8 @@
 
 use heatgen_hot::{Kind, Map, Origin, Parameter, Symbol, Template, Value};
 
-use super::{Earlier, Expander, Site, Values};
+use super::{Aim, Earlier, Expander, Site, Values};
+use crate::MASK;
 
 impl Expander<'_> {
     pub(super) fn root_parameters(&mut self, template: &Template, site: &Site) -> Map {
@@ -48,7 +49,8 @@ impl Expander<'_> {
     }
 
     fn bind(&mut self, parameter: &Parameter, given: Option<Value>, site: &Site) -> Value {
-        let Some(given) = given else {
+        let may_be_masked = parameter.hidden && self.plan.aim == Aim::Compare;
+        let Some(given) = given.filter(|it| !may_be_masked || it.as_text() != Some(MASK)) else {
             let symbol =
                 Symbol::Parameter { stack: site.path.clone(), name: parameter.name.clone() };
             let unknown = Value::new(Kind::unknown(symbol, parameter.shape()), Origin::Heat);

@@ -5,6 +5,7 @@ mod files;
 mod parse;
 mod registry;
 mod settings;
+mod submission;
 mod template_file;
 
 use std::collections::{BTreeMap, BTreeSet};
@@ -22,6 +23,7 @@ pub(crate) use files::{beside, is_template_name, is_url, tidy};
 use parse::parse;
 pub(crate) use registry::{Registry, Target};
 pub(crate) use settings::Inputs;
+pub use submission::{MASK, Submission};
 pub(crate) use template_file::TemplateFile;
 use template_file::Upload;
 pub(crate) use template_file::json_size;

@@ -124,6 +124,16 @@ impl ResourcePath {
         self.0.is_empty()
     }
 
+    /// `None` for the root stack.
+    pub fn parent(&self) -> Option<Self> {
+        self.0.split_last().map(|(_, names)| Self(names.into()))
+    }
+
+    /// The last of its names.
+    pub fn name(&self) -> &str {
+        self.0.last().map_or("", |name| name)
+    }
+
     #[must_use]
     pub fn child(&self, name: &Arc<str>) -> Self {
         Self(self.0.iter().chain([name]).cloned().collect())

@@ -2,11 +2,17 @@
 
 pub(crate) mod check;
 pub(crate) mod completions;
+pub(crate) mod deploy;
+mod desired;
+pub(crate) mod destroy;
 pub(crate) mod diff;
 pub(crate) mod import;
 pub(crate) mod init;
+pub(crate) mod inventory;
+pub(crate) mod kubeconfig;
 pub(crate) mod list;
 mod options;
+pub(crate) mod preflight;
 pub(crate) mod render;
 pub(crate) mod schema;
 pub(crate) mod show;

@@ -7,6 +7,7 @@ mod boot_steps;
 mod cases;
 mod check;
 mod closed;
+mod cloud;
 #[cfg(unix)]
 mod confinement;
 mod day_two;

@@ -11,7 +11,7 @@ use tempfile::TempDir;
 
 pub(crate) const HEADLINE: &str = "mstr3-wrkr3-cmp2";
 
-/// A call of each command that prints something, in [`Sandbox::for_every_command`].
+/// A call of each command that needs no cloud, in [`Sandbox::for_every_command`].
 pub(crate) const EVERY_COMMAND: &[&str] = &[
     "render -p aio",
     "render -p aio --check",

@@ -4,10 +4,9 @@ use std::collections::BTreeMap;
 
 use heatgen_analyze::Stack;
 use heatgen_analyze::diff::{Action, Change, openings};
-use heatgen_hot::ResourcePath;
 
 use super::fold::fold;
-use super::outline::SERVER;
+use crate::nodes::{Rank, Ranks, ranks};
 
 pub(super) fn alerts(old: &Stack, new: &Stack, changes: &[Change]) -> Vec<String> {
     let opened = (!changes.is_empty()).then(|| openings(old, new)).into_iter().flatten();
@@ -18,7 +17,7 @@ pub(super) fn alerts(old: &Stack, new: &Stack, changes: &[Change]) -> Vec<String
     if servers.is_empty() {
         return opened.collect();
     }
-    let nodes = node_types(old);
+    let nodes = ranks(old);
     let of_cluster = [
         first_node_lost(&nodes, &servers),
         equal_managers_lost(&nodes, &servers, [old, new]),
@@ -28,24 +27,9 @@ pub(super) fn alerts(old: &Stack, new: &Stack, changes: &[Change]) -> Vec<String
     of_cluster.into_iter().flatten().chain(opened).collect()
 }
 
-type NodeTypes<'a> = BTreeMap<&'a ResourcePath, &'a str>;
-
-/// The servers in Kubernetes, by the parameter `node_type` of the fragment around each.
-fn node_types(root: &Stack) -> NodeTypes<'_> {
-    let mut nodes = NodeTypes::new();
-    for stack in root.walk().filter_map(|it| it.nested.as_ref()) {
-        let node_type = stack.parameters.get("node_type").and_then(|it| it.as_text());
-        if let Some(node_type @ ("ucp" | "master" | "worker")) = node_type {
-            let servers = stack.resources.values().filter(|it| it.is(SERVER));
-            nodes.extend(servers.map(|server| (&server.path, node_type)));
-        }
-    }
-    nodes
-}
-
-fn first_node_lost(nodes: &NodeTypes<'_>, servers: &[&Change]) -> Option<String> {
+fn first_node_lost(nodes: &Ranks<'_>, servers: &[&Change]) -> Option<String> {
     let lost = Vec::from_iter(servers.iter().filter(|it| it.action >= Action::Rebuild));
-    let first = lost.iter().find(|it| nodes.get(&it.path) == Some(&"ucp"))?;
+    let first = lost.iter().find(|it| nodes.get(&it.path) == Some(&Rank::First))?;
     let others_stay = lost.iter().filter(|it| nodes.contains_key(&it.path)).count() < nodes.len();
     Some(match (first.action, others_stay) {
         (Action::Delete, _) => "The first node is deleted, so no node can join the cluster any more.",
@@ -56,18 +40,18 @@ fn first_node_lost(nodes: &NodeTypes<'_>, servers: &[&Change]) -> Option<String>
 
 /// With no first node, the cluster lives in the managers' etcd, which takes a majority.
 fn equal_managers_lost(
-    nodes: &NodeTypes<'_>,
+    nodes: &Ranks<'_>,
     servers: &[&Change],
     stacks: [&Stack; 2],
 ) -> Option<String> {
-    let managers = nodes.values().filter(|it| **it == "master").count();
+    let managers = nodes.values().filter(|it| **it == Rank::Manager).count();
     let most = |goes: fn(&Change) -> bool| managers_at_once(nodes, servers, stacks, goes);
     let deleted = servers
         .iter()
-        .filter(|it| it.action == Action::Delete && nodes.get(&it.path) == Some(&"master"))
+        .filter(|it| it.action == Action::Delete && nodes.get(&it.path) == Some(&Rank::Manager))
         .count();
     let lost = deleted + most(|it| matches!(it.action, Action::Rebuild | Action::Replace));
-    let has_first = nodes.values().any(|it| *it == "ucp");
+    let has_first = nodes.values().any(|it| *it == Rank::First);
     (!has_first && lost > 0 && 2 * lost >= managers).then(|| match deleted {
         0 => "No majority of the managers stays, so the new ones cannot join, and the cluster is lost.".to_owned(),
         _ => "No majority of the managers stays. Take those that go out of etcd first, or the cluster stops.".to_owned(),
@@ -76,14 +60,14 @@ fn equal_managers_lost(
 
 /// Heat updates the members of a group side by side, unless it is told to roll a new definition out.
 fn managers_at_once(
-    nodes: &NodeTypes<'_>,
+    nodes: &Ranks<'_>,
     servers: &[&Change],
     stacks: [&Stack; 2],
     goes: fn(&Change) -> bool,
 ) -> usize {
     let mut by_role = BTreeMap::<_, usize>::new();
     for change in
-        servers.iter().filter(|it| goes(it) && nodes.get(&it.path).is_some_and(is_manager))
+        servers.iter().filter(|it| goes(it) && nodes.get(&it.path).is_some_and(|it| it.manages()))
     {
         *by_role.entry(&*change.path.names()[0]).or_default() += 1;
     }
@@ -100,12 +84,8 @@ fn managers_at_once(
         .unwrap_or(0)
 }
 
-fn is_manager(node_type: &&str) -> bool {
-    *node_type != "worker"
-}
-
-fn quorum_lost(nodes: &NodeTypes<'_>, servers: &[&Change], stacks: [&Stack; 2]) -> Option<String> {
-    let managers = nodes.values().copied().filter(is_manager).count();
+fn quorum_lost(nodes: &Ranks<'_>, servers: &[&Change], stacks: [&Stack; 2]) -> Option<String> {
+    let managers = nodes.values().filter(|it| it.manages()).count();
     let goes_down =
         |it: &Change| it.restarts || matches!(it.action, Action::Rebuild | Action::Replace);
     let at_once = Some(managers_at_once(nodes, servers, stacks, goes_down))

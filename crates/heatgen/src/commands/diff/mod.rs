@@ -2,6 +2,7 @@
 
 mod alerts;
 mod environments;
+mod expander;
 mod fold;
 mod json;
 mod markdown;
@@ -12,29 +13,44 @@ mod sides;
 mod summary;
 mod text;
 mod tree;
+mod update;
 
 use std::path::PathBuf;
 
+use heatgen_analyze::{Deployment, Library};
+use heatgen_cloud::StackName;
 use heatgen_model::Override;
+use heatgen_yaml::Diagnostic;
 
+pub(super) use self::fold::fold;
 use self::review::Review;
+pub(super) use self::update::{Update, Updater};
+use super::desired::Desired;
 use crate::console;
 use crate::failure::{Answer, Failure};
 use crate::folder::Folder;
+use crate::running::{self, Login, Running};
 
-/// Tell what a stack update would do to running stacks, with no cloud
+/// Tell what a stack update would do; only `--stack` asks a cloud
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub(crate) struct Args {
     /// What runs now: a profile's name, an env file, a template, or a folder with top.yaml and env/
-    #[arg(required_unless_present = "base", requires = "new")]
+    #[arg(required_unless_present_any = ["base", "stack"], requires = "new")]
     old: Option<String>,
     /// What it is updated to, in any of the same forms
     new: Option<String>,
     /// Compare the tree committed at this git revision with a fresh rendering
     #[arg(long, value_name = "REV", conflicts_with_all = ["old", "template"])]
     base: Option<String>,
-    /// Where that tree is [default: heat-templates, or `out` in heatgen.yaml]
+    /// Compare this running stack with a profile, or with `-t` and `-e`
+    #[arg(long, value_name = "NAME", conflicts_with_all = ["old", "base", "out"])]
+    stack: Option<StackName>,
+    /// The profile to compare that stack with
+    #[arg(long, short, value_name = "NAME", requires = "stack")]
+    #[arg(conflicts_with_all = ["old", "base", "template", "environment"])]
+    profile: Option<String>,
+    /// Where the tree of `--base` is [default: heat-templates, or `out` in heatgen.yaml]
     #[arg(long, short, value_name = "DIR", conflicts_with = "old")]
     out: Option<PathBuf>,
     /// The template of an env file; give it twice for OLD and NEW [default: ../top.yaml from there]
@@ -55,6 +71,8 @@ pub(crate) struct Args {
     /// Exit with 1 if there is such a change
     #[arg(long, value_enum, value_name = "KIND", ignore_case = true)]
     fail_on: Option<FailOn>,
+    #[command(flatten)]
+    login: Login,
 }
 
 const EXAMPLES: &str = "\
@@ -62,6 +80,7 @@ Examples:
   heatgen diff mstr3-wrkr3-cmp2 mstr3-wrkr2-cmp4
   heatgen diff k0s k0s --set image=ubuntu-22.04
   heatgen diff --base origin/main --format markdown --fail-on destructive
+  heatgen diff --stack prod --profile prod
   heatgen diff old/app.yaml new/app.yaml -e base.yaml -e prod.yaml
   heatgen diff old-templates/env/telco.yaml telco";
 
@@ -85,8 +104,13 @@ enum FailOn {
 
 impl Args {
     pub(crate) fn run(self, folder: &Folder) -> Result<Answer, Failure> {
-        let [old, new] = sides::load(&self, folder)?;
-        let review = Review::of(&old, &new, &self.parameter)?;
+        let review = match &self.stack {
+            Some(name) => self.against_cloud(name, folder)?,
+            None => {
+                let [old, new] = sides::load(&self, folder)?;
+                Review::of(&old, &new, &self.parameter)?
+            }
+        };
         console::print(match self.format {
             Format::Text => text::render(&review),
             Format::Json => json::render(&review),
@@ -97,6 +121,31 @@ impl Args {
             Some(FailOn::Any) => !review.is_empty(),
             None => false,
         };
-        Ok(if fails { Answer::No } else { Answer::Yes })
+        Ok((!fails).into())
+    }
+
+    fn against_cloud(&self, name: &StackName, folder: &Folder) -> Result<Review, Failure> {
+        let (mut library, mut deployment, updater) = match (&self.profile, &self.template[..]) {
+            (Some(profile), _) => {
+                let Desired { library, deployment, .. } =
+                    Desired::load(folder, profile, &self.set)?;
+                (library, deployment, Updater::Deploy { forget: &[] })
+            }
+            (None, [template]) if self.set.is_empty() => {
+                let (template, environments) = (template.clone(), self.environment.clone());
+                let deployment = Deployment { template, environments, parameters: Vec::new() };
+                (Library::new(folder.clone()), deployment, Updater::Client)
+            }
+            _ => {
+                let error = Diagnostic::error("`--stack` needs one thing to compare it with");
+                return Err(error
+                    .help("pass `--profile` with any `--set`, or one `-t` with any `-e`")
+                    .into());
+            }
+        };
+        deployment.parameters.clone_from(&self.parameter);
+        let session = self.login.open()?;
+        let mut running = Running::read(&session, running::existing(&session, name)?)?;
+        Ok(Update::predict(name, Some(&mut running), &mut library, &deployment, updater)?.review)
     }
 }

@@ -10,9 +10,9 @@ use indexmap::IndexMap;
 
 use super::fold::fold;
 use super::review::{Presence, Review, StackReview};
-use crate::console::counted;
+use crate::console::{counted, printable};
 
-pub(super) const SERVER: &str = "OS::Nova::Server";
+const SERVER: &str = "OS::Nova::Server";
 
 /// What is worth naming in a template or group that comes or goes whole.
 const NOUNS: [(&str, &str); 7] = [
@@ -71,11 +71,6 @@ impl Item {
         let lines = [(self.label, &self.subject)].into_iter().chain(details);
         lines.map(|(label, text)| (format!("{label:<11}"), printable(text)))
     }
-}
-
-/// Names come from the templates, and may hold anything.
-fn printable(text: &str) -> String {
-    text.replace(char::is_control, "\u{fffd}")
 }
 
 pub(super) fn sections(review: &Review) -> Vec<Section> {

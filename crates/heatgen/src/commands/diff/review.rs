@@ -1,29 +1,14 @@
 //! Pairs the deployments of two sides, and predicts the update of each.
 
-use std::collections::BTreeSet;
-
 use heatgen_analyze::diff::Diff;
-use heatgen_analyze::{Deployment, Expansion, Limits, Stack};
-use heatgen_hot::{Fault, suggestion};
+use heatgen_analyze::{Deployment, Stack};
 use heatgen_yaml::Diagnostic;
 
 use super::alerts::alerts;
+use super::expander::Expander;
 use super::pairs::{Pair, pairs};
 use super::sides::{Deployed, Side};
-use crate::console;
 use crate::failure::Failure;
-
-/// After one of these, whole parts of the stack are missing, and any answer would mislead.
-const FATAL: [Fault; 8] = [
-    Fault::InvalidYaml,
-    Fault::InvalidStructure,
-    Fault::MissingFile,
-    Fault::RecursiveTemplate,
-    Fault::UnknownType,
-    Fault::WrongType,
-    Fault::BrokenConstraint,
-    Fault::HeatLimit,
-];
 
 const GONE: &str = "its env file is gone, so nothing shows what becomes of a stack that runs it";
 const A_PART: &str = "this env file changes, and makes no stack alone; compare its stack with `-e`";
@@ -52,17 +37,10 @@ pub(super) enum Presence {
 
 impl Review {
     pub(super) fn of(old: &Side, new: &Side, given: &[(String, String)]) -> Result<Self, Failure> {
-        let mut reviewer =
-            Reviewer { old, new, given, warnings: Vec::new(), declared: BTreeSet::new() };
+        let mut reviewer = Reviewer { old, new, given, expander: Expander::default() };
         let stacks = pairs(old, new)?.into_iter().map(|pair| reviewer.review(pair));
         let stacks = stacks.collect::<Result<_, _>>()?;
-        let Reviewer { mut warnings, declared, .. } = reviewer;
-        let idle = given.iter().filter(|(name, _)| !declared.contains(name));
-        warnings.extend(idle.map(|(name, _)| {
-            Diagnostic::warning(format!("no template has a parameter `{name}`"))
-                .help(suggestion(name, declared.iter().map(String::as_str)))
-        }));
-        console::report(&warnings);
+        reviewer.expander.finish(given);
         Ok(Self { stacks })
     }
 
@@ -85,9 +63,7 @@ struct Reviewer<'a> {
     old: &'a Side,
     new: &'a Side,
     given: &'a [(String, String)],
-    warnings: Vec<Diagnostic>,
-    /// The parameters of every root template.
-    declared: BTreeSet<String>,
+    expander: Expander,
 }
 
 impl Reviewer<'_> {
@@ -107,7 +83,7 @@ impl Reviewer<'_> {
                 Err(_) if old.may_be_a_part => {
                     let title = format!("the env file `{}` makes no stack alone", pair.env);
                     let help = "to compare a stack of several env files, name each with `-e`";
-                    self.warnings.push(Diagnostic::warning(title).help(help));
+                    self.expander.warnings.push(Diagnostic::warning(title).help(help));
                     let diff = (old.text != new.text).then(|| Diff::in_doubt(A_PART));
                     (Presence::Both, diff.unwrap_or_default(), Vec::new())
                 }
@@ -124,33 +100,13 @@ impl Reviewer<'_> {
         Ok(StackReview { env, renamed_from, title: pair.title, presence, diff, alerts })
     }
 
-    /// Lesser faults become warnings: a running stack may well have them.
     fn expand(
         &mut self,
         side: &Side,
         stack: &Deployed,
         running: Option<&Stack>,
     ) -> Result<Stack, Failure> {
-        // Whether a cloud takes a stack this large is for `check` to say.
-        let limits = Limits { resources: usize::MAX, depth: usize::MAX, ..Limits::default() };
         let deployment = Deployment { parameters: self.given.to_vec(), ..stack.deployment.clone() };
-        let Expansion { root, faults } =
-            side.library.borrow_mut().expand_update(&deployment, &limits, running);
-        let is_fatal = |fault: &Diagnostic| FATAL.iter().any(|it| fault.rule() == Some(it.name()));
-        let (fatal, lesser): (Vec<_>, Vec<_>) = faults.into_iter().partition(is_fatal);
-        let Some(root) = root.filter(|_| fatal.is_empty()) else {
-            let mut faults = if fatal.is_empty() { lesser } else { fatal };
-            faults.push(Diagnostic::error(format!("{} cannot be compared", side.label)));
-            return Err(Failure(faults));
-        };
-        for fault in lesser {
-            let told =
-                |it: &Diagnostic| (it.title().to_owned(), it.span().map(ToString::to_string));
-            if self.warnings.iter().all(|known| told(known) != told(&fault)) {
-                self.warnings.push(fault.into_warning());
-            }
-        }
-        self.declared.extend(root.parameters.keys().map(str::to_owned));
-        Ok(root)
+        self.expander.expand(&mut side.library.borrow_mut(), &deployment, running, &side.label)
     }
 }

@@ -1,9 +1,12 @@
 //! `heatgen init`.
 
+mod choices;
 mod github;
 
+use heatgen_cloud::Session;
 use heatgen_yaml::Diagnostic;
 
+use self::choices::Choice;
 use super::schema::Format;
 use crate::failure::{Answer, Failure};
 use crate::folder::Folder;
@@ -23,6 +26,10 @@ pub(crate) struct Args {
     /// that exists, only those
     #[arg(long)]
     github: bool,
+    /// Use an image, flavors and a network of this cloud in clouds.yaml; with no name, of the
+    /// cloud in the OS_* variables
+    #[arg(long, value_name = "NAME")]
+    os_cloud: Option<Option<String>>,
 }
 
 #[derive(Clone, Copy, clap::ValueEnum)]
@@ -39,8 +46,12 @@ impl Args {
     pub(crate) fn run(self, folder: &Folder) -> Result<Answer, Failure> {
         let signs = ["heatgen.yaml", "heatgen.yml", "profiles", DEFAULT_OUT];
         let is_new = signs.iter().all(|name| !folder.join(name).exists());
-        if !self.github || self.template.is_some() || is_new {
-            self.template.unwrap_or(Starter::Lab).write(folder)?;
+        if !self.github || self.template.is_some() || self.os_cloud.is_some() || is_new {
+            let choices = match &self.os_cloud {
+                Some(cloud) => choices::of_cloud(&Session::open(cloud.as_deref())?)?.into(),
+                None => Vec::new(),
+            };
+            self.template.unwrap_or(Starter::Lab).write(folder, &choices)?;
         }
         if self.github {
             github::write(folder)?;
@@ -50,7 +61,7 @@ impl Args {
 }
 
 impl Starter {
-    fn write(self, folder: &Folder) -> Result<(), Failure> {
+    fn write(self, folder: &Folder, choices: &[Choice]) -> Result<(), Failure> {
         macro_rules! texts {
             ($kind:literal) => {
                 [
@@ -59,20 +70,27 @@ impl Starter {
                 ]
             };
         }
-        const WITH_ADMINS: &str = "image, network and flavors, and your `admins`,";
-        let (name, [project, profile], to_name) = match self {
-            Self::Kubernetes => ("prod", texts!("kubernetes"), WITH_ADMINS),
-            Self::Servers => ("prod", texts!("servers"), WITH_ADMINS),
-            Self::Lab => ("lab", texts!("lab"), "image, network and flavors"),
+        let (name, [project, profile], is_closed) = match self {
+            Self::Kubernetes => ("prod", texts!("kubernetes"), true),
+            Self::Servers => ("prod", texts!("servers"), true),
+            Self::Lab => ("lab", texts!("lab"), false),
         };
         let files = [
-            ("heatgen.yaml", project.to_owned()),
-            (&format!("profiles/{name}.yaml"), profile.to_owned()),
+            ("heatgen.yaml", choices::apply(choices, project)),
+            (&format!("profiles/{name}.yaml"), choices::apply(choices, profile)),
             ("schemas/project.schema.json", Format::Project.schema()),
             ("schemas/profile.schema.json", Format::Profile.schema()),
         ];
         write_new(&files, folder)?;
-        console::note(format_args!("\nName your cloud's {to_name} in them, then run:"));
+        choices::tell(choices);
+        console::note(match (choices.is_empty(), is_closed) {
+            (true, true) => {
+                "\nName your cloud's image, network and flavors, and your `admins`, in them, then run:"
+            }
+            (true, false) => "\nName your cloud's image, network and flavors in them, then run:",
+            (false, true) => "\nName your `admins` in heatgen.yaml, then run:",
+            (false, false) => "\nNow run:",
+        });
         console::note(format_args!("  {} render --profile {name}", folder.heatgen()));
         Ok(())
     }

@@ -7,12 +7,13 @@ use heatgen_model::Cluster;
 use heatgen_model::settings::Cloud;
 use heatgen_project::Measured;
 
+use crate::commands::desired::default_stack_name;
 use crate::console::{self, shell_word};
 use crate::failure::Failure;
 
 pub(super) fn print(clusters: &[Measured<'_>], tree: &Path) -> Result<(), Failure> {
     if !clusters.is_empty() {
-        console::note("\nDeploy with:");
+        console::note("\nDeploy with `heatgen deploy --profile NAME`, or with:");
     }
     clusters.iter().try_for_each(|cluster| console::print(command(cluster, tree)))?;
     if clusters.iter().any(|it| it.cloud.ssh_public_key.is_none() && it.topology.key_pair.is_none())
@@ -40,11 +41,6 @@ fn command(cluster: &Cluster<'_>, tree: &Path) -> String {
             format!("--parameter \"{name}=${{{}:?}}\"", name.to_uppercase())
         });
     }
-    // Heat wants a letter first.
-    let name = cluster.name.as_str();
-    lines.push(format!(
-        "{}{name}",
-        if name.starts_with(|it: char| it.is_ascii_digit()) { "lab-" } else { "" }
-    ));
+    lines.push(default_stack_name(&cluster.name));
     lines.join(" \\\n  ") + "\n"
 }

@@ -1,0 +1,228 @@
+//! A deployment as Heat's API takes it, and gives it back: JSON in which a file is named by a key.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use heatgen_hot::Map;
+use serde::Serialize;
+use serde_json::{Value as Json, json};
+
+use super::{Deployment, Library, beside, is_template_name, is_url, tidy};
+
+/// What Heat shows in place of a hidden parameter's value.
+pub const MASK: &str = "******";
+
+/// Opens the path of each file of a running stack.
+const RUNNING: &str = "/running/";
+
+#[derive(Clone, Debug, Default, Serialize)]
+pub struct Submission {
+    pub template: Json,
+    pub environment: Json,
+    pub files: BTreeMap<String, String>,
+}
+
+impl Library {
+    /// What to send for a template and an env file, unless one of them cannot be read.
+    pub fn submission(&mut self, template: &str, environment: &str) -> Option<Submission> {
+        let (root, inputs) = self.load(&Deployment::of(template, environment))?;
+        let as_sent = |path: &str, mut json: Json| {
+            rename_files(&mut json, &|name| key_of(&beside(path, name)));
+            json
+        };
+        let mut paths = inputs.registry.all_template_paths();
+        paths.extend(self.uploads_of(template).map(|name| beside(template, name)));
+        let mut files = BTreeMap::new();
+        for (path, text, _) in self.uploaded(paths) {
+            let text = match self.templates.get(&path) {
+                Some(Some(file)) => as_sent(&path, file.root.to_json()).to_string(),
+                _ => text.to_owned(),
+            };
+            files.insert(key_of(&path), text);
+        }
+        let sections = inputs.environments.first()?.root.to_json();
+        // Only this copy tells the env file's parameters from those of the command line later on.
+        files.insert(key_of(environment), sections.to_string());
+        let mut sections = if sections.is_null() { json!({}) } else { sections };
+        if let Some(registry) = sections.get_mut("resource_registry") {
+            rename_targets(registry, &|name| key_of(&beside(environment, name)));
+        }
+        let template = as_sent(template, root.root.to_json());
+        Some(Submission { template, environment: sections, files })
+    }
+
+    /// The root template's parameters that no env file sets, and whether each has a default.
+    pub fn open_parameters(&mut self, deployment: &Deployment) -> BTreeMap<String, bool> {
+        let Some((root, inputs)) = self.load(deployment) else { return BTreeMap::new() };
+        let sets = |section: &Map, name: &str| section.get(name).is_some();
+        let open = root.parameters.values().filter(|it| {
+            !inputs.environments.iter().any(|file| {
+                sets(&file.parameters, &it.name) || sets(&file.parameter_defaults, &it.name)
+            })
+        });
+        open.map(|it| (it.name.to_string(), it.default.is_some())).collect()
+    }
+}
+
+impl Submission {
+    /// The files of a running stack, as a library can read them.
+    pub fn unpack(&self) -> (Library, Deployment) {
+        let rename = |key: &str| match self.files.contains_key(key) {
+            true => path_of(key),
+            false => key.to_owned(),
+        };
+        let as_read = |mut template: Json| {
+            rename_files(&mut template, &rename);
+            format!("{template:#}")
+        };
+        let file = |(key, text): (&String, &String)| {
+            let template = parsed(text).filter(is_template);
+            (path_of(key), template.map_or_else(|| text.clone(), as_read))
+        };
+        let mut files: BTreeMap<_, _> = self.files.iter().map(file).collect();
+
+        let mut environment = json!({});
+        for name in ["parameters", "parameter_defaults", "resource_registry"] {
+            environment[name] = self.section(name).cloned().unwrap_or_default().into();
+        }
+        rename_targets(&mut environment["resource_registry"], &rename);
+        let deployment = Deployment::of("/running template", "/running environment");
+        files.insert(deployment.template.clone(), as_read(self.template.clone()));
+        files.insert(deployment.environments[0].clone(), format!("{environment:#}"));
+        (Library::new(files), deployment)
+    }
+
+    pub fn section(&self, name: &str) -> Option<&serde_json::Map<String, Json>> {
+        self.environment.get(name)?.as_object()
+    }
+
+    /// The parameters of a running stack that came from no env file. Heat keeps all in one map, but
+    /// it also keeps the env files.
+    pub fn deploy_time_parameters(&self) -> BTreeMap<String, String> {
+        let documents = self.files.values().filter_map(|text| parsed(text));
+        let env_files = Vec::from_iter(documents.filter(|it| !is_template(it)));
+        let mut from_files = BTreeSet::new();
+        for (name, value) in
+            env_files.iter().filter_map(|it| it["parameters"].as_object()).flatten()
+        {
+            from_files.extend([(name, as_text(value)), (name, MASK.to_owned())]);
+        }
+        let all = self.section("parameters").into_iter().flatten();
+        let all = all.map(|(name, value)| (name, as_text(value)));
+        all.filter(|it| !from_files.contains(it)).map(|(name, text)| (name.clone(), text)).collect()
+    }
+}
+
+/// As `--parameter` would give it.
+fn as_text(value: &Json) -> String {
+    value.as_str().map_or_else(|| value.to_string(), str::to_owned)
+}
+
+/// Clients send a template as JSON, or as it was written.
+fn parsed(text: &str) -> Option<Json> {
+    let as_yaml = || heatgen_yaml::read(&heatgen_yaml::Source::new("", text)).ok();
+    serde_json::from_str(text).ok().or_else(|| Some(as_yaml()?.root.to_json()))
+}
+
+fn is_template(document: &Json) -> bool {
+    document.get("heat_template_version").is_some()
+}
+
+fn key_of(path: &str) -> String {
+    if is_url(path) { path.to_owned() } else { format!("file:///{path}") }
+}
+
+fn path_of(key: &str) -> String {
+    tidy(&format!("{RUNNING}{}", key.trim_start_matches("file:")))
+}
+
+fn rename_files(part: &mut Json, rename: &dyn Fn(&str) -> String) {
+    for (key, value) in part.as_object_mut().into_iter().flatten() {
+        match value {
+            Json::String(name)
+                if key == "get_file" || (key == "type" && is_template_name(name)) =>
+            {
+                *name = rename(name);
+            }
+            _ => rename_files(value, rename),
+        }
+    }
+    part.as_array_mut().into_iter().flatten().for_each(|item| rename_files(item, rename));
+}
+
+fn rename_targets(registry: &mut Json, rename: &dyn Fn(&str) -> String) {
+    for value in registry.as_object_mut().into_iter().flat_map(|it| it.values_mut()) {
+        match value {
+            Json::String(name) if is_template_name(name) => *name = rename(name),
+            _ => rename_targets(value, rename),
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::diff::Diff;
+    use crate::{Limits, Stack};
+
+    const TOP: &str = "heat_template_version: queens
+parameters:
+  size: {type: number}
+  secret: {type: string, hidden: true, constraints: [length: {min: 12}], default: twelve-letters}
+  motd: {type: string, default: hi}
+resources:
+  direct: {type: parts/node.yaml}
+  mapped: {type: My::Node}
+";
+    const NODE: &str = "heat_template_version: queens
+resources:
+  server:
+    type: OS::Nova::Server
+    properties: {flavor: f, image: i, user_data: {get_file: ../boot.sh}}
+";
+    const ENV: &str = "parameters: {size: 2}\nresource_registry: {My::Node: ../parts/node.yaml}\n";
+
+    fn tree() -> Library {
+        let files = [
+            ("top.yaml", TOP),
+            ("parts/node.yaml", NODE),
+            ("boot.sh", "a: b"),
+            ("env/e.yaml", ENV),
+        ];
+        Library::new(BTreeMap::from(files.map(|(path, text)| (path.to_owned(), text))))
+    }
+
+    fn expanded(mut library: Library, deployment: &Deployment) -> Stack {
+        let expansion = library.expand_update(deployment, &Limits::default(), None);
+        assert_eq!(Vec::from_iter(expansion.faults.iter().map(|it| it.title())), [""; 0]);
+        expansion.root.unwrap()
+    }
+
+    #[test]
+    fn every_file_is_named_by_its_key() {
+        let sent = tree().submission("top.yaml", "env/e.yaml").unwrap();
+        assert_eq!(sent.template["resources"]["direct"]["type"], "file:///parts/node.yaml");
+        assert_eq!(sent.environment["resource_registry"]["My::Node"], "file:///parts/node.yaml");
+        assert!(sent.files["file:///parts/node.yaml"].contains(r#""get_file":"file:///boot.sh""#));
+        assert_eq!(sent.files["file:///boot.sh"], "a: b");
+    }
+
+    #[test]
+    fn what_comes_back_is_the_same_stack_even_with_a_masked_secret() {
+        let mut running = tree().submission("top.yaml", "env/e.yaml").unwrap();
+        running.environment["parameters"]["secret"] = MASK.into();
+        let (library, deployment) = running.unpack();
+        let parameters = vec![("secret".to_owned(), MASK.to_owned())];
+        let new = Deployment { parameters, ..Deployment::of("top.yaml", "env/e.yaml") };
+        let diff = Diff::between(&expanded(library, &deployment), &expanded(tree(), &new));
+        assert!(diff.is_empty(), "{diff:?}");
+    }
+
+    #[test]
+    fn a_parameter_is_the_env_files_only_while_it_has_that_value() {
+        let mut running = tree().submission("top.yaml", "env/e.yaml").unwrap();
+        running.environment["parameters"] = json!({"size": "2", "secret": MASK});
+        assert_eq!(Vec::from_iter(running.deploy_time_parameters().into_keys()), ["secret"]);
+        running.environment["parameters"] = json!({"size": 3});
+        assert_eq!(running.deploy_time_parameters()["size"], "3");
+    }
+}

@@ -1,0 +1,151 @@
+//! What can go wrong with a request, and the way out.
+
+use std::error::Error;
+use std::time::Duration;
+
+use derive_more::Display;
+use heatgen_yaml::Diagnostic;
+use http::StatusCode;
+
+#[derive(Clone, Copy, Debug, Display, PartialEq, Eq)]
+pub enum Service {
+    Keystone,
+    Heat,
+    Nova,
+    Neutron,
+    Glance,
+    Cinder,
+}
+
+#[derive(Debug)]
+pub enum CloudError {
+    /// The settings do not make a login.
+    Incomplete(String),
+    /// The catalog has no endpoint of it for the region and the interface.
+    Missing(Service),
+    /// No connection came about, so nothing was sent.
+    Unreachable {
+        service: Service,
+        origin: String,
+        cause: String,
+    },
+    /// The request may have arrived, but no whole answer did.
+    Unanswered {
+        service: Service,
+        origin: String,
+        cause: String,
+    },
+    Refused {
+        service: Service,
+        status: StatusCode,
+        message: String,
+        wait: Option<Duration>,
+    },
+    /// The answer is not what the API reference describes.
+    Garbled {
+        service: Service,
+        cause: String,
+    },
+}
+
+impl Service {
+    /// Its types in a catalog, the official one first.
+    pub(crate) fn types(self) -> &'static [&'static str] {
+        match self {
+            Self::Keystone => &["identity"],
+            Self::Heat => &["orchestration"],
+            Self::Nova => &["compute"],
+            Self::Neutron => &["network"],
+            Self::Glance => &["image"],
+            Self::Cinder => &["block-storage", "volumev3", "volume"],
+        }
+    }
+
+    /// The version in a path, which the catalog leaves out for some.
+    pub(crate) fn version(self) -> Option<&'static str> {
+        match self {
+            Self::Neutron => Some("v2.0"),
+            Self::Glance => Some("v2"),
+            _ => None,
+        }
+    }
+}
+
+impl CloudError {
+    /// Sorts a failure of the HTTP client.
+    pub(crate) fn of_transport(
+        service: Service,
+        url: &url::Url,
+        error: &(dyn Error + 'static),
+        is_of_connecting: bool,
+    ) -> Self {
+        let innermost = std::iter::successors(Some(error), |&it| it.source()).last();
+        let (origin, cause) = (url.origin().ascii_serialization(), innermost.unwrap_or(error));
+        match is_of_connecting {
+            true => Self::Unreachable { service, origin, cause: cause.to_string() },
+            false => Self::Unanswered { service, origin, cause: cause.to_string() },
+        }
+    }
+
+    pub fn status(&self) -> Option<StatusCode> {
+        if let Self::Refused { status, .. } = self { Some(*status) } else { None }
+    }
+
+    /// Whether the service has judged the request itself, and said no.
+    pub fn is_verdict(&self) -> bool {
+        matches!(self.status(), Some(StatusCode::BAD_REQUEST | StatusCode::CONFLICT))
+    }
+
+    /// Whether this cloud does not offer the call, or not to this user.
+    pub(crate) fn is_withheld(&self) -> bool {
+        matches!(self, Self::Missing(_))
+            || matches!(self.status(), Some(StatusCode::FORBIDDEN | StatusCode::NOT_FOUND))
+    }
+
+    pub(crate) fn title(&self) -> String {
+        match self {
+            Self::Incomplete(cause) => format!("cannot log in: {cause}"),
+            Self::Missing(service) => format!("the cloud's catalog has no {service}"),
+            Self::Unreachable { service, origin, cause } => {
+                format!("cannot reach {service} at {origin}: {cause}")
+            }
+            Self::Unanswered { service, origin, cause } => {
+                format!("{service} at {origin} does not answer: {cause}")
+            }
+            Self::Refused { service, status, message, .. } if message.is_empty() => {
+                format!("{service} answers {status}")
+            }
+            Self::Refused { service, status, message, .. } => {
+                format!("{service} answers {status}: {message}")
+            }
+            Self::Garbled { service, cause } => format!("cannot read {service}'s answer: {cause}"),
+        }
+    }
+
+    fn way_out(&self) -> &'static str {
+        match (self, self.status().map(|it| it.as_u16())) {
+            (Self::Incomplete(_), _) => {
+                "give a user with a password, or an application credential with its secret"
+            }
+            (Self::Missing(_), _) => "check `region_name` and `interface`",
+            (Self::Unreachable { cause, .. }, _) if cause.contains("certificate") => {
+                "if a private CA signed it, name that CA's file as `cacert`, or in OS_CACERT"
+            }
+            (Self::Unreachable { .. } | Self::Garbled { .. }, _) => {
+                "check the address, your network, and HTTPS_PROXY"
+            }
+            (_, Some(401)) => {
+                "check the user, the password and the project, or the application credential"
+            }
+            (_, Some(403)) => "ask the cloud's administrators for a role that may do this",
+            (_, Some(400..=428)) => "mend that, and run this again",
+            _ => "run this again later",
+        }
+    }
+}
+
+impl From<CloudError> for Diagnostic {
+    fn from(error: CloudError) -> Self {
+        Self::error(error.title()).help(error.way_out())
+    }
+}

@@ -1,0 +1,83 @@
+//! Finds all that a cloud lacks for a stack, before anything is made.
+
+mod names;
+mod quota;
+mod sizes;
+
+use heatgen_analyze::Stack;
+use heatgen_analyze::diff::QuotaChange;
+use heatgen_yaml::Diagnostic;
+
+use self::names::Thing;
+pub use self::sizes::LeastSize;
+use crate::{CloudError, Session};
+
+#[derive(Debug, Default)]
+pub struct Verdict {
+    pub shortfalls: Vec<Shortfall>,
+    /// What the cloud would not tell, and why.
+    pub unchecked: Vec<String>,
+}
+
+#[derive(Debug)]
+pub struct Shortfall {
+    /// Such as `image` or `quota`.
+    pub kind: &'static str,
+    /// The name in the stack, or that of the quota.
+    pub name: String,
+    pub diagnostic: Diagnostic,
+}
+
+impl Verdict {
+    /// Goes on without what the cloud withholds.
+    fn if_told<T>(
+        &mut self,
+        subject: &str,
+        answer: Result<T, CloudError>,
+    ) -> Result<Option<T>, CloudError> {
+        match answer {
+            Err(error) if error.is_withheld() => {
+                self.unchecked.push(format!("{subject}: {}", error.title()));
+                Ok(None)
+            }
+            answer => answer.map(Some),
+        }
+    }
+}
+
+impl Session {
+    /// `quota` is what the creation or the update takes.
+    pub fn preflight(
+        &self,
+        stack: &Stack,
+        quota: &[QuotaChange],
+        least: &[LeastSize],
+    ) -> Result<Verdict, CloudError> {
+        let (mut verdict, wanted) = (Verdict::default(), names::wanted(stack));
+        let flavors = verdict.if_told("flavors", self.flavors())?;
+        let mut images = verdict.if_told("images", self.images())?;
+        if let Some(images) = &mut images {
+            for (_, name) in wanted.iter().filter(|(thing, _)| *thing == Thing::Image) {
+                if !images.iter().any(|it| it.id == *name || it.name.as_ref() == Some(name)) {
+                    images.extend(self.image(name)?);
+                }
+            }
+        }
+        for same in wanted.chunk_by(|one, next| one.0 == next.0) {
+            let thing = same[0].0;
+            let offered = match thing {
+                Thing::Image => images.as_deref().map(names::of_images),
+                Thing::Flavor => flavors.as_deref().map(names::of_flavors),
+                _ => verdict.if_told(&format!("{thing}s"), self.offered(thing))?,
+            };
+            let Some(offered) = offered else { continue };
+            verdict
+                .shortfalls
+                .extend(same.iter().filter_map(|(_, name)| thing.judge(name, &offered)));
+        }
+        let (flavors, images) = (flavors.unwrap_or_default(), images.unwrap_or_default());
+        verdict.shortfalls.extend(sizes::judge(stack, least, &flavors, &images));
+        self.judge_quota(quota, &flavors, &mut verdict)?;
+        Ok(verdict)
+    }
+}

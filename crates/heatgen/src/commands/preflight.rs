@@ -1,0 +1,100 @@
+//! `heatgen preflight`.
+
+use heatgen_cloud::preflight::Verdict;
+use heatgen_cloud::{Session, StackName};
+use heatgen_yaml::Diagnostic;
+use serde_json::json;
+
+use super::desired::Desired;
+use super::diff::{Update, Updater};
+use crate::console::{self, counted};
+use crate::failure::{Answer, Failure};
+use crate::folder::Folder;
+use crate::running::{Login, Running};
+
+/// Say all that the cloud lacks for a profile: images, flavors, networks, quota and more
+#[derive(clap::Args)]
+#[command(after_help = "Examples:\n  heatgen preflight --profile prod --os-cloud mine")]
+pub(crate) struct Args {
+    /// A profile's name
+    #[arg(long, short, value_name = "NAME")]
+    profile: String,
+    /// The stack to update, whose servers need no new quota [default: the profile's name]
+    #[arg(long, value_name = "NAME")]
+    stack: Option<StackName>,
+    /// How to print what is lacking
+    #[arg(long, short, value_enum, default_value_t, ignore_case = true)]
+    format: Format,
+    #[command(flatten)]
+    login: Login,
+}
+
+#[derive(Clone, Copy, Default, clap::ValueEnum)]
+enum Format {
+    #[default]
+    Text,
+    Json,
+}
+
+impl Args {
+    pub(crate) fn run(self, folder: &Folder) -> Result<Answer, Failure> {
+        let mut desired = Desired::load(folder, &self.profile, &[])?;
+        let (name, session) = (desired.stack_name(self.stack.as_ref())?, self.login.open()?);
+        let mut running =
+            session.stack(&name)?.map(|it| Running::read(&session, it)).transpose()?;
+        let (library, updater) = (&mut desired.library, Updater::Deploy { forget: &[] });
+        let update =
+            Update::predict(&name, running.as_mut(), library, &desired.deployment, updater)?;
+        let verdict = judge(&session, &desired, &update)?;
+        match self.format {
+            Format::Text if tell(&verdict) == Answer::Yes => {
+                console::print(format_args!("The cloud has what {name} needs.\n"))?;
+            }
+            Format::Text => {}
+            Format::Json => console::print(as_json(&verdict))?,
+        }
+        Ok(verdict.shortfalls.is_empty().into())
+    }
+}
+
+/// Each shortfall points at the place where the user named the thing.
+pub(super) fn judge(
+    session: &Session,
+    desired: &Desired,
+    update: &Update,
+) -> Result<Verdict, Failure> {
+    let mut verdict = session.preflight(&update.new, &update.diff().quota, &desired.least_sizes)?;
+    for shortfall in verdict.shortfalls.iter_mut().filter(|it| it.kind != "quota") {
+        if let Some(place) = desired.places.get(&shortfall.name) {
+            shortfall.diagnostic = shortfall.diagnostic.clone().at(place, "");
+        }
+    }
+    Ok(verdict)
+}
+
+pub(super) fn tell(verdict: &Verdict) -> Answer {
+    let unchecked =
+        verdict.unchecked.iter().map(|it| Diagnostic::warning(format!("cannot check {it}")));
+    let lacking = verdict.shortfalls.iter().map(|it| it.diagnostic.clone());
+    console::report(&Vec::from_iter(unchecked.chain(lacking)));
+    if !verdict.shortfalls.is_empty() {
+        let count = counted(verdict.shortfalls.len(), "thing");
+        console::note(format_args!("The cloud lacks {count}. Nothing was changed."));
+    }
+    verdict.shortfalls.is_empty().into()
+}
+
+fn as_json(verdict: &Verdict) -> String {
+    let lacking = verdict.shortfalls.iter().map(|it| {
+        let place = it.diagnostic.span();
+        json!({
+            "kind": it.kind,
+            "name": it.name,
+            "message": it.diagnostic.title(),
+            "help": it.diagnostic.helps(),
+            "file": place.map(|it| it.source().name()),
+            "line": place.map(|it| it.line()),
+        })
+    });
+    format!("{:#}\n", json!({"lacking": Vec::from_iter(lacking), "unchecked": verdict.unchecked}))
+}

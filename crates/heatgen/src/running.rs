@@ -1,0 +1,72 @@
+//! The login to a cloud, and what it tells of a running stack.
+
+use std::collections::BTreeSet;
+
+use heatgen_analyze::diff::Observed;
+use heatgen_analyze::{Limits, Stack, Submission};
+use heatgen_cloud::{LiveResources, LiveStack, Session, StackName};
+use heatgen_hot::suggestion;
+use heatgen_yaml::Diagnostic;
+
+use crate::failure::Failure;
+
+#[derive(clap::Args)]
+pub(crate) struct Login {
+    /// The cloud's name in clouds.yaml [default: $OS_CLOUD, or else the OS_* variables]
+    #[arg(long, value_name = "NAME")]
+    pub(crate) os_cloud: Option<String>,
+}
+
+/// The options that name a stack that exists.
+#[derive(clap::Args)]
+pub(crate) struct StackArgs {
+    /// The stack's name, which is the profile's unless `deploy` was given another
+    #[arg(long, value_name = "NAME")]
+    stack: StackName,
+    #[command(flatten)]
+    login: Login,
+}
+
+pub(crate) struct Running {
+    pub(crate) stack: LiveStack,
+    pub(crate) submission: Submission,
+    pub(crate) resources: LiveResources,
+    pub(crate) observed: Observed,
+}
+
+impl Login {
+    pub(crate) fn open(&self) -> Result<Session, Failure> {
+        Ok(Session::open(self.os_cloud.as_deref())?)
+    }
+}
+
+impl StackArgs {
+    pub(crate) fn open(&self) -> Result<(Session, LiveStack), Failure> {
+        let session = self.login.open()?;
+        let stack = existing(&session, &self.stack)?;
+        Ok((session, stack))
+    }
+}
+
+pub(crate) fn existing(session: &Session, name: &StackName) -> Result<LiveStack, Failure> {
+    if let Some(stack) = session.stack(name)? {
+        return Ok(stack);
+    }
+    let others = session.stacks(&[])?;
+    let help = suggestion(name, BTreeSet::from_iter(others.iter().map(|it| it.name.as_str())));
+    Err(Diagnostic::error(format!("this project has no stack `{name}`")).help(help).into())
+}
+
+/// As much of the stack as can be made of its templates.
+pub(crate) fn expanded(submission: &Submission) -> Stack {
+    let (mut library, deployment) = submission.unpack();
+    library.expand_update(&deployment, &Limits::none(), None).root.unwrap_or_default()
+}
+
+impl Running {
+    pub(crate) fn read(session: &Session, stack: LiveStack) -> Result<Self, Failure> {
+        let (submission, resources) = (session.submission(&stack)?, session.resources(&stack)?);
+        let observed = session.observe(&stack, &resources)?;
+        Ok(Self { stack, submission, resources, observed })
+    }
+}
