@@ -1,8 +1,14 @@
 kubeadm_init() {
   write_kubeadm_config
   retry kubeadm config images pull --config /etc/heatgen/kubeadm.yaml
-  run_kubeadm init --config /etc/heatgen/kubeadm.yaml --skip-token-print
+  run_kubeadm init --config /etc/heatgen/kubeadm.yaml --skip-token-print --skip-phases addon
+  # kubeadm itself gives up on these if a busy API takes ten seconds to answer.
+  retry install_addons
 }
+
+install_addons() (
+  unset {http,https,no}_proxy && kubeadm init phase addon all --config /etc/heatgen/kubeadm.yaml
+)
 
 write_kubeadm_config() {
   {

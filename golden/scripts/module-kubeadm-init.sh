@@ -3,8 +3,13 @@ heatgen_keep 64-kubeadm-init.sh <<'EOF'
 kubeadm_init() {
 	write_kubeadm_config
 	retry kubeadm config images pull --config /etc/heatgen/kubeadm.yaml
-	run_kubeadm init --config /etc/heatgen/kubeadm.yaml --skip-token-print
+	run_kubeadm init --config /etc/heatgen/kubeadm.yaml --skip-token-print --skip-phases addon
+	retry install_addons
 }
+
+install_addons() (
+	unset {http,https,no}_proxy && kubeadm init phase addon all --config /etc/heatgen/kubeadm.yaml
+)
 
 write_kubeadm_config() {
 	{

@@ -4,7 +4,7 @@ import expect
 import seed
 import user_data
 from cases import run_cases
-from cloud import Json, Login
+from cloud import Json, Login, listing
 from expect import Faults, holds, same
 from project import Failure, Project, new_public_key, run_chore
 from stack import SERVER, Stack, Update
@@ -198,8 +198,34 @@ def servers(project: Project, stack: Stack) -> None:
     holds("it can be tried again", touches(done, replaced=["apps/0/server"]))
 
 
+def octavia(project: Project, stack: Stack) -> None:
+    admin, user = stack.tenant.admin, stack.tenant.user
+    seed.add_project(admin, user.name, ["load-balancer_member"])
+    project.write("heatgen.yaml", f"base: kubernetes\n{ADMINS}\napi: {{endpoint: octavia}}")
+
+    def balancer_faults() -> Faults:
+        (balancer,) = listing(user.octavia, "/loadbalancers")
+        (listener,) = listing(user.octavia, "/listeners")
+        members = listing(user.octavia, f"/pools/{listener['default_pool_id']}/members")
+        outputs = {it["output_key"]: it["output_value"] for it in stack.show()["outputs"]}
+        floating = {it["port_id"]: it["floating_ip_address"] for it in stack.made().floating_ips}
+        yield from same("status", balancer["provisioning_status"], "ACTIVE")
+        yield from same("URL", outputs["api_url"], f"https://{floating[balancer['vip_port_id']]}:6443")
+        yield from same("admitted", set(listener["allowed_cidrs"]), {"203.0.113.0/24", "10.10.0.0/24"})
+        yield from same("members", {it["address"] for it in members}, set(outputs["managers_ips"]))
+
+    stack.create(project.render("mstr3-wrkr1"))
+    holds("a load balancer has the API's address, and the managers behind it", balancer_faults())
+    done = stack.update(project.render("mstr3-wrkr1", ["roles.managers.removed=[0]"]))
+    holds(
+        "its members follow the managers",
+        touches(done, created=["managers/3/server"], deleted=["managers/0/server"]),
+        balancer_faults(),
+    )
+
+
 def main() -> int:
-    return run_cases(starter, in_what_exists, with_data, servers)
+    return run_cases(starter, in_what_exists, with_data, servers, octavia)
 
 
 if __name__ == "__main__":

@@ -2,9 +2,17 @@
 
 import json
 import signal
+import ssl
 import subprocess
+from collections.abc import Iterator
+from contextlib import contextmanager
+from http.server import BaseHTTPRequestHandler, HTTPServer
+from pathlib import Path
+from threading import Thread
 
+import cloud
 from cases import run_cases
+from cloud import listing
 from expect import holds, same
 from flaky_proxy import FAULTS, flaky_proxy
 from operator_shell import Operator
@@ -124,7 +132,7 @@ def with_the_client(project: Project, stack: Stack) -> None:
     operator = begin(project, stack, "lab", small + "boot: {ntp_servers: [192.0.2.1]}")
     tree = "-t heat-templates/top.yaml -e heat-templates/env/prod.yaml"
     project.write("key", stack.public_key)
-    given = "--parameter-file cluster_public_key=key --parameter admin_password=not-in-any-file"
+    given = "--parameter-file cluster_public_key=../key --parameter admin_password=in-no-file"
     openstack(operator, f"create --wait {tree} {given}")
     operator.run(f"{DIFF} --fail-on any", "No change")
     servers = operator.servers()
@@ -230,9 +238,55 @@ def killed(project: Project, stack: Stack) -> None:
     )
 
 
+def logins(project: Project, stack: Stack) -> None:
+    operator, user = Operator(project, stack), stack.tenant.user
+    wanted = {"application_credential": {"name": "deployer"}}
+    (owner,) = listing(stack.tenant.admin.keystone, "/users", name=user.name)
+    made = user.keystone.post(f"/users/{owner['id']}/application_credentials", json=wanted)
+    credential = made.json()["application_credential"]
+    login = stack.tenant.environment() | {"OS_CLOUD": ""}
+    with untrusted_server(project.folder) as url:
+        mistakes = {
+            "Keystone answers 401": {"OS_PASSWORD": "wrong"},
+            "did you mean `lab`?": {"OS_CLOUD": "lba"},
+            "OS_CACERT": {"OS_AUTH_URL": url},
+        }
+        for message, variables in mistakes.items():
+            operator.variables = login | variables
+            operator.run("inventory --stack any", message, status=2)
+    operator.variables = login | {"OS_AUTH_URL": url}
+    operator.run("inventory --stack any", "cannot reach Keystone", "refused", status=2)
+    operator.variables = {
+        "OS_CLOUD": "",
+        "OS_AUTH_URL": cloud.url("keystone"),
+        "OS_INTERFACE": "internal",
+        "OS_REGION_NAME": "RegionOne",
+        "OS_APPLICATION_CREDENTIAL_ID": credential["id"],
+        "OS_APPLICATION_CREDENTIAL_SECRET": credential["secret"],
+    }
+    operator.run("init --os-cloud", "chose")
+
+
+@contextmanager
+def untrusted_server(folder: Path) -> Iterator[str]:
+    """Yields its URL."""
+    pem = folder / "server.pem"
+    issue = ["openssl", "req", "-x509", "-noenc", "-subj", "/CN=x", "-out", pem, "-keyout", pem]
+    subprocess.run(list(map(str, issue)), check=True, capture_output=True)
+    tls = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+    tls.load_cert_chain(pem)
+    with HTTPServer(("127.0.0.1", 0), BaseHTTPRequestHandler) as server:
+        server.socket = tls.wrap_socket(server.socket, server_side=True)
+        Thread(target=server.serve_forever, daemon=True).start()
+        try:
+            yield f"https://127.0.0.1:{server.server_port}/v3"
+        finally:
+            server.shutdown()
+
+
 def main() -> int:
     failures = (failed_first_node, failed_manager, on_a_terminal, flaky, killed)
-    return run_cases(life, preflight, with_the_client, hand_written, *failures)
+    return run_cases(life, logins, preflight, with_the_client, hand_written, *failures)
 
 
 if __name__ == "__main__":

@@ -6,6 +6,8 @@ use std::path::PathBuf;
 use heatgen_hot::suggestion;
 use heatgen_yaml::Diagnostic;
 use openstack_sdk::config::{self, Auth, CloudConfig, ConfigFile};
+// The SDK finds a way to log in only if its crate is linked.
+use {openstack_sdk_auth_applicationcredential as _, openstack_sdk_auth_password as _};
 
 /// `cloud` is a name in `clouds.yaml`. With none, and none in `OS_CLOUD`, the variables say it all.
 pub(crate) fn settings(cloud: Option<&str>) -> Result<CloudConfig, Diagnostic> {

@@ -114,6 +114,9 @@ impl Session {
                 }
                 Some(_) if it.is_stack() => Health::Sound,
                 Some(id) if it.is_server() => self.health_of_server(id)?,
+                Some(_) if it.type_name.starts_with("OS::Heat::") => {
+                    Health::Doomed("it has failed")
+                }
                 Some(_) => Health::Ailing,
             };
             resources.insert(path.clone(), Sighting { type_name: it.type_name.clone(), health });

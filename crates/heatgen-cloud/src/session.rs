@@ -58,6 +58,7 @@ impl Session {
         let mut its = CloudConfig { interface: None, region_name: None, ..settings.clone() };
         its.options.entry("api_timeout".to_owned()).or_insert(timeout.into());
         let mut sdk = OpenStack::new_no_auth(&its).map_err(|error| {
+            let error = error.to_string().replace("\n\t", "; ");
             Diagnostic::error(format!("cannot use the cloud's settings: {error}"))
                 .help("check `cacert`, which names a file of certificates in PEM form")
         })?;

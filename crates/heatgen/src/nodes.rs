@@ -1,6 +1,6 @@
 //! The servers of a generated stack, each with the fragment around it.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use derive_more::Display;
 use heatgen_analyze::Stack;
@@ -30,6 +30,15 @@ pub(crate) fn ranks(root: &Stack) -> Ranks<'_> {
         let servers = stack.resources.values().filter(|it| it.is("OS::Nova::Server"));
         ranks.extend(servers.map(|server| (&server.path, rank)));
     }
+    ranks
+}
+
+/// Those of them that have booted. A first node that has not still counts once others have.
+pub(crate) fn members<'a>(root: &'a Stack, all: &LiveResources) -> Ranks<'a> {
+    let booted = of(all).filter(|it| !matches!(it.state(), State::Failed | State::Waiting));
+    let (booted, mut ranks) = (BTreeSet::from_iter(booted.map(|it| it.path)), ranks(root));
+    let has_cluster = ranks.keys().any(|it| booted.contains(it));
+    ranks.retain(|path, rank| booted.contains(path) || has_cluster && *rank == Rank::First);
     ranks
 }
 

@@ -3,7 +3,6 @@
 use std::collections::BTreeMap;
 use std::io::Write;
 use std::net::IpAddr;
-use std::path::Path;
 use std::process::{Command, Stdio};
 
 use heatgen_cloud::{Host, LiveResources, LiveStack, Session};
@@ -83,7 +82,10 @@ impl Fleet {
     ) -> Result<Option<(&'a Host, String)>, Failure> {
         for route in hosts.filter_map(|it| self.route(it)) {
             let ran = route.run(script, arguments);
-            let ran = ran.map_err(|error| Failure::io("run", Path::new("ssh"), &error))?;
+            let ran = ran.map_err(|error| {
+                Diagnostic::error(format!("cannot run ssh: {error}"))
+                    .help("install OpenSSH's client")
+            })?;
             if ran.status.code() != Some(NOT_REACHED) {
                 let printed = String::from_utf8_lossy(&ran.stdout).into_owned();
                 return Ok(ran.status.success().then_some((route.host, printed)));

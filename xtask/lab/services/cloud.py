@@ -64,6 +64,7 @@ class Login:
         self.neutron = self._api("neutron", "/v2.0")
         self.cinder = self._api("cinder", f"/v3/{self.project_id}")
         self.heat = self._api("heat", f"/v1/{self.project_id}")
+        self.octavia = self._api("octavia", "/v2/lbaas")
         # Nova shows user_data from microversion 2.3 on, and to administrators only.
         self.nova = self._api("nova", "/v2.1", {"X-OpenStack-Nova-API-Version": "2.3"})
 

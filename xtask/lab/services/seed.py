@@ -1,4 +1,4 @@
-"""seed.py identity|cloud|zones: creates whichever of the lab's fixtures are missing."""
+"""seed.py identity|cloud|zones|octavia: creates whichever of the lab's fixtures are missing."""
 
 import sys
 import time
@@ -87,6 +87,13 @@ def add_images(admin: Login, names: Iterable[str]) -> None:
             admin.glance.put(f"/images/{image['id']}/file", data=bytes(1 << 20), headers=headers)
 
 
+def add_service(admin: Login, project: str, kind: str, path: str = "") -> None:
+    service = ensure(admin.keystone, "service", {"type": kind}, name=project)
+    for interface in ("public", "internal"):
+        key = {"service_id": service, "interface": interface}
+        ensure(admin.keystone, "endpoint", key, url=cloud.url(project) + path, region_id="RegionOne")
+
+
 def await_workers(api: Any, path: str, field: str, wanted: set[str]) -> None:
     """Waits for the services that have no port of their own to report in."""
     deadline = time.monotonic() + 120
@@ -107,10 +114,7 @@ def seed_identity(admin: Login) -> None:
     ensure(keystone, "role", {"name": "heat_stack_user"})
 
     for project, (kind, path) in cloud.CATALOG.items():
-        service = ensure(keystone, "service", {"type": kind}, name=project)
-        for interface in ("public", "internal"):
-            key = {"service_id": service, "interface": interface}
-            ensure(keystone, "endpoint", key, url=cloud.url(project) + path, region_id="RegionOne")
+        add_service(admin, project, kind, path)
 
     # Heat hands Keystone's admin endpoint to servers, and nothing else uses it.
     identity = ensure(keystone, "service", {"type": "identity"})
@@ -141,7 +145,9 @@ def seed_zones(admin: Login) -> None:
         admin.nova.post(f"/os-aggregates/{made['id']}/action", json={"add_host": {"host": zone}})
 
 
+def seed_octavia(admin: Login) -> None:
+    add_service(admin, "octavia", "load-balancer")
+
+
 if __name__ == "__main__":
-    {"identity": seed_identity, "cloud": seed_cloud, "zones": seed_zones}[sys.argv[1]](
-        Login("admin")
-    )
+    globals()[f"seed_{sys.argv[1]}"](Login("admin"))

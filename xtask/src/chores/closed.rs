@@ -6,7 +6,7 @@ use xtask::process::Run;
 
 #[derive(clap::Args)]
 pub(crate) struct Args {
-    /// Some of starter, in-what-exists, with-data and servers [default: all]
+    /// Some of starter, in-what-exists, with-data, servers and octavia [default: all]
     #[arg(value_name = "CASE")]
     cases: Vec<String>,
 }
@@ -14,5 +14,6 @@ pub(crate) struct Args {
 pub(crate) fn run(args: Args) -> Result<()> {
     let lab = Lab::up()?;
     lab::control().arg("zones").run()?;
+    lab::control().arg("octavia").run()?;
     lab.script("closed.py")?.args(args.cases.iter().map(|case| format!("--only={case}"))).run()
 }

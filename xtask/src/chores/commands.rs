@@ -6,8 +6,8 @@ use xtask::process::Run;
 
 #[derive(clap::Args)]
 pub(crate) struct Args {
-    /// Some of life, preflight, with-the-client, hand-written, failed-first-node, failed-manager,
-    /// on-a-terminal, flaky and killed [default: all]
+    /// Some of life, logins, preflight, with-the-client, hand-written, failed-first-node,
+    /// failed-manager, on-a-terminal, flaky and killed [default: all]
     #[arg(value_name = "CASE")]
     cases: Vec<String>,
 }

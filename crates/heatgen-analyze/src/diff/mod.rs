@@ -75,7 +75,7 @@ impl Diff {
         Self {
             parameters: value_changes(&old.parameters, &new.parameters, &fates),
             outputs: value_changes(&old.outputs, &new.outputs, &fates),
-            quota: quota::changes(old, new, &changes),
+            quota: quota::changes(old, new, observed, &changes),
             changes,
             refusals,
         }

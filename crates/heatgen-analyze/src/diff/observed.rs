@@ -64,3 +64,44 @@ impl Observed {
         self.resources.iter().filter(|(path, _)| is_left(path)).map(change).collect()
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::diff::Diff;
+    use crate::{Deployment, Library, Limits};
+
+    const SERVER: &str = "{type: OS::Nova::Server, properties: {flavor: f, image: i}}";
+
+    fn update_of(resources: &[(&str, Health)], is_unfinished: bool) -> Diff {
+        let text =
+            format!("heat_template_version: queens\nresources: {{a: {SERVER}, b: {SERVER}}}");
+        let mut library = Library::new(BTreeMap::from([("t.yaml".to_owned(), text)]));
+        let deployment = Deployment { template: "t.yaml".to_owned(), ..Deployment::default() };
+        let stack = library.expand_update(&deployment, &Limits::default(), None).root.unwrap();
+        let sighting = |&(name, health): &(&str, Health)| {
+            let type_name = "OS::Nova::Server".to_owned();
+            (ResourcePath::default().child(&name.into()), Sighting { type_name, health })
+        };
+        let resources = resources.iter().map(sighting).collect();
+        Diff::of_running(&stack, &stack, &Observed { resources, is_unfinished })
+    }
+
+    fn told(diff: &Diff) -> Vec<(&str, Action, bool)> {
+        diff.changes.iter().map(|it| (it.path.name(), it.action, it.destructive)).collect()
+    }
+
+    #[test]
+    fn the_same_templates_still_finish_what_a_failure_left() {
+        let diff = update_of(&[("a", Health::Sound), ("stray", Health::Sound)], true);
+        assert_eq!(told(&diff), [("b", Action::Create, false), ("stray", Action::Delete, true)]);
+        assert_eq!((diff.quota[0].old, diff.quota[0].new), (1, 2));
+    }
+
+    #[test]
+    fn what_has_failed_is_replaced_or_may_be() {
+        let diff = update_of(&[("a", Health::Doomed("gone")), ("b", Health::Ailing)], false);
+        assert_eq!(told(&diff), [("a", Action::Replace, true), ("b", Action::Replace, true)]);
+        assert_eq!(Vec::from_iter(diff.changes.iter().map(|it| it.doubt)), [None, Some(AILING)]);
+    }
+}

@@ -2,7 +2,7 @@
 
 use indexmap::IndexMap;
 
-use super::{Action, Change};
+use super::{Action, Change, Observed};
 use crate::{Quota, Stack, Usage};
 
 #[derive(Debug, PartialEq, Eq)]
@@ -15,14 +15,26 @@ pub struct QuotaChange {
     pub peak: u64,
 }
 
-pub(super) fn changes(old: &Stack, new: &Stack, changes: &[Change]) -> Vec<QuotaChange> {
-    let going = changes.iter().filter(|it| matches!(it.action, Action::Replace | Action::Delete));
-    let mut lingering = Usage::default();
-    going.filter_map(|change| old.find(&change.path)).for_each(|it| lingering.add(it, 1));
-    let [old, new, lingering] = [Usage::of(old), Usage::of(new), lingering].map(by_name);
+pub(super) fn changes(
+    old: &Stack,
+    new: &Stack,
+    observed: &Observed,
+    changes: &[Change],
+) -> Vec<QuotaChange> {
+    let usage_of = |counts: &dyn Fn(&Change) -> bool| {
+        let mut usage = Usage::default();
+        let chosen = changes.iter().filter(|it| counts(it));
+        chosen.filter_map(|change| old.find(&change.path)).for_each(|it| usage.add(it, 1));
+        by_name(usage)
+    };
+    let lingering = usage_of(&|it| matches!(it.action, Action::Replace | Action::Delete));
+    let unmade = usage_of(&|it| it.action == Action::Create && observed.lacks(&it.path));
+    let [old, new] = [old, new].map(|it| by_name(Usage::of(it)));
     let names = new.keys().chain(old.keys().filter(|name| !new.contains_key(*name)));
     let change = |name: &String| {
-        let [old, new, lingering] = [&old, &new, &lingering].map(|it| *it.get(name).unwrap_or(&0));
+        let [old, new, unmade, lingering] =
+            [&old, &new, &unmade, &lingering].map(|it| *it.get(name).unwrap_or(&0));
+        let old = old.saturating_sub(unmade);
         QuotaChange { name: name.clone(), old, new, peak: old.max(new.saturating_add(lingering)) }
     };
     names.map(change).filter(|it| it.old != it.new || it.peak > it.old).collect()

@@ -100,7 +100,7 @@ impl<'a> Walk<'a> {
         for new in in_order(level.new) {
             match level.old.resources.get(new.name()) {
                 Some(old) if old.condition.is_known() && self.observed.lacks(&old.path) => {
-                    let causes = [Cause::plain("the stack failed before it was made", None)];
+                    let causes = [Cause::plain("an action that failed has not made it", None)];
                     self.whole(new, Action::Create, &causes, level.doubt, None, false);
                 }
                 Some(old) => self.pair(old, new, level),

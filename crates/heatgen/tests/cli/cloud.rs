@@ -190,7 +190,7 @@ fn each_way_to_miss_a_cloud_has_its_message() {
     ];
     for (variables, message) in cases {
         let run = cloud.run_with("destroy --stack prod --yes", variables).exits(2);
-        assert!(run.stderr.contains(message) && run.stderr.matches("error:").count() == 1, "{run}");
+        assert!(run.stderr.contains(message) && !run.stderr.contains("\nerror"), "{run}");
     }
 }
 

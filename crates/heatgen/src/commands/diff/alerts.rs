@@ -6,9 +6,15 @@ use heatgen_analyze::Stack;
 use heatgen_analyze::diff::{Action, Change, openings};
 
 use super::fold::fold;
-use crate::nodes::{Rank, Ranks, ranks};
+use crate::nodes::{Rank, Ranks};
 
-pub(super) fn alerts(old: &Stack, new: &Stack, changes: &[Change]) -> Vec<String> {
+/// `nodes` are the members of the cluster that runs.
+pub(super) fn alerts(
+    old: &Stack,
+    new: &Stack,
+    nodes: &Ranks<'_>,
+    changes: &[Change],
+) -> Vec<String> {
     let opened = (!changes.is_empty()).then(|| openings(old, new)).into_iter().flatten();
     let opened = opened.map(|(what, owners)| {
         format!("This opens {what} on {}.", Vec::from_iter(owners).join(", "))
@@ -17,11 +23,10 @@ pub(super) fn alerts(old: &Stack, new: &Stack, changes: &[Change]) -> Vec<String
     if servers.is_empty() {
         return opened.collect();
     }
-    let nodes = ranks(old);
     let of_cluster = [
-        first_node_lost(&nodes, &servers),
-        equal_managers_lost(&nodes, &servers, [old, new]),
-        quorum_lost(&nodes, &servers, [old, new]),
+        first_node_lost(nodes, &servers),
+        equal_managers_lost(nodes, &servers, [old, new]),
+        quorum_lost(nodes, &servers, [old, new]),
         unawaited(&servers),
     ];
     of_cluster.into_iter().flatten().chain(opened).collect()

@@ -9,6 +9,7 @@ use super::expander::Expander;
 use super::pairs::{Pair, pairs};
 use super::sides::{Deployed, Side};
 use crate::failure::Failure;
+use crate::nodes::ranks;
 
 const GONE: &str = "its env file is gone, so nothing shows what becomes of a stack that runs it";
 const A_PART: &str = "this env file changes, and makes no stack alone; compare its stack with `-e`";
@@ -91,7 +92,7 @@ impl Reviewer<'_> {
                     let before = before?;
                     let after = self.expand(self.new, new, Some(&before))?;
                     let diff = Diff::between(&before, &after);
-                    let alerts = alerts(&before, &after, &diff.changes);
+                    let alerts = alerts(&before, &after, &ranks(&before), &diff.changes);
                     (Presence::Both, diff, alerts)
                 }
             },

@@ -58,16 +58,18 @@ impl Update {
         let new = expander.expand(library, &whole, Some(&old), &deployment.template)?;
         expander.finish(&deployment.parameters);
 
-        let (presence, diff, alerts) = match running {
-            None => (Presence::Added, Diff::from_nothing(&new), Vec::new()),
-            Some(running) => {
-                let diff = Diff::of_running(&old, &new, &running.observed);
-                let mut alerts = alerts::alerts(&old, &new, &diff.changes);
-                alerts.extend(running.observed.is_unfinished.then(|| UNFINISHED.to_owned()));
-                (Presence::Both, diff, alerts)
-            }
+        let mut diff = match &running {
+            Some(running) => Diff::of_running(&old, &new, &running.observed),
+            None => Diff::from_nothing(&new),
         };
-        let (env, title) = (name.to_owned(), name.to_owned());
+        let members = running.as_ref().map(|it| nodes::members(&old, &it.resources));
+        let mut alerts = alerts::alerts(&old, &new, &members.unwrap_or_default(), &diff.changes);
+        match running {
+            Some(it) => alerts.extend(it.observed.is_unfinished.then(|| UNFINISHED.to_owned())),
+            // That the stack is new is the cause of them all.
+            None => diff.changes.iter_mut().for_each(|it| it.causes.clear()),
+        }
+        let (env, title, presence) = (name.to_owned(), name.to_owned(), Presence::Both);
         let stack = StackReview { env, renamed_from: None, title, presence, diff, alerts };
         Ok(Self { old, new, parameters, review: Review { stacks: vec![stack] } })
     }
