@@ -196,8 +196,10 @@ def failed_manager(project: Project, stack: Stack) -> None:
 
 def on_a_terminal(project: Project, stack: Stack) -> None:
     operator = begin(project, stack, "servers", f"roles: {{apps: {{count: 1, {FAILING}}}}}")
+    operator.variables = {"TERM": "xterm"}
     operator.run_on_terminal(DEPLOY, "n\n", "Nothing was changed", status=1)
-    operator.run_on_terminal(DEPLOY, "y\ny\ny\nn\n", "Try again", "1 to replace", status=1)
+    shown = ("00:00:01", "1 failed", "Try again", "1 to replace")
+    operator.run_on_terminal(DEPLOY, "y\ny\ny\nn\n", *shown, status=1)
     operator.run_on_terminal("destroy --stack {stack}", "yes\n", "is deleted")
 
 

@@ -46,16 +46,17 @@ pub fn cargo() -> Command {
 
 /// Builds `heatgen` for debugging, and returns its path.
 pub fn heatgen() -> Result<PathBuf> {
-    build_heatgen("dev", "debug")
+    // With a test among the targets, the dependencies are those that `cargo test` has built.
+    build_heatgen(&["--workspace", "--test=cli"], "debug")
 }
 
 /// Builds `heatgen` as users get it, and returns its path.
 pub fn heatgen_release() -> Result<PathBuf> {
-    build_heatgen("release", "release")
+    build_heatgen(&["--package=heatgen", "--release"], "release")
 }
 
-fn build_heatgen(profile: &str, folder: &str) -> Result<PathBuf> {
+fn build_heatgen(choice: &[&str], folder: &str) -> Result<PathBuf> {
     progress(format_args!("building heatgen ({folder})"));
-    cargo().args(["build", "--quiet", "--package", "heatgen", "--profile", profile]).run()?;
+    cargo().args(["build", "--quiet"]).args(choice).run()?;
     Ok(target().join(folder).join("heatgen"))
 }

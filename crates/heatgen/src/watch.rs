@@ -1,7 +1,6 @@
 //! Follows a stack until it is done, and shows how its nodes are getting on.
 
 use std::collections::BTreeMap;
-use std::io::IsTerminal;
 use std::time::{Duration, Instant};
 
 use heatgen_cloud::{LiveResources, LiveStack, Phase, Session};
@@ -74,13 +73,13 @@ struct Board {
 
 impl Board {
     fn new() -> Self {
-        let bar = std::io::stderr().is_terminal().then(|| {
-            let style = ProgressStyle::with_template("{elapsed_precise} {msg}");
-            let bar = ProgressBar::new_spinner()
-                .with_style(style.unwrap_or_else(|_| ProgressStyle::default_spinner()));
+        let bar = Some(ProgressBar::new_spinner()).filter(|it| !it.is_hidden());
+        if let (Some(bar), Ok(style)) =
+            (&bar, ProgressStyle::with_template("{elapsed_precise} {msg}"))
+        {
+            bar.set_style(style);
             bar.enable_steady_tick(Duration::from_millis(500));
-            bar
-        });
+        }
         Self { bar, start: Instant::now(), shown: Vec::new() }
     }
 

@@ -69,9 +69,13 @@ fn best_image(images: &[Image]) -> Option<&Image> {
     images.iter().filter(is_usable).filter(|it| rank(it).is_some()).min_by_key(|it| rank(it))
 }
 
+/// Only its name shows that a flavor is for special hardware.
 fn smallest(flavors: &[Flavor], least: &LeastSize) -> Option<String> {
+    let is_special =
+        |it: &Flavor| ["metal", "gpu"].iter().any(|word| it.name.to_lowercase().contains(word));
     let fitting = flavors.iter().filter(|it| it.disk > 0 && least.fits(it));
-    fitting.min_by_key(|it| (it.ram, it.vcpus, it.disk, &it.name)).map(|it| it.name.clone())
+    let best = fitting.min_by_key(|it| (is_special(it), it.ram, it.vcpus, it.disk, &it.name));
+    best.map(|it| it.name.clone())
 }
 
 fn external(networks: &[NamedNetwork]) -> Option<String> {
