@@ -238,6 +238,12 @@ def killed(project: Project, stack: Stack) -> None:
         same("status", stack.show()["stack_status"], "CREATE_COMPLETE"),
         same("servers", len(stack.tenant.inventory().servers), 3),
     )
+    edit(operator, "roles: {apps: {count: 3, metadata: {lab_signal: none}}}")
+    stuck = operator.start(f"{DEPLOY} --yes")
+    eventually(lambda: holds("an update hangs", same("servers", len(operator.servers()), 4)), 120)
+    operator.run("destroy --stack {stack} --yes", "is deleted")
+    said = stuck.communicate()[1]
+    holds("the deploy that watched it fails", same(said, stuck.returncode, 1))
 
 
 def logins(project: Project, stack: Stack) -> None:
@@ -252,6 +258,8 @@ def logins(project: Project, stack: Stack) -> None:
             "Keystone answers 401": {"OS_PASSWORD": "wrong"},
             "did you mean `lab`?": {"OS_CLOUD": "lba"},
             "OS_CACERT": {"OS_AUTH_URL": url},
+            # Once it is trusted, the server gets as far as to say that it is no Keystone.
+            "answers 501": {"OS_AUTH_URL": url, "OS_CACERT": "server.pem"},
         }
         for message, variables in mistakes.items():
             operator.variables = login | variables
@@ -274,6 +282,7 @@ def untrusted_server(folder: Path) -> Iterator[str]:
     """Yields its URL."""
     pem = folder / "server.pem"
     issue = ["openssl", "req", "-x509", "-noenc", "-subj", "/CN=x", "-out", pem, "-keyout", pem]
+    issue += ["-addext", "subjectAltName=IP:127.0.0.1", "-addext", "basicConstraints=CA:false"]
     subprocess.run(list(map(str, issue)), check=True, capture_output=True)
     tls = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
     tls.load_cert_chain(pem)

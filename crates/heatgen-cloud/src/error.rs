@@ -22,7 +22,11 @@ pub enum CloudError {
     /// The settings do not make a login.
     Incomplete(String),
     /// The catalog has no endpoint of it for the region and the interface.
-    Missing(Service),
+    Missing {
+        service: Service,
+        interface: String,
+        region: Option<String>,
+    },
     /// No connection came about, so nothing was sent.
     Unreachable {
         service: Service,
@@ -79,11 +83,10 @@ impl CloudError {
         error: &(dyn Error + 'static),
         is_of_connecting: bool,
     ) -> Self {
-        let innermost = std::iter::successors(Some(error), |&it| it.source()).last();
-        let (origin, cause) = (url.origin().ascii_serialization(), innermost.unwrap_or(error));
+        let (origin, cause) = (url.origin().ascii_serialization(), root_cause(error));
         match is_of_connecting {
-            true => Self::Unreachable { service, origin, cause: cause.to_string() },
-            false => Self::Unanswered { service, origin, cause: cause.to_string() },
+            true => Self::Unreachable { service, origin, cause },
+            false => Self::Unanswered { service, origin, cause },
         }
     }
 
@@ -98,14 +101,20 @@ impl CloudError {
 
     /// Whether this cloud does not offer the call, or not to this user.
     pub(crate) fn is_withheld(&self) -> bool {
-        matches!(self, Self::Missing(_))
+        matches!(self, Self::Missing { .. })
             || matches!(self.status(), Some(StatusCode::FORBIDDEN | StatusCode::NOT_FOUND))
     }
 
     pub(crate) fn title(&self) -> String {
         match self {
             Self::Incomplete(cause) => format!("cannot log in: {cause}"),
-            Self::Missing(service) => format!("the cloud's catalog has no {service}"),
+            Self::Missing { service, interface, region } => {
+                let place = region.as_ref().map(|it| format!(" in the region `{it}`"));
+                let place = place.unwrap_or_default();
+                format!(
+                    "the cloud's catalog has no {service} with the interface `{interface}`{place}"
+                )
+            }
             Self::Unreachable { service, origin, cause } => {
                 format!("cannot reach {service} at {origin}: {cause}")
             }
@@ -127,7 +136,7 @@ impl CloudError {
             (Self::Incomplete(_), _) => {
                 "give a user with a password, or an application credential with its secret"
             }
-            (Self::Missing(_), _) => "check `region_name` and `interface`",
+            (Self::Missing { .. }, _) => "check `region_name` and `interface`",
             (Self::Unreachable { cause, .. }, _) if cause.contains("certificate") => {
                 "if a private CA signed it, name that CA's file as `cacert`, or in OS_CACERT"
             }
@@ -148,4 +157,9 @@ impl From<CloudError> for Diagnostic {
     fn from(error: CloudError) -> Self {
         Self::error(error.title()).help(error.way_out())
     }
+}
+
+/// The SDK wraps it in words that tell a user nothing.
+pub(crate) fn root_cause(error: &(dyn Error + 'static)) -> String {
+    std::iter::successors(Some(error), |&it| it.source()).last().unwrap_or(error).to_string()
 }

@@ -13,6 +13,7 @@ use serde::de::DeserializeOwned;
 use serde_json::Value as Json;
 use url::Url;
 
+use crate::error::root_cause;
 use crate::retry::{Patience, retry_after};
 use crate::{CloudError, Service, login};
 
@@ -79,7 +80,7 @@ impl Session {
             let message = self.without_secrets(message);
             CloudError::Refused { service, status, message, wait: None }
         };
-        let cause = self.without_secrets(error.to_string().lines().next().unwrap_or_default());
+        let cause = self.without_secrets(root_cause(&error).lines().next().unwrap_or_default());
         Err(match error {
             OpenStackError::AuthError { source: AuthError::Identity(error) } => {
                 refused(error.code.try_into().unwrap_or_default(), &error.message)
@@ -109,29 +110,30 @@ impl Session {
         self.patience.set(Patience::WATCHING);
     }
 
-    fn endpoint(&self, service: Service) -> Option<Url> {
+    fn endpoint(&self, service: Service) -> Result<Url, CloudError> {
         let CloudConfig { options, interface, region_name, .. } = &self.settings;
-        let interface = interface.as_deref().unwrap_or("public").trim_end_matches("URL");
-        let region = region_name.as_ref().filter(|it| !it.is_empty());
-        let catalog = self.sdk.get_auth_info()?.token.catalog.unwrap_or_default();
+        let interface = interface.as_deref().unwrap_or("public").to_lowercase().replace("url", "");
+        let region = region_name.clone().filter(|it| !it.is_empty());
+        let catalog = self.sdk.get_auth_info().and_then(|it| it.token.catalog).unwrap_or_default();
         let of_type = |name: &&str| {
             let chosen = options.get(&format!("{}_endpoint_override", name.replace('-', "_")));
             let offered = catalog.iter().filter(|it| it.service_type == *name);
-            let offered = offered.flat_map(|it| &it.endpoints).find(|it| {
-                it.interface == interface && region.is_none_or(|_| it.region.as_ref() == region)
-            });
+            let mut offered = offered.flat_map(|it| &it.endpoints);
+            let offered = offered
+                .find(|it| it.interface == interface && (region.is_none() || it.region == region));
             chosen.map(ToString::to_string).or(offered.map(|it| it.url.clone()))
         };
-        Url::parse(&service.types().iter().find_map(of_type)?).ok()
+        let url = service.types().iter().find_map(of_type).and_then(|it| Url::parse(&it).ok());
+        url.ok_or(CloudError::Missing { service, interface, region })
     }
 
     pub(crate) fn url(&self, service: Service, path: &[&str]) -> Result<Url, CloudError> {
-        let mut url = self.endpoint(service).ok_or(CloudError::Missing(service))?;
+        let mut url = self.endpoint(service)?;
         let version =
             service.version().filter(|it| !url.path().trim_end_matches('/').ends_with(it));
-        let mut segments = url.path_segments_mut().map_err(|()| CloudError::Missing(service))?;
-        segments.pop_if_empty().extend(version).extend(path);
-        drop(segments);
+        if let Ok(mut segments) = url.path_segments_mut() {
+            segments.pop_if_empty().extend(version).extend(path);
+        }
         Ok(url)
     }
 

@@ -18,6 +18,7 @@ use crate::{CloudError, Session};
 const REQUEST_TAG: &str = "heatgen-request-";
 /// How long Heat may go on validating a request whose connection is gone.
 const SETTLING: Duration = Duration::from_secs(40);
+const STOPPING: Duration = Duration::from_secs(300);
 
 #[derive(Clone, Debug, Deref, Display)]
 pub struct StackName(String);
@@ -197,7 +198,9 @@ impl Session {
     pub fn delete(&self, stack: &LiveStack) -> Result<(), CloudError> {
         let has_begun = |now: LiveStack| now.status.action() == "DELETE" && now != *stack;
         let is_going = || Ok(self.refreshed(stack)?.is_none_or(has_begun));
-        self.change(Method::DELETE, &stack.path(&[]), None, is_going)
+        self.change(Method::DELETE, &stack.path(&[]), None, is_going)?;
+        // Heat answers at once, but first stops what is under way.
+        comes_true(STOPPING, is_going).map(drop)
     }
 
     fn has_tag(&self, name: &str, tag: &str) -> Result<bool, CloudError> {
@@ -215,17 +218,24 @@ impl Session {
         let url = self.url(Heat, path)?;
         self.patience.get().persist(|| {
             let Err(error) = self.send(Heat, &method, &url, body) else { return Ok(()) };
-            let deadline =
-                Instant::now() + if error.is_ambiguous() { SETTLING } else { Duration::ZERO };
-            while !took_effect()? {
-                if Instant::now() >= deadline {
-                    return Err(error);
-                }
-                std::thread::sleep(Duration::from_secs(2));
-            }
-            Ok(())
+            let wait = if error.is_ambiguous() { SETTLING } else { Duration::ZERO };
+            if comes_true(wait, &took_effect)? { Ok(()) } else { Err(error) }
         })
     }
+}
+
+fn comes_true(
+    within: Duration,
+    test: impl Fn() -> Result<bool, CloudError>,
+) -> Result<bool, CloudError> {
+    let deadline = Instant::now() + within;
+    while !test()? {
+        if Instant::now() >= deadline {
+            return Ok(false);
+        }
+        std::thread::sleep(Duration::from_secs(2));
+    }
+    Ok(true)
 }
 
 fn request_tag() -> String {

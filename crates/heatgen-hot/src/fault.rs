@@ -76,7 +76,7 @@ pub fn suggestion<'a>(name: &str, known: impl IntoIterator<Item = &'a str>) -> S
     }
 }
 
-/// Makes the suggestions for one template. Each takes a look at every known name, so a template
+/// Makes the suggestions for one template or expansion. Each takes a look at every known name, so one
 /// with thousands of names and thousands of mistakes gets only the first few.
 #[derive(Debug, Default)]
 pub struct Hints(AtomicUsize);

@@ -1,9 +1,9 @@
 //! What heatgen asks of git: files as they are in a commit, and where the repository starts.
 
-use std::cell::RefCell;
 use std::io::{self, BufRead, BufReader, ErrorKind, Read, Write};
 use std::path::{Path, PathBuf};
 use std::process::{Child, ChildStdin, ChildStdout, Command, Stdio};
+use std::sync::{Mutex, PoisonError};
 
 use heatgen_yaml::{Diagnostic, MAX_BYTES};
 
@@ -15,7 +15,7 @@ pub(crate) struct Commit {
     prefix: String,
     id: String,
     place: PathBuf,
-    reader: RefCell<(ChildStdin, BufReader<ChildStdout>)>,
+    reader: Mutex<(ChildStdin, BufReader<ChildStdout>)>,
     process: Child,
 }
 
@@ -61,7 +61,7 @@ impl Commit {
         if path.contains(['\n', '\r']) || path.starts_with('/') {
             return Err(io::Error::other("a commit has no such path"));
         }
-        let (requests, answers) = &mut *self.reader.borrow_mut();
+        let (requests, answers) = &mut *self.reader.lock().unwrap_or_else(PoisonError::into_inner);
         writeln!(requests, "{}{path}", self.prefix)?;
         let mut header = String::new();
         answers.read_line(&mut header)?;

@@ -31,7 +31,7 @@ pub use self::rule::{Example, Rule, Severity};
 pub use self::rules::RULES;
 use self::subject::Subject;
 use crate::expand::{Aim, Plan, Values};
-use crate::load::{Inputs, Registry, tidy};
+use crate::load::{Inputs, Registry, side_by_side, tidy};
 use crate::{Deployment, Library, Limits, Stack, TemplateFile};
 
 /// Collects the findings of any number of checks. What they have in common is checked once.
@@ -112,9 +112,17 @@ impl<'a> Checker<'a> {
         settings: &Inputs,
         expected: Expectations<'_>,
     ) -> Option<Stack> {
-        self.with_any_values(file, &settings.registry, settings, expected);
-        let plan = plan(settings, &self.limits, Values::Given, expected);
-        let expanded = plan.expand(self.library, file, &settings.registry);
+        let (limits, so_far) = (self.limits, self.library.twin());
+        let plan = plan(settings, &limits, Values::Given, expected);
+        let expand = || {
+            let mut twin = so_far.twin();
+            (plan.expand(&mut twin, file, &settings.registry), twin)
+        };
+        let is_new = !self.checked.contains_key(file.path());
+        let mut generally = || self.with_any_values(file, &settings.registry, settings, expected);
+        let ((), (expanded, twin)) =
+            if is_new { side_by_side(generally, expand) } else { (generally(), expand()) };
+        self.library.adopt(twin);
         self.findings.name_environments(&settings.environments);
         rules::run(
             &Subject::new(file, &expanded, plan, expected, self.library),

@@ -1,6 +1,8 @@
 //! What `get_resource` and `get_attr` give.
 
-use heatgen_hot::{Fault, Kind, Map, Origin, ParameterType, Shape, Symbol, Value, suggestion};
+use heatgen_hot::{
+    Fault, Hints, Kind, Map, Origin, ParameterType, Shape, Symbol, Value, suggestion,
+};
 use heatgen_yaml::{Diagnostic, nearest};
 
 use super::group::{Members, removed_names};
@@ -17,14 +19,14 @@ pub(super) fn id(resource: &Resource) -> Value {
 }
 
 /// `path` is the attribute's name, then keys and indexes. If empty, it asks for all attributes.
-pub(super) fn attribute(resource: &Resource, path: &[Value]) -> Found {
+pub(super) fn attribute(resource: &Resource, path: &[Value], hints: &Hints) -> Found {
     let Some((key, rest)) = path.split_first() else {
         let outputs = resource.nested.as_ref().filter(|_| resource.builtin().is_none());
         return Ok(outputs
             .map_or_else(|| unknown(resource, path, Shape::MAP), |s| made(s.outputs.clone())));
     };
     let Some(name) = key.as_text() else { return Ok(unknown(resource, path, Shape::Any)) };
-    let read = Read { resource, path, key, name, rest };
+    let read = Read { resource, path, key, name, rest, hints };
     match (&resource.implementation, Members::of(resource)) {
         (Implementation::Template(file), _) => read.output(file),
         (_, Some(members)) => read.of_group(members),
@@ -51,6 +53,7 @@ struct Read<'a> {
     key: &'a Value,
     name: &'a str,
     rest: &'a [Value],
+    hints: &'a Hints,
 }
 
 impl Read<'_> {
@@ -88,7 +91,7 @@ impl Read<'_> {
                 .map_or_else(|| Ok(self.unknown(Shape::Any)), |stack| self.inside(stack, inner));
         }
         if !file.outputs.contains_key(self.name) && self.name != "show" {
-            let help = file.hints.suggest(self.name, file.outputs.keys().map(|name| &**name));
+            let help = self.hints.suggest(self.name, file.outputs.keys().map(|name| &**name));
             return Err(self.refuse(format!("{} has no output `{}`", file.path(), self.name), help));
         }
         match stack.and_then(|stack| stack.outputs.get(self.name)) {
@@ -106,7 +109,9 @@ impl Read<'_> {
             .into_iter()
             .chain(self.rest.iter().cloned())
             .collect();
-        let read = |member| if path.is_empty() { Ok(id(member)) } else { attribute(member, &path) };
+        let read = |member| {
+            if path.is_empty() { Ok(id(member)) } else { attribute(member, &path, self.hints) }
+        };
         if let Some(sample) = sample(stack) {
             return read(sample).map(|value| self.unknown(value.shape()));
         }
@@ -122,7 +127,8 @@ impl Read<'_> {
         if let Some(inner) = self.name.strip_prefix("resource.") {
             return self.inside(stack, inner);
         }
-        let at = |path| move |member: &Resource| member_attribute(members, member, path);
+        let at =
+            |path| move |member: &Resource| member_attribute(members, member, path, self.hints);
         let is_scaled = members == Members::Scaled;
         match self.name {
             "show" => Ok(self.unknown(Shape::Any)),
@@ -174,8 +180,8 @@ impl Read<'_> {
 }
 
 /// The members of a chain differ, so a path that one of them lacks is no slip.
-fn member_attribute(members: Members, member: &Resource, path: &[Value]) -> Found {
-    attribute(member, path).or_else(|fault| {
+fn member_attribute(members: Members, member: &Resource, path: &[Value], hints: &Hints) -> Found {
+    attribute(member, path, hints).or_else(|fault| {
         let is_path = fault.rule() == Some(Fault::AttributePath.name());
         if is_path && members == Members::Chained { Ok(made(Kind::Null)) } else { Err(fault) }
     })

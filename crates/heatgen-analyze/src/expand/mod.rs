@@ -12,7 +12,7 @@ use std::cell::Cell;
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
-use heatgen_hot::{Conditions, Fault, Map, Memo, ResourcePath, Value};
+use heatgen_hot::{Conditions, Fault, Hints, Map, Memo, ResourcePath, Value};
 use heatgen_yaml::{Diagnostic, Span};
 
 pub(crate) use self::group::{ANY_MEMBER, removed_names};
@@ -130,6 +130,7 @@ impl Plan<'_> {
             root: file.path(),
             library,
             allowance: &allowance,
+            hints: &Hints::default(),
             room: Some(room),
             faults: Vec::new(),
             reached: Vec::new(),
@@ -159,6 +160,8 @@ struct Expander<'a> {
     root: &'a str,
     library: &'a mut Library,
     allowance: &'a Cell<usize>,
+    /// Its own, so that its messages do not depend on an expansion on another thread.
+    hints: &'a Hints,
     /// How many more resources may be made. `None` once that was not enough.
     room: Option<usize>,
     faults: Vec<Diagnostic>,

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use heatgen_hot::{
-    ByName, Definition, Evaluator, Expr, Fault, Kind, Map, Memo, Origin, Output, Shape,
+    ByName, Definition, Evaluator, Expr, Fault, Hints, Kind, Map, Memo, Origin, Output, Shape,
     Surroundings, Symbol, Value,
 };
 use heatgen_yaml::Diagnostic;
@@ -15,6 +15,7 @@ use crate::{Dependency, Resource, Stack, TemplateFile};
 struct Scope<'a> {
     file: &'a TemplateFile,
     site: &'a Site,
+    hints: &'a Hints,
     parent: Option<&'a Resource>,
     /// The condition of each resource, in the template's order.
     conditions: Vec<Value>,
@@ -30,13 +31,25 @@ impl Expander<'_> {
         parent: Option<&Resource>,
         memo: Option<&mut Memo>,
     ) -> Stack {
-        let mut evaluator =
-            Evaluator::new(file, &site.path, &parameters, site.conditions, self.allowance);
+        let mut evaluator = Evaluator::new(
+            file,
+            &site.path,
+            &parameters,
+            site.conditions,
+            self.allowance,
+            self.hints,
+        );
         if let Some(memo) = memo {
             evaluator = evaluator.remembering(memo);
         }
-        let mut scope =
-            Scope { file, site, parent, conditions: Vec::new(), made: ByName::default() };
+        let mut scope = Scope {
+            file,
+            site,
+            hints: self.hints,
+            parent,
+            conditions: Vec::new(),
+            made: ByName::default(),
+        };
         evaluator.all_conditions(&scope);
         let conditions =
             file.resources.values().map(|d| scope.condition(d.condition.as_ref(), &mut evaluator));
@@ -186,7 +199,7 @@ impl Surroundings for Scope<'_> {
 
     fn attribute(&self, name: &Value, path: &[Value]) -> Result<Value, Diagnostic> {
         match self.resource(name)? {
-            Some(resource) => attributes::attribute(resource, path),
+            Some(resource) => attributes::attribute(resource, path, self.hints),
             None => Ok(self.not_made(name, path)),
         }
     }

@@ -1,5 +1,5 @@
-//! Reads templates on two threads, since that is half of a check's work. Their faults are told only
-//! once each is asked for, so the findings do not depend on it.
+//! Work on a second thread. Reading templates is half of a check. Their faults are told only once
+//! each is asked for, so the findings do not depend on which thread read them.
 
 use std::sync::{Arc, Mutex};
 use std::thread;
@@ -23,6 +23,18 @@ pub(super) fn of_text(path: &str, text: String) -> Read {
 
 pub(super) fn of_tree(root: Option<Arc<Node>>, mut faults: Vec<Diagnostic>) -> Read {
     (root.and_then(|root| TemplateFile::read(root, &mut faults)), faults)
+}
+
+/// Runs `theirs` on another thread if there is one to be had, and else after `ours`.
+pub(crate) fn side_by_side<A, B: Send>(
+    ours: impl FnOnce() -> A,
+    theirs: impl Fn() -> B + Sync,
+) -> (A, B) {
+    thread::scope(|scope| {
+        let helper = thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, &theirs);
+        let result = ours();
+        (result, helper.ok().and_then(|it| it.join().ok()).unwrap_or_else(&theirs))
+    })
 }
 
 impl Library {
@@ -60,11 +72,21 @@ impl Library {
             let next = std::iter::from_fn(|| texts.lock().ok()?.pop());
             Vec::from_iter(next.map(|(text, path)| (path.clone(), of_text(&path, text))))
         };
-        thread::scope(|scope| {
-            let helper = thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, work);
-            self.read_ahead.extend(work());
-            self.read_ahead.extend(helper.into_iter().flat_map(|it| it.join()).flatten());
-        });
+        let (ours, theirs) = side_by_side(work, work);
+        self.read_ahead.extend(ours.into_iter().chain(theirs));
+    }
+
+    /// A library for another thread, which has all that this one has read.
+    pub(crate) fn twin(&self) -> Self {
+        let (templates, texts) = (self.templates.clone(), self.texts.clone());
+        Self { templates, texts, recursive: self.recursive.clone(), ..Self::of(self.files.clone()) }
+    }
+
+    /// Takes over what a twin has read since.
+    pub(crate) fn adopt(&mut self, twin: Self) {
+        self.templates.extend(twin.templates);
+        self.texts.extend(twin.texts);
+        self.recursive.extend(twin.recursive);
     }
 
     fn readable(&self, path: &str) -> Option<String> {

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use heatgen_yaml::Node;
 
 /// A disk, a tree in memory, or a git revision.
-pub trait Files {
+pub trait Files: Send + Sync {
     /// `path` has `/` between its parts, and `..` only at its start.
     fn read(&self, path: &str) -> io::Result<Vec<u8>>;
 
@@ -17,13 +17,13 @@ pub trait Files {
     }
 }
 
-impl<T: Files> Files for std::rc::Rc<T> {
+impl<T: Files> Files for Arc<T> {
     fn read(&self, path: &str) -> io::Result<Vec<u8>> {
         T::read(self, path)
     }
 }
 
-impl<T: AsRef<[u8]>> Files for BTreeMap<String, T> {
+impl<T: AsRef<[u8]> + Send + Sync> Files for BTreeMap<String, T> {
     fn read(&self, path: &str) -> io::Result<Vec<u8>> {
         let content = self.get(path).ok_or(io::ErrorKind::NotFound)?;
         Ok(content.as_ref().to_vec())

@@ -18,6 +18,7 @@ use base64::prelude::BASE64_STANDARD;
 use heatgen_hot::{Environment, Fault, Kind, Origin, Shape, Symbol, Value};
 use heatgen_yaml::{Diagnostic, Source, Span};
 
+pub(crate) use ahead::side_by_side;
 pub use files::Files;
 pub(crate) use files::{beside, is_template_name, is_url, tidy};
 use parse::parse;
@@ -54,7 +55,7 @@ pub(crate) const MAX_CHAIN: usize = 32;
 
 /// The files read so far. Share one between deployments of the same tree.
 pub struct Library {
-    files: Box<dyn Files>,
+    files: Arc<dyn Files>,
     /// `None` for one that cannot be used.
     templates: BTreeMap<String, Option<Arc<TemplateFile>>>,
     texts: BTreeMap<String, Option<Arc<str>>>,
@@ -70,8 +71,12 @@ pub struct Library {
 
 impl Library {
     pub fn new(files: impl Files + 'static) -> Self {
+        Self::of(Arc::new(files))
+    }
+
+    fn of(files: Arc<dyn Files>) -> Self {
         let (templates, texts, read_ahead, loading, recursive, faults) = Default::default();
-        Self { files: Box::new(files), templates, texts, read_ahead, loading, recursive, faults }
+        Self { files, templates, texts, read_ahead, loading, recursive, faults }
     }
 
     pub(crate) fn take_faults(&mut self) -> Vec<Diagnostic> {

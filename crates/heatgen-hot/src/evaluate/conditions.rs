@@ -71,8 +71,7 @@ impl Evaluator<'_> {
             |title, help| value.blame(Fault::InvalidCondition.titled(title), "").help(help);
         let template = self.template;
         let Some((name, definition)) = template.conditions.get_key_value(name) else {
-            let help =
-                template.hints.suggest(name, template.conditions.keys().map(|known| &**known));
+            let help = self.hints.suggest(name, template.conditions.keys().map(|known| &**known));
             return self.fail(value, refuse(format!("there is no condition {value}"), help));
         };
         match self.conditions.get(name) {

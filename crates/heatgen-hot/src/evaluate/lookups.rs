@@ -32,7 +32,7 @@ impl Evaluator<'_> {
             None => {
                 let title = format!("the parameter `{text}` is not declared");
                 let pseudo = PSEUDO_PARAMETERS.into_iter().filter(|_| text.starts_with("OS::"));
-                let help = self.template.hints.suggest(text, self.parameters.keys().chain(pseudo));
+                let help = self.hints.suggest(text, self.parameters.keys().chain(pseudo));
                 return Err(Stop::Fault(Fault::UndeclaredParameter.at(span, title).help(help)));
             }
         };
@@ -69,7 +69,7 @@ impl Evaluator<'_> {
         };
         let text = call.text(name)?;
         let Some((key, _)) = self.template.resources.get_key_value(text) else {
-            return Err(Stop::Fault(self.template.no_such_resource(name)));
+            return Err(Stop::Fault(self.template.no_such_resource(name, self.hints)));
         };
         if let Some([attribute, ..]) = path {
             call.expect(attribute, &[Shape::Text])?;

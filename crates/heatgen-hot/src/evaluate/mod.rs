@@ -14,7 +14,7 @@ pub use self::memo::Memo;
 use self::memo::Reads;
 use crate::functions::{Call, MAX_SIZE, Stop};
 use crate::{
-    Expr, Fault, Function, Kind, Map, Origin, ResourcePath, Shape, Symbol, Template, Value,
+    Expr, Fault, Function, Hints, Kind, Map, Origin, ResourcePath, Shape, Symbol, Template, Value,
 };
 
 /// How deep values nest, and how deep evaluation goes through conditions that name each other.
@@ -66,6 +66,7 @@ pub struct Evaluator<'a> {
     parameters: &'a Map,
     mode: Conditions,
     allowance: &'a Cell<usize>,
+    hints: &'a Hints,
     /// `None` marks a condition that is being evaluated.
     conditions: BTreeMap<Arc<str>, Option<(Value, Reads)>>,
     memo: Option<&'a mut Memo>,
@@ -85,6 +86,7 @@ impl<'a> Evaluator<'a> {
         parameters: &'a Map,
         mode: Conditions,
         allowance: &'a Cell<usize>,
+        hints: &'a Hints,
     ) -> Self {
         let (conditions, notes) = (BTreeMap::new(), Notes::default());
         Self {
@@ -93,6 +95,7 @@ impl<'a> Evaluator<'a> {
             parameters,
             mode,
             allowance,
+            hints,
             conditions,
             memo: None,
             reads: Reads::default(),

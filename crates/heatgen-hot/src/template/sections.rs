@@ -93,7 +93,11 @@ fn check_names(template: &Template, faults: &mut Vec<Diagnostic>) {
         let is_absent =
             |name: &&Value| name.as_text().is_some_and(|n| !template.resources.contains_key(n));
         faults.extend(
-            resource.depends_on.iter().filter(is_absent).map(|n| template.no_such_resource(n)),
+            resource
+                .depends_on
+                .iter()
+                .filter(is_absent)
+                .map(|n| template.no_such_resource(n, &template.hints)),
         );
     }
 }

@@ -183,7 +183,10 @@ fn each_way_to_miss_a_cloud_has_its_message() {
         (&[("OS_CLOUD", "mien")], "did you mean `mine`?"),
         (&[("OS_CLOUD", "mine"), ("OS_CLIENT_CONFIG_FILE", "broken.yaml")], "broken.yaml"),
         (&[("OS_CLOUD", "mine"), ("OS_CACERT", "gone.pem")], "gone.pem"),
-        (&[("OS_CLOUD", "mine"), ("OS_REGION_NAME", "mars")], "catalog has no Heat"),
+        (
+            &[("OS_CLOUD", "mine"), ("OS_REGION_NAME", "mars")],
+            "no Heat with the interface `internal` in the region `mars`",
+        ),
         (&[("OS_AUTH_URL", &closed)], "cannot reach Keystone at http://127.0.0.1"),
         (&[("OS_AUTH_URL", &open), ("OS_USERNAME", "me")], "cannot log in"),
         (&[("OS_CLOUD", "mine")], "this project has no stack `prod`"),

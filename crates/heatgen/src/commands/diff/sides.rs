@@ -4,6 +4,7 @@ use std::cell::RefCell;
 use std::collections::BTreeMap;
 use std::path::Path;
 use std::rc::Rc;
+use std::sync::Arc;
 
 use heatgen_analyze::{Deployment, Files, Library};
 use heatgen_compile::{GENERATED_MARK, TOP, environment_path};
@@ -211,7 +212,7 @@ fn against_revision(revision: &str, args: &Args, folder: &Folder) -> Result<[Sid
         let is_ignored = || git::ignores(&path.join(file)).then_some(IGNORED);
         stack.may_run = is_misplaced.then_some(MISPLACED).or_else(is_ignored);
     }
-    let (committed, fresh) = (Rc::new(committed), Rc::new(fresh));
+    let (committed, fresh) = (Arc::new(committed), Arc::new(fresh));
     let side = |label: &str, library, stacks| Side {
         label: label.to_owned(),
         library,
@@ -219,8 +220,8 @@ fn against_revision(revision: &str, args: &Args, folder: &Folder) -> Result<[Sid
         is_folder: true,
     };
     let mut sides = [
-        side(revision, library_of(Rc::clone(&committed)), old_stacks),
-        side("the project", library_of(Rc::clone(&fresh)), new_stacks),
+        side(revision, library_of(Arc::clone(&committed)), old_stacks),
+        side("the project", library_of(Arc::clone(&fresh)), new_stacks),
     ];
     let from_tree = |file: &str| {
         let [file, tree] =
