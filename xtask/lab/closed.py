@@ -6,7 +6,7 @@ import user_data
 from cases import run_cases
 from cloud import Json, Login, listing
 from expect import Faults, holds, same
-from project import Failure, Project, new_public_key, run_chore
+from project import Project, new_public_key, run_chore
 from stack import SERVER, Stack, Update
 
 ADMINS = "defaults: {admins: [203.0.113.0/24]}"
@@ -210,8 +210,12 @@ def octavia(project: Project, stack: Stack) -> None:
         outputs = {it["output_key"]: it["output_value"] for it in stack.show()["outputs"]}
         floating = {it["port_id"]: it["floating_ip_address"] for it in stack.made().floating_ips}
         yield from same("status", balancer["provisioning_status"], "ACTIVE")
-        yield from same("URL", outputs["api_url"], f"https://{floating[balancer['vip_port_id']]}:6443")
-        yield from same("admitted", set(listener["allowed_cidrs"]), {"203.0.113.0/24", "10.10.0.0/24"})
+        yield from same(
+            "URL", outputs["api_url"], f"https://{floating[balancer['vip_port_id']]}:6443"
+        )
+        yield from same(
+            "admitted", set(listener["allowed_cidrs"]), {"203.0.113.0/24", "10.10.0.0/24"}
+        )
         yield from same("members", {it["address"] for it in members}, set(outputs["managers_ips"]))
 
     stack.create(project.render("mstr3-wrkr1"))

@@ -41,7 +41,7 @@ class Operator:
         )
 
     def run(self, line: str, *says: str, status: int = 0, is_secret: bool = False) -> str:
-        """Returns stdout. Fails unless the command ends so, and says all of that on either stream."""
+        """Returns stdout. Fails unless it ends so, and says all of that on either stream."""
         process = self.start(line)
         result, notes = process.communicate()
         judge(line, process.returncode, notes if is_secret else notes + result, says, status)

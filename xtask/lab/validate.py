@@ -56,7 +56,7 @@ def objection(template: Path, envs: list[Path], given: Values) -> str | None:
     known = {name: value for name, value in given.items() if name in declared}
     values = samples | known
     if "control_ports" in declared:
-        values["control_ports"] = sample_ports(values["server_index"])
+        values["control_ports"] = sample_ports(str(values["server_index"]))
     request = dataclasses.replace(request, parameters=values)
     return offline_heat.validate(request, empty_groups=True)
 

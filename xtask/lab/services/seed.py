@@ -91,7 +91,9 @@ def add_service(admin: Login, project: str, kind: str, path: str = "") -> None:
     service = ensure(admin.keystone, "service", {"type": kind}, name=project)
     for interface in ("public", "internal"):
         key = {"service_id": service, "interface": interface}
-        ensure(admin.keystone, "endpoint", key, url=cloud.url(project) + path, region_id="RegionOne")
+        ensure(
+            admin.keystone, "endpoint", key, url=cloud.url(project) + path, region_id="RegionOne"
+        )
 
 
 def await_workers(api: Any, path: str, field: str, wanted: set[str]) -> None:
