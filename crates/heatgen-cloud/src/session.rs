@@ -71,10 +71,11 @@ impl Session {
 
     fn log_in(&self) -> Result<(), CloudError> {
         let service = Service::Keystone;
-        let discovered = self.sdk.discover_service_endpoint(&ServiceType::Identity);
-        let Err(error) = discovered.and_then(|()| self.sdk.authorize(None, false, true)) else {
-            return Ok(());
+        let error = match self.sdk.discover_service_endpoint(&ServiceType::Identity) {
+            Ok(()) => self.sdk.authorize(None, false, true).err(),
+            Err(error) => Some(error),
         };
+        let Some(error) = error else { return Ok(()) };
         let refused = |code: u16, message: &str| {
             let status = StatusCode::from_u16(code).unwrap_or(StatusCode::UNAUTHORIZED);
             let message = self.without_secrets(message);

@@ -60,11 +60,10 @@ impl<'a> Checker<'a> {
         Self { library, limits, findings: Findings::new(allowed), checked: BTreeMap::new() }
     }
 
-    /// Judges all that `openstack stack create` would be given.
-    pub fn deployment(&mut self, deployment: &Deployment) {
-        if let Some((file, settings)) = self.load(deployment) {
-            self.with_values(&file, &settings, Expectations::default());
-        }
+    /// Judges all that `openstack stack create` would be given, and gives its stack.
+    pub fn deployment(&mut self, deployment: &Deployment) -> Option<Stack> {
+        let (file, settings) = self.load(deployment)?;
+        self.with_values(&file, &settings, Expectations::default())
     }
 
     /// Judges a template with one environment, and values to come at deploy time. Gives its

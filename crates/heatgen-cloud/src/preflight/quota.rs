@@ -5,7 +5,7 @@ use heatgen_yaml::Diagnostic;
 use serde_json::Value as Json;
 
 use super::{Shortfall, Verdict};
-use crate::Service::{self, Cinder, Neutron, Nova};
+use crate::Service::{Cinder, Neutron, Nova};
 use crate::{CloudError, Flavor, Session};
 
 /// Our name, and the keys of the limit and of the use in the service's answer.
@@ -40,8 +40,8 @@ impl Session {
         verdict: &mut Verdict,
     ) -> Result<(), CloudError> {
         let project = self.project_id().unwrap_or_default();
-        let services: [(Service, &[&str], &[[&str; 3]]); 3] = [
-            (Nova, &["limits"], &IN_NOVA),
+        let services = [
+            (Nova, &["limits"][..], &IN_NOVA[..]),
             (Neutron, &["quotas", &project, "details"], &IN_NEUTRON),
             (Cinder, &["limits"], &IN_CINDER),
         ];

@@ -76,7 +76,7 @@ enum Output {
 
 impl Args {
     pub(crate) fn run(self, folder: &Folder) -> Result<Answer, Failure> {
-        // Freeing it would take a tenth of the run, which ends here anyway.
+        // Freeing it and the stack would take a tenth of the run, which ends here anyway.
         let mut library = ManuallyDrop::new(Library::new(folder.clone()));
         let mut checker = Checker::new(&mut library, self.limits.into(), &self.allow);
         let mut of_steps = Vec::new();
@@ -91,11 +91,9 @@ impl Args {
                     }
                 }
                 let (environments, parameters) = (self.environment, self.parameter);
-                checker.deployment(&Deployment {
-                    template: template.clone(),
-                    environments,
-                    parameters,
-                });
+                let deployment =
+                    Deployment { template: template.clone(), environments, parameters };
+                std::mem::forget(checker.deployment(&deployment));
                 template
             }
             None => counted(check_paths(&mut checker, folder, &self.paths, &mut of_steps)?, "file"),
