@@ -6,7 +6,7 @@ kubeadm_node() {
 	mkdir -p /etc/kubernetes/patches
 	jq --arg kind "$1" '{
 		apiVersion: "kubeadm.k8s.io/v1beta4", kind: $kind,
-		timeouts: {controlPlaneComponentHealthCheck: "15m", kubernetesAPICall: "5m", etcdAPICall: "9m"},
+		timeouts: {controlPlaneComponentHealthCheck: "15m", kubernetesAPICall: "5m"},
 		patches: {directory: "/etc/kubernetes/patches"},
 		nodeRegistration: {
 			kubeletExtraArgs: [{name: "node-ip", value: .nics[0].address}],
