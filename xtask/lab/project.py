@@ -14,6 +14,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any, NoReturn
 
+REPOSITORY = Path(__file__).parents[2]
 PROJECT_FILES = ("heatgen.yaml", "heatgen.yml", "profiles", "fragments")
 
 

@@ -6,7 +6,7 @@ use std::process::Command;
 use anyhow::Result;
 
 use crate::process::{Run, progress};
-use crate::workspace;
+use crate::{apt, workspace};
 
 /// The folder with the lab's script and Python modules.
 pub fn folder() -> PathBuf {
@@ -16,6 +16,12 @@ pub fn folder() -> PathBuf {
 /// The script that installs, starts and stops the lab.
 pub fn control() -> Command {
     Command::new(folder().join("lab"))
+}
+
+fn python() -> Result<Command> {
+    let mut command = control();
+    command.arg("run").env("HEATGEN", workspace::heatgen()?);
+    Ok(command)
 }
 
 /// A lab that is up. If it was down before, dropping this stops it again.
@@ -46,8 +52,17 @@ impl Lab {
     /// Runs a script, relative to [`folder`], that can import the lab's modules. It finds the
     /// freshly built binary in `$HEATGEN`.
     pub fn script(&self, name: &str) -> Result<Command> {
-        let mut command = control();
-        command.arg("run").arg(folder().join(name)).env("HEATGEN", workspace::heatgen()?);
+        let mut command = python()?;
+        command.arg(folder().join(name));
+        Ok(command)
+    }
+
+    /// Runs pytest in `xtask/lab/tests`, whose cases find the freshly built binary in `$HEATGEN`.
+    pub fn pytest(&self) -> Result<Command> {
+        apt::install(&["python3-pytest", "python3-pytest-xdist"])?;
+        let mut command = python()?;
+        command.args(["-m", "pytest", "-c", "pytest.ini", "--rootdir=."]);
+        command.current_dir(folder().join("tests"));
         Ok(command)
     }
 
