@@ -15,11 +15,13 @@ from oslo_serialization import jsonutils
 import seed
 from cloud import Json, listing
 from progress import eventually
-from project import Failure, Rendering, new_public_key
+from project import Failure, Rendering, new_public_key, scratch_project
 from tenant import Inventory, Tenant, new_tenant
 
 SERVER = "OS::Nova::Server"
 TIMEOUT_MINUTES = 30
+# Replacing one of these loses an address, data or a node. Heat's own bookkeeping may come and go.
+PRECIOUS = ("OS::Nova::", "OS::Neutron::", "OS::Cinder::", "OS::Heat::RandomString")
 
 
 @dataclass(frozen=True)
@@ -92,11 +94,12 @@ class Stack:
     def create_as_printed(self, rendering: Rendering) -> None:
         """Runs the very command that heatgen printed, as a user with an SSH key would."""
         self._provide(rendering)
-        home = rendering.project.folder
-        rendering.project.write(".ssh/id_ed25519.pub", self.public_key + "\n")
-        env = os.environ | self.tenant.environment() | {"HOME": str(home), "PATH": os.defpath}
-        command = ["bash", "-c", rendering.command]
-        done = subprocess.run(command, cwd=home, env=env, capture_output=True, text=True)
+        command, folder = ["bash", "-c", rendering.command], rendering.project.folder
+        with scratch_project() as home:
+            home.write(".ssh/id_ed25519.pub", self.public_key + "\n")
+            own = {"HOME": str(home.folder), "PATH": os.defpath}
+            env = os.environ | self.tenant.environment() | own
+            done = subprocess.run(command, cwd=folder, env=env, capture_output=True, text=True)
         if done.returncode:
             raise Failure(f"{rendering.command}failed:\n{done.stdout}{done.stderr}")
 

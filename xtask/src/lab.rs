@@ -65,11 +65,6 @@ impl Lab {
         command.current_dir(folder().join("tests"));
         Ok(command)
     }
-
-    /// Runs these cases of a script, or else all.
-    pub fn run_cases(&self, script: &str, cases: &[String]) -> Result<()> {
-        self.script(script)?.args(cases.iter().map(|case| format!("--only={case}"))).run()
-    }
 }
 
 impl Drop for Lab {

@@ -31,31 +31,11 @@ enum Chore {
     Mutate(chores::mutate::Args),
     /// Write docs/rules.md from the rules of `heatgen check`
     Rules(xtask::generated::Generated),
-    /// Create, check and delete the stacks of profiles on the lab
-    Deploy(chores::deploy::Args),
-    /// Create on the lab what `heatgen check` says that Neutron or Nova refuses
-    Creates(chores::creates::Args),
-    /// Scale and edit a running stack on the lab, and see that no server is replaced
-    DayTwo(chores::day_two::Args),
-    /// Update stacks of the released templates to today's on the lab, and see that nothing is lost
-    Upgrade,
-    /// Retry a failed first node on the lab, and update its stack with another person's key
-    Recovery,
-    /// Try security groups, existing networks, zones, kept volumes and replaced servers on the lab
-    Closed(chores::closed::Args),
-    /// Try `deploy` and the other commands that talk to a cloud on the lab
-    Commands(chores::commands::Args),
-    /// Have real Heat judge bundles
-    #[command(subcommand)]
-    Bundles(chores::bundles::Trial),
     /// Boot a stack's servers as qemu guests on the lab, and judge the cluster that they form
     Cluster(chores::cluster::Args),
-    /// Make real updates on the lab, record what they do, and score `heatgen diff` against that
-    Updates(chores::updates::Args),
-    /// Make random updates on the lab, and see that `heatgen diff` predicts every loss
-    RandomUpdates(chores::random_updates::Args),
-    /// Start or stop the lab, a real OpenStack control plane on 127.0.0.1
-    Lab(chores::lab::Args),
+    /// Start, stop or test on the lab, a real OpenStack control plane on 127.0.0.1
+    #[command(subcommand)]
+    Lab(chores::lab::Action),
 }
 
 fn main() -> Result<()> {
@@ -71,17 +51,7 @@ fn main() -> Result<()> {
         Chore::HeatFacts(args) => chores::heat_facts::run(args),
         Chore::Mutate(args) => chores::mutate::run(args),
         Chore::Rules(args) => chores::rules::run(args),
-        Chore::Deploy(args) => chores::deploy::run(args),
-        Chore::Creates(args) => chores::creates::run(args),
-        Chore::DayTwo(args) => chores::day_two::run(args),
-        Chore::Upgrade => chores::upgrade::run(),
-        Chore::Recovery => chores::recovery::run(),
-        Chore::Closed(args) => chores::closed::run(args),
-        Chore::Commands(args) => chores::commands::run(args),
-        Chore::Bundles(trial) => chores::bundles::run(trial),
         Chore::Cluster(args) => chores::cluster::run(args),
-        Chore::Updates(args) => chores::updates::run(args),
-        Chore::RandomUpdates(args) => chores::random_updates::run(args),
-        Chore::Lab(args) => chores::lab::run(args),
+        Chore::Lab(action) => chores::lab::run(action),
     }
 }

@@ -148,7 +148,7 @@ fn batches_chains_and_resources_that_may_be_absent_keep_their_order() {
     assert!(direct.contains(&"source".into()));
 }
 
-/// `cargo xtask bundles stacks same-by-hand` has Heat confirm that both forms give the same outputs.
+/// The lab's `test_same_by_hand` has Heat confirm that both forms give the same outputs.
 #[test]
 fn an_awkward_tree_keeps_its_secrets_and_its_open_parameters() {
     let bundle =

@@ -1,3 +1,3 @@
-# With these profiles, the fewest servers that use every standard fragment. CI deploys them.
+# With these profiles, the fewest servers that use every standard fragment.
 roles:
   ucp: {root_volume_size: 0}

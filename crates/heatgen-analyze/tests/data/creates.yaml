@@ -1,5 +1,5 @@
 # Stacks that Heat's validation passes. `cargo test` requires an error of `rule` from `check`, and
-# `cargo xtask creates` that a real create fails for `reason`. One without them must pass both.
+# the lab's tests that a real create fails for `reason`. One without them must pass both.
 # The resources of each are laid over those of `base`.
 
 base:

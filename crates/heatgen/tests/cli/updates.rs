@@ -1,4 +1,4 @@
-//! `heatgen diff` against what real updates did. `cargo xtask updates` records those.
+//! `heatgen diff` against what real updates did. The lab's `test_recorded_updates.py` records those.
 
 use std::collections::BTreeMap;
 use std::fs;
@@ -155,7 +155,9 @@ fn every_prediction_is_what_the_lab_did() {
         for (step, report) in steps[1..].iter().zip(predictions(&steps)) {
             let name = format!("{series}: {}", step.name);
             let Some(seen) = observed.get(&series).and_then(|all| all.get(&step.name)) else {
-                wrong.push(format!("{name}: not observed; run `cargo xtask updates '{series}'`"));
+                let case = format!("'test_recorded_updates.py::test_recorded_updates[{series}]'");
+                let command = format!("cargo xtask lab test {case} -m '' --record");
+                wrong.push(format!("{name}: not observed; run `{command}`"));
                 continue;
             };
             let (said, mut done) = (predicted_actions(&report, seen), seen.actions());

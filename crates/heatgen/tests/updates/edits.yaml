@@ -1,4 +1,4 @@
-# Edits that `cargo xtask updates` makes to running stacks. What the lab did is in observed.json.
+# Edits that the lab's tests make to running stacks. What the lab did is in observed.json.
 #
 # A series is one stack. Its first step creates it, and each later one is an update on top of those
 # before. An update that fails leaves the stack in between, so it ends its series.

@@ -1,6 +1,5 @@
 """Makes random updates on the lab, and scores what `heatgen diff` predicted for each."""
 
-import argparse
 import json
 import shutil
 import time
@@ -13,7 +12,7 @@ from random import Random
 from tempfile import TemporaryDirectory
 from threading import Lock
 
-from project import Failure, run_chore
+from project import Failure
 from random_updates.edits import Editor
 from random_updates.tree import Tree
 from random_updates.verdict import Verdict, predict
@@ -33,7 +32,19 @@ class Run:
     start: float = field(default_factory=time.monotonic)
     lock: Lock = field(default_factory=Lock)
 
-    def series(self, numbers: range) -> None:
+    def make(self, count: int) -> None:
+        """Makes that many updates, and prints the score."""
+        numbers = range(1, count + 1)
+        starts = range(0, count, UPDATES_IN_A_SERIES)
+        with ThreadPoolExecutor(STACKS_AT_ONCE) as pool:
+            begun = [pool.submit(self._series, numbers[at:][:UPDATES_IN_A_SERIES]) for at in starts]
+        print(f"\nseed {self.seed}, {self.seconds():.0f} s; the log and cases are in {self.out}")
+        for fact, times in self.score.items():
+            print(f"{times:5} {fact}")
+        for series in begun:
+            series.result()
+
+    def _series(self, numbers: range) -> None:
         """Makes the updates of these numbers. They depend on no other series."""
         random = Random(f"{self.seed}/{numbers.start}")
         left = list(numbers)
@@ -92,31 +103,3 @@ class Run:
 
     def seconds(self) -> float:
         return time.monotonic() - self.start
-
-
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--seed", type=int, required=True)
-    parser.add_argument("--count", type=int, required=True)
-    parser.add_argument("out", type=Path, help="gets a folder for the seed's log and cases")
-    args = parser.parse_args()
-    if args.count < 1:
-        raise Failure("--count must be at least 1")
-    run = Run(args.seed, args.out / f"seed-{args.seed}")
-    shutil.rmtree(run.out, ignore_errors=True)
-    run.out.mkdir(parents=True)
-    numbers = range(1, args.count + 1)
-    starts = range(0, args.count, UPDATES_IN_A_SERIES)
-    with ThreadPoolExecutor(STACKS_AT_ONCE) as pool:
-        all_series = [pool.submit(run.series, numbers[at:][:UPDATES_IN_A_SERIES]) for at in starts]
-    print(f"\nseed {run.seed}, {run.seconds():.0f} s; the log and the cases are in {run.out}")
-    for fact, count in run.score.items():
-        print(f"{count:5} {fact}")
-    for series in all_series:
-        series.result()
-    if run.score["miss"]:
-        raise Failure(f"in {run.score['miss']} updates, a loss was not predicted")
-
-
-if __name__ == "__main__":
-    run_chore(main)

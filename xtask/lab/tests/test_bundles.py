@@ -1,15 +1,12 @@
 """Holds bundled stacks against nested ones, and takes them through their life with `deploy`."""
 
-from pathlib import Path
-
-from cases import run_cases
 from expect import holds, same
 from likeness import differences, portrait
 from operator_shell import Operator
-from project import Project, run_chore
+from project import REPOSITORY, Project
 from stack import Stack, new_stack
 
-AWKWARD = Path(__file__).parents[2] / "crates/heatgen-analyze/tests/data/awkward"
+AWKWARD = REPOSITORY / "crates/heatgen-analyze/tests/data/awkward"
 KUBERNETES = "base: kubernetes\ndefaults: {admins: [203.0.113.0/24]}\n"
 DEPLOY = "deploy prod --stack {stack} --bundle --yes"
 DESTRUCTIVE = f"{DEPLOY} --allow-destructive --no-drain"
@@ -28,16 +25,16 @@ def compare(project: Project, stack: Stack, profile: str) -> None:
     holds(f"{profile} is the same in both forms", differences(nested, bundled))
 
 
-def same_lab(project: Project, stack: Stack) -> None:
+def test_same_lab(project, stack):
     compare(project, stack, "mstr3-wrkr3-cmp2")
 
 
-def same_kubernetes(project: Project, stack: Stack) -> None:
+def test_same_kubernetes(project, stack):
     project.write("heatgen.yaml", KUBERNETES)
     compare(project, stack, "mstr3-wrkr3")
 
 
-def same_by_hand(project: Project, stack: Stack) -> None:
+def test_same_by_hand(project, stack):
     def outputs(of: Stack) -> dict[str, object]:
         shown = of.show()["outputs"]
         return {it["output_key"]: it.get("output_error", it["output_value"]) for it in shown}
@@ -64,7 +61,7 @@ def same_by_hand(project: Project, stack: Stack) -> None:
         )
 
 
-def scale(project: Project, stack: Stack) -> None:
+def test_scale(project, stack):
     def deploy(workers: int, line: str, *says: str, status: int = 0) -> dict[str, str]:
         roles = f"managers: {{count: 1}}, workers: {{count: {workers}}}"
         project.write("profiles/prod.yaml", f"roles: {{{roles}}}")
@@ -103,15 +100,10 @@ def retry(project: Project, stack: Stack, profile: str, node: str) -> None:
     holds("the failed node alone is new", same("new", new, [name]))
 
 
-def failed_deployment(project: Project, stack: Stack) -> None:
+def test_failed_deployment(project, stack):
     project.write("heatgen.yaml", KUBERNETES)
     retry(project, stack, "roles: {managers: {count: 1}, workers: {count: 1, %s}}", "workers-0")
 
 
-def failed_wait_condition(project: Project, stack: Stack) -> None:
+def test_failed_wait_condition(project, stack):
     retry(project, stack, "extends: kubeadm\nroles: {workers: {count: 1, %s}}", "workers-0")
-
-
-if __name__ == "__main__":
-    failures = (failed_deployment, failed_wait_condition)
-    run_chore(lambda: run_cases(same_lab, same_kubernetes, same_by_hand, scale, *failures))

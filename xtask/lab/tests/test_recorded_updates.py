@@ -1,23 +1,28 @@
-"""Makes edits to running stacks, and records what each update did and what Heat's dry run said.
+"""Makes the updates of edits.yaml. What they and Heat's dry runs do must be as in observed.json.
 
-Nothing here asks `heatgen diff`: the tests compare its predictions with this record.
+Nothing here asks `heatgen diff`: `cargo test` compares its predictions with that record.
 """
 
-import argparse
+import fcntl
 import json
-import time
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
+import pytest
 import yaml
 from keystoneauth1.exceptions import HttpError
 
 from cloud import Json, listing
-from project import Failure, Project, run_chore, scratch_project
-from stack import Stack, Update, new_stack, request
+from progress import say
+from project import REPOSITORY, Failure, Project
+from stack import Stack, Update, request
 
+OBSERVED = REPOSITORY / "crates/heatgen/tests/updates/observed.json"
+EDITS = yaml.safe_load(OBSERVED.with_name("edits.yaml").read_text())
+LONG_SERIES = ("small", "by hand", "standard")
+SERIES = [pytest.param(it, marks=pytest.mark.long) if it in LONG_SERIES else it for it in EDITS]
 KEY_PAIR = "OS::Nova::KeyPair"
 CLOUD_TYPES = ("OS::Nova::", "OS::Neutron::", "OS::Cinder::")
 
@@ -87,45 +92,46 @@ def effects(update: Update, stack: Stack) -> Json:
         verb: {at: resources[at].type for at in sorted(some) if not is_stack(at)}
         for verb, some in paths.items()
     }
-    found["nova_actions"] = dict(sorted(update.nova_actions().items()))
+    found["nova_actions"] = {at: list(log) for at, log in sorted(update.nova_actions().items())}
     return {key: value for key, value in found.items() if value}
 
 
-def observe(steps: Sequence[Json]) -> Iterator[tuple[str, Json]]:
-    with scratch_project() as project, new_stack("updates") as stack:
-        sources = Sources(project)
-        sources.edit(steps[0])
-        stack.create_from(*sources.deployment(stack))
-        for step in steps[1:]:
-            sources.edit(step)
-            deployment = sources.deployment(stack)
-            preview = dry_run(stack, request(*deployment))
-            update = stack.update_from(*deployment)
-            yield step["name"], effects(update, stack) | {"dry_run": preview}
-            if update.error and step is not steps[-1]:
-                raise Failure(f"{step['name']} failed before its series ended: {update.error}")
+def observe(project: Project, stack: Stack, steps: Sequence[Json]) -> Iterator[tuple[str, Json]]:
+    sources = Sources(project)
+    sources.edit(steps[0])
+    stack.create_from(*sources.deployment(stack))
+    for step in steps[1:]:
+        sources.edit(step)
+        deployment = sources.deployment(stack)
+        preview = dry_run(stack, request(*deployment))
+        update = stack.update_from(*deployment)
+        say(f"{step['name']}: {update.error or 'complete'}")
+        yield step["name"], effects(update, stack) | {"dry_run": preview}
+        if update.error and step is not steps[-1]:
+            raise Failure(f"{step['name']} failed before its series ended: {update.error}")
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("edits", type=Path)
-    parser.add_argument("observed", type=Path)
-    parser.add_argument("series", nargs="*")
-    args = parser.parse_args()
-    edits = yaml.safe_load(args.edits.read_text())
-    if unknown := set(args.series) - edits.keys():
-        raise Failure(f"there is no series {min(unknown)!r}; there are: {', '.join(edits)}")
-    start = time.monotonic()
-    for series in args.series or edits:
-        seen = {}
-        for name, found in observe(edits[series]):
-            seen[name] = found
-            record = json.loads(args.observed.read_text()) | {series: seen}
-            current = {key: record[key] for key in edits if key in record}
-            args.observed.write_text(json.dumps(current, indent=2) + "\n")
-            outcome = found.get("error", "complete")
-            print(f"[{time.monotonic() - start:4.0f}s] {series}: {name}: {outcome}", flush=True)
+def record(series: str, seen: Json) -> None:
+    with OBSERVED.open("r+") as file:
+        fcntl.flock(file, fcntl.LOCK_EX)
+        known = json.load(file) | {series: seen}
+        file.seek(0)
+        file.write(json.dumps({it: known[it] for it in EDITS if it in known}, indent=2) + "\n")
+        file.truncate()
 
 
-if __name__ == "__main__":
-    run_chore(main)
+def repeatable(series: Json) -> Json:
+    """Cuts each error down to its kind. The rest has ids, and names whatever failed first."""
+    return {
+        name: step | {"error": step.get("error", "").partition(":")[0]}
+        for name, step in series.items()
+    }
+
+
+@pytest.mark.parametrize("series", SERIES)
+def test_recorded_updates(project, stack, series, pytestconfig):
+    seen = dict(observe(project, stack, EDITS[series]))
+    if pytestconfig.option.record:
+        record(series, seen)
+    else:
+        assert repeatable(seen) == repeatable(json.loads(OBSERVED.read_text())[series])

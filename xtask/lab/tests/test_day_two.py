@@ -1,15 +1,11 @@
 """Changes a running stack as its operators would, and sees which servers each change touches."""
 
-import argparse
-import sys
-import time
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 import expect
 import user_data
-from project import Failure, Project, run_chore, scratch_project
-from stack import SERVER, Stack, Update, new_stack
+from stack import PRECIOUS, SERVER, Stack, Update
 
 NEW_STEP = "fragments/boot/65-extra.sh.hbs"
 NEW_STEP_TEXT = "echo 'added on day two'\n"
@@ -19,9 +15,6 @@ networks:
 roles:
   dbs: {token: db, like: workers, networks: [control, backup], flavor: m1.large}
 """
-
-# Replacing one of these loses an address, data or a node. Heat's own bookkeeping may come and go.
-PRECIOUS = ("OS::Nova::", "OS::Neutron::", "OS::Cinder::", "OS::Heat::RandomString")
 
 
 @dataclass(frozen=True)
@@ -37,11 +30,6 @@ class Step:
     resized: tuple[str, ...] = ()
     with_new_step: tuple[str, ...] = ()
     """The nodes that hold the edited boot script afterwards."""
-
-    def outcome(self) -> str:
-        effects = {"created": self.created, "deleted": self.deleted, "resized": self.resized}
-        told = [f"{verb} {', '.join(nodes)}" for verb, nodes in effects.items() if nodes]
-        return ", ".join(told) or "no server touched"
 
 
 FIRST_PROFILE = "mstr3-wrkr3-cmp2"
@@ -101,34 +89,19 @@ def faults(step: Step, update: Update, stack: Stack) -> expect.Faults:
     yield from expect.same("nodes with the edited script", holders, list(step.with_new_step))
 
 
-def run(project: Project, stack: Stack, steps: Iterable[Step]) -> None:
-    profile, settings = FIRST_PROFILE, dict[str, str]()
+def test_day_two(project, stack):
+    profile, settings = FIRST_PROFILE, {}
+    stack.name = profile
     rendering = project.render(profile)
-    print(f"creating {profile}", file=sys.stderr)
     stack.create_as_printed(rendering)
     expect.check(stack, rendering.plan, stack.snapshot())
 
-    for step in steps:
-        start = time.monotonic()
+    for step in STEPS:
         profile, settings = step.profile or profile, settings | step.settings
         for path, text in step.files.items():
             project.write(path, text)
         rendering = project.render(profile, [f"{key}={value}" for key, value in settings.items()])
         update = stack.update(rendering)
-        if found := [update.error] if update.error else list(faults(step, update, stack)):
-            raise Failure("\n".join([f"{step.name} FAILED:", *found]))
+        assert not update.error, step.name
+        expect.holds(f"{step.name} touches only what it should", faults(step, update, stack))
         expect.check(stack, rendering.plan, update.after)
-        print(f"{step.name}: {step.outcome()}; none replaced ({time.monotonic() - start:.0f} s)")
-
-
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--steps", type=int)
-    parser.add_argument("--keep", action="store_true")
-    args = parser.parse_args()
-    with scratch_project() as project, new_stack(FIRST_PROFILE, keep=args.keep) as stack:
-        run(project, stack, STEPS[: args.steps])
-
-
-if __name__ == "__main__":
-    run_chore(main)

@@ -10,14 +10,15 @@ import subprocess
 from collections.abc import Iterator
 from pathlib import Path
 
+import pytest
 import yaml
 
 from expect import holds, same
 from operator_shell import Operator
-from project import Project
-from stack import Stack
+from project import REPOSITORY
 
-REPOSITORY = Path(__file__).parents[2]
+pytestmark = pytest.mark.gate
+
 BLOCK = re.compile(r"^```(.+?)\n(.*?)^```$", re.MULTILINE | re.DOTALL)
 FILE_NAME = re.compile(r"# (\S+\.\S+)\n")
 
@@ -69,7 +70,7 @@ def steps(page: str) -> Iterator[str]:
             yield block
 
 
-def readme(project: Project, stack: Stack) -> None:
+def test_readme(project, stack):
     stack.name = "mstr1-wrkr2"
     reader = Reader(project, stack)
     reader.follow("README.md", "is ready, with 4 servers")
@@ -84,7 +85,7 @@ def readme(project: Project, stack: Stack) -> None:
     )
 
 
-def tutorial(project: Project, stack: Stack) -> None:
+def test_tutorial(project, stack):
     stack.name = "prod"
     says = ("has what prod needs", "with 4 servers", "Servers: 1 to create", "with 5 servers")
     Reader(project, stack).follow("docs/tutorial.md", *says, "workers-1-prod", "is deleted")

@@ -3,10 +3,12 @@
 import subprocess
 from dataclasses import replace
 
+import pytest
+
 import expect
 from expect import holds
-from project import Failure, Project, new_public_key, run_chore, scratch_project
-from stack import SERVER, Stack, Update, new_stack
+from project import Failure, Project, new_public_key
+from stack import SERVER, Stack, Update
 
 PROFILE = "kubeadm"
 FAILING = ["roles.ucp.metadata.lab_signal=FAILURE"]
@@ -25,13 +27,8 @@ def servers_made(update: Update, expected: list[str]) -> expect.Faults:
 
 
 def retry_the_first_node(project: Project, stack: Stack) -> None:
-    try:
+    with pytest.raises(Failure, match=r"^CREATE_FAILED"):
         stack.create(project.render(PROFILE, workers(0) + FAILING))
-    except Failure as failure:
-        if not str(failure).startswith("CREATE_FAILED"):
-            raise
-    else:
-        raise Failure("the stack is complete, though its first node signalled a failure")
     mark = ["openstack", "stack", "resource", "mark", "unhealthy", stack.name, "ucp"]
     subprocess.run(mark, env=stack.tenant.environment(), check=True)
     rendering = project.render(PROFILE, workers(0))
@@ -49,15 +46,8 @@ def update_with_another_key(project: Project, stack: Stack) -> None:
     )
     update = stack.update(project.render(PROFILE, workers(1)))
     holds("the stack still scales out", servers_made(update, ["workers/0/server"]))
-    for server in stack.tenant.inventory().servers:
-        print(f"{server['name']}: {len(server['OS-EXT-SRV-ATTR:user_data'])} bytes of user data")
 
 
-def main() -> None:
-    with scratch_project() as project, new_stack(PROFILE) as stack:
-        retry_the_first_node(project, stack)
-        update_with_another_key(project, stack)
-
-
-if __name__ == "__main__":
-    run_chore(main)
+def test_recovery(project, stack):
+    retry_the_first_node(project, stack)
+    update_with_another_key(project, stack)

@@ -1,6 +1,5 @@
-"""time_large_stack.py WORKERS: creates, grows and deletes a large cluster in both forms, timed."""
+"""Creates, grows and deletes a cluster of `--workers` in both forms, and prints the times."""
 
-import sys
 import time
 from collections.abc import Callable
 from functools import partial
@@ -8,7 +7,7 @@ from pathlib import Path
 
 from expect import holds, same
 from progress import say
-from project import Project, run_chore, scratch_project
+from project import Project, scratch_project
 from stack import Stack, new_stack
 
 TIMEOUT_MINUTES = 120
@@ -45,14 +44,10 @@ def row(project: Project, stack: Stack, workers: int) -> str:
     return f"| {stack.name} | {create} | {grow} | {seconds(stack.delete)} |"
 
 
-def main() -> None:
-    workers = int(sys.argv[1])
+def test_large_stack(lab, pytestconfig):
+    workers = pytestconfig.option.workers
     print(f"| {workers + OTHER_SERVERS} servers | Create | Add one | Delete |\n|---|--:|--:|--:|")
     for form in ("bundled", "nested"):
         with scratch_project() as project, new_stack(form) as stack:
             project.write("heatgen.yaml", "base: kubernetes\ndefaults: {admins: [203.0.113.0/24]}")
             print(row(project, stack, workers), flush=True)
-
-
-if __name__ == "__main__":
-    run_chore(main)

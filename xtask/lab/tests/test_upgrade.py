@@ -1,28 +1,25 @@
 """Updates stacks that the released heatgen made to today's templates, and then scales them out.
 
-The project in `released/` holds the tree that the release rendered, so this needs neither the
-repository's history nor the old binary.
+The project in `xtask/lab/released/` holds the tree that the release rendered, so this needs
+neither the repository's history nor the old binary.
 """
 
 import shutil
-import sys
-import time
 from collections.abc import Sequence
-from concurrent.futures import ThreadPoolExecutor
-from pathlib import Path
+
+import pytest
 
 import expect
 import user_data
-from day_two import PRECIOUS
-from project import Failure, Project, run_chore, scratch_project
-from stack import SERVER, Stack, Update, new_stack
+from project import REPOSITORY, Project, scratch_project
+from stack import PRECIOUS, SERVER, Stack, Update
 
-RELEASED = Path(__file__).parent / "released"
+RELEASED = REPOSITORY / "xtask/lab/released"
 TREE = "heat-templates"
 PROFILE = "small"
 OWN_STEP = "write_motd"
 
-# Each stack's name, and the fragments of which its project keeps the released text as its own.
+# The fragments of which a project keeps the released text as its own.
 STORED_FRAGMENTS = {
     "generated-fragments": (),
     "stored-fragments": ("SrvInstancesVM.yaml", "SrvInstancesVMCephOSD.yaml"),
@@ -61,45 +58,22 @@ def update_to_today(
 ) -> None:
     rendering = project.render(PROFILE, settings)
     update = stack.update(rendering)
-    if faults := [*harm_done(update, new_servers), *servers_without_own_step(stack)]:
-        raise Failure("\n".join(faults))
+    expect.holds(
+        f"the update keeps every server, port and volume, and adds {new_servers or 'none'}",
+        harm_done(update, new_servers),
+        servers_without_own_step(stack),
+    )
     expect.check(stack, rendering.plan, update.after)
 
 
-def upgrade(name: str) -> None:
-    start = time.monotonic()
-
-    def report(outcome: str) -> None:
-        print(f"{name}: {outcome} (after {time.monotonic() - start:.0f} s)")
-
-    with scratch_project(RELEASED) as project, new_stack(name) as stack:
-        for fragment in STORED_FRAGMENTS[name]:
+@pytest.mark.parametrize("fragments", STORED_FRAGMENTS)
+def test_upgrade(stack, fragments):
+    with scratch_project(RELEASED) as project:
+        for fragment in STORED_FRAGMENTS[fragments]:
             store_fragment(project, fragment)
         # Heat knows a nested template by its path, so both trees lie in one place, as a user's do.
         tree = shutil.copytree(RELEASED / TREE, project.folder / TREE)
         inputs = {"cluster_public_key": stack.public_key}
         stack.create_from(tree / "top.yaml", [tree / "env" / f"{PROFILE}.yaml"], inputs)
-        report("created from the released templates")
         update_to_today(project, stack, [], new_servers=[])
-        report("updated to today's, with every server, port and volume kept")
         update_to_today(project, stack, ["roles.workers.count=2"], new_servers=["workers/1/server"])
-        report("scaled out by one worker")
-
-
-def passes(name: str) -> bool:
-    try:
-        upgrade(name)
-    except Failure as failure:
-        print(f"{name} FAILED:\n{failure}", file=sys.stderr)
-        return False
-    return True
-
-
-def main() -> int:
-    with ThreadPoolExecutor(len(STORED_FRAGMENTS)) as pool:
-        verdicts = list(pool.map(passes, STORED_FRAGMENTS))
-    return 0 if all(verdicts) else 1
-
-
-if __name__ == "__main__":
-    run_chore(main)

@@ -1,12 +1,13 @@
 """Holds `base: kubernetes` and the template `servers` to what the manual promises of them."""
 
+import pytest
+
 import expect
 import seed
 import user_data
-from cases import run_cases
 from cloud import Json, Login, listing
 from expect import Faults, holds, same
-from project import Project, new_public_key, run_chore
+from project import Project, new_public_key
 from stack import SERVER, Stack, Update
 
 ADMINS = "defaults: {admins: [203.0.113.0/24]}"
@@ -88,7 +89,7 @@ def openings(stack: Stack) -> Faults:
                 yield f"{group['name']} admits everyone"
 
 
-def starter(project: Project, stack: Stack) -> None:
+def test_kubernetes_starter(project, stack):
     project.heatgen("init", "--template", "kubernetes")
     create(project, stack, "mstr3-wrkr3")
     counts = stack.made().counts()
@@ -126,7 +127,8 @@ def make_network_and_key(user: Login) -> None:
     )
 
 
-def in_what_exists(project: Project, stack: Stack) -> None:
+@pytest.mark.zones
+def test_existing_network_and_zones(project, stack):
     make_network_and_key(stack.tenant.user)
     before = stack.tenant.inventory()
     stack.not_its_own = before.identities()
@@ -144,7 +146,7 @@ def in_what_exists(project: Project, stack: Stack) -> None:
     )
 
 
-def with_data(project: Project, stack: Stack) -> None:
+def test_role_with_data(project, stack):
     project.write("heatgen.yaml", WITH_DATA)
     stack.secrets["db_password"] = PASSWORD
     create(project, stack, "mstr1-db2")
@@ -186,7 +188,7 @@ def with_data(project: Project, stack: Stack) -> None:
     holds("the volumes outlive the stack", same("volumes", {it["id"] for it in kept}, set(before)))
 
 
-def servers(project: Project, stack: Stack) -> None:
+def test_servers_starter(project, stack):
     project.heatgen("init", "--template", "servers")
     create(project, stack, "app1")
     holds("the template `servers` has no open port", openings(stack))
@@ -198,7 +200,8 @@ def servers(project: Project, stack: Stack) -> None:
     holds("it can be tried again", touches(done, replaced=["apps/0/server"]))
 
 
-def octavia(project: Project, stack: Stack) -> None:
+@pytest.mark.octavia
+def test_octavia(project, stack):
     admin, user = stack.tenant.admin, stack.tenant.user
     seed.add_project(admin, user.name, ["load-balancer_member"])
     project.write("heatgen.yaml", f"base: kubernetes\n{ADMINS}\napi: {{endpoint: octavia}}")
@@ -226,11 +229,3 @@ def octavia(project: Project, stack: Stack) -> None:
         touches(done, created=["managers/3/server"], deleted=["managers/0/server"]),
         balancer_faults(),
     )
-
-
-def main() -> int:
-    return run_cases(starter, in_what_exists, with_data, servers, octavia)
-
-
-if __name__ == "__main__":
-    run_chore(main)

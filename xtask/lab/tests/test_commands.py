@@ -11,14 +11,12 @@ from pathlib import Path
 from threading import Thread
 
 import cloud
-from cases import run_cases
 from cloud import listing
 from expect import holds, same
 from flaky_proxy import FAULTS, flaky_proxy
-from manual import readme, tutorial
 from operator_shell import Operator
 from progress import eventually
-from project import Failure, Project, run_chore
+from project import Failure, Project
 from stack import Stack
 
 DEPLOY = "deploy --profile prod --stack {stack}"
@@ -69,7 +67,7 @@ def openstack(operator: Operator, line: str) -> None:
         raise Failure(f"`openstack stack {line}` failed:\n{done.stderr.decode()}")
 
 
-def life(project: Project, stack: Stack) -> None:
+def test_life_cycle(project, stack):
     sized = "roles: {{managers: {{count: 1}}, workers: {{count: {}}}}}".format
     operator = begin(project, stack, "kubernetes", sized(0))
     operator.run(DEPLOY, "Nothing was changed", status=1)
@@ -104,7 +102,7 @@ def life(project: Project, stack: Stack) -> None:
     holds("destroy leaves no stack", same("stack", stack.exists(), False))
 
 
-def preflight(project: Project, stack: Stack) -> None:
+def test_preflight(project, stack):
     operator = begin(project, stack, "kubernetes", "roles: {workers: {count: 3}}")
     operator.run("preflight --profile prod", "has what prod needs")
     workers = "{count: 3, flavor: m1.lagre}"
@@ -127,7 +125,7 @@ def preflight(project: Project, stack: Stack) -> None:
     operator.run("preflight --profile prod", "quota of volume gigabytes", status=1)
 
 
-def with_the_client(project: Project, stack: Stack) -> None:
+def test_with_the_client(project, stack):
     """The client and heatgen take turns on one stack, which has a secret."""
     small = "extends: kubeadm\nroles: {workers: {count: 0}}\n"
     operator = begin(project, stack, "lab", small + "boot: {ntp_servers: [192.0.2.1]}")
@@ -155,7 +153,7 @@ def with_the_client(project: Project, stack: Stack) -> None:
     holds("the client still updates it", same("servers", operator.servers(), servers))
 
 
-def hand_written(project: Project, stack: Stack) -> None:
+def test_hand_written(project, stack):
     operator = Operator(project, stack)
     project.write("app.yaml", HAND_WRITTEN)
     project.write("parts/text.yaml", ITS_PART)
@@ -184,18 +182,18 @@ def retry(operator: Operator, profile: str, node: str) -> None:
     holds("the failed node alone is new", same("new", new, [f"{node}-{operator.stack.name}"]))
 
 
-def failed_first_node(project: Project, stack: Stack) -> None:
+def test_failed_first_node(project, stack):
     operator = begin(project, stack, "lab", "extends: kubeadm")
     retry(operator, "extends: kubeadm\nroles: {workers: {count: 0}, ucp: {%s}}", "ucp")
     retry(operator, "extends: kubeadm\nroles: {workers: {count: 1, %s}}", "workers-0")
 
 
-def failed_manager(project: Project, stack: Stack) -> None:
+def test_failed_manager(project, stack):
     profile = "roles: {workers: {count: 1}, managers: {count: 1, %s}}"
     retry(begin(project, stack, "kubernetes", profile % ""), profile, "managers-0")
 
 
-def on_a_terminal(project: Project, stack: Stack) -> None:
+def test_on_a_terminal(project, stack):
     operator = begin(project, stack, "servers", f"roles: {{apps: {{count: 1, {FAILING}}}}}")
     operator.variables = {"TERM": "xterm"}
     operator.run_on_terminal(DEPLOY, "n\n", "Nothing was changed", status=1)
@@ -204,7 +202,7 @@ def on_a_terminal(project: Project, stack: Stack) -> None:
     operator.run_on_terminal("destroy --stack {stack}", "yes\n", "is deleted")
 
 
-def flaky(project: Project, stack: Stack) -> None:
+def test_flaky_network(project, stack):
     operator = begin(project, stack, "servers", "roles: {apps: {count: 1}}")
     with flaky_proxy() as proxy:
         operator.variables = {"HTTP_PROXY": proxy.url}
@@ -221,7 +219,7 @@ def flaky(project: Project, stack: Stack) -> None:
     )
 
 
-def killed(project: Project, stack: Stack) -> None:
+def test_killed(project, stack):
     operator = begin(project, stack, "servers", "roles: {apps: {count: 2}}")
     first = operator.start(f"{DEPLOY} --yes")
     eventually(lambda: holds("the stack is begun", same("stack", stack.exists(), True)), 120)
@@ -247,7 +245,7 @@ def killed(project: Project, stack: Stack) -> None:
     holds("the deploy that watched it fails", same(said, stuck.returncode, 1))
 
 
-def logins(project: Project, stack: Stack) -> None:
+def test_logins(project, stack):
     operator, user = Operator(project, stack), stack.tenant.user
     wanted = {"application_credential": {"name": "deployer"}}
     (owner,) = listing(stack.tenant.admin.keystone, "/users", name=user.name)
@@ -294,13 +292,3 @@ def untrusted_server(folder: Path) -> Iterator[str]:
             yield f"https://127.0.0.1:{server.server_port}/v3"
         finally:
             server.shutdown()
-
-
-def main() -> int:
-    failures = (failed_first_node, failed_manager, on_a_terminal, flaky, killed)
-    pages = (readme, tutorial)
-    return run_cases(*pages, life, logins, preflight, with_the_client, hand_written, *failures)
-
-
-if __name__ == "__main__":
-    run_chore(main)
