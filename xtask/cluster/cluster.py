@@ -1,102 +1,154 @@
-"""Has the lab's Heat create a stack whose servers really boot, and judges their cluster."""
+"""Judges the cluster from outside, with kubectl."""
 
-import argparse
-import fcntl
-import os
-import shlex
-import signal
-import sys
-from contextlib import suppress
+import base64
+import json
+from dataclasses import dataclass
+from itertools import permutations
 from pathlib import Path
 
-from build_cache import BuildCache
-from progress import say
-from project import Failure, run_chore, scratch_project
-from scenarios import Scenarios
-from testbed import Testbed, new_testbed
+from cloud import Json
+from expect import Faults, same
+from lab_settings import CLUSTER_TYPES, ROLE_LABEL
+from node import Node
+from project import Failure
+from testbed import Bed
+
+MANAGER_TAINT = "node-role.kubernetes.io/control-plane:NoSchedule"
+PROBE_SERVICE = "probe.default.svc.cluster.local"
 
 
-def arguments() -> argparse.Namespace:
-    """`cargo xtask cluster --help` explains them."""
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("profile")
-    parser.add_argument("--work", type=Path, required=True)
-    parser.add_argument("--project", type=Path)
-    parser.add_argument("--template")
-    parser.add_argument("--set", action="append", default=[])
-    scenarios = ("--grow", "--reboot", "--commands", "--bad-checksum", "--lose-manager")
-    for flag in (*scenarios, "--no-proxy", "--hold"):
-        parser.add_argument(flag, action="store_true")
-    return parser.parse_args()
+@dataclass(frozen=True)
+class Cluster:
+    bed: Bed
+    kubeconfig: Path
+    roles: list[Json]
+
+    @property
+    def members(self) -> list[tuple[Node, Json]]:
+        """The nodes that run now and belong in Kubernetes, each with its role."""
+        by_name = {role["name"]: role for role in self.roles}
+        everyone = ((node, by_name[node.values["role"]]) for node in self.bed.nodes())
+        return [(node, role) for node, role in everyone if role["node_type"] in CLUSTER_TYPES]
+
+    @property
+    def managers(self) -> list[Node]:
+        return [node for node, role in self.members if role["node_type"] != "worker"]
+
+    @property
+    def workers(self) -> list[Node]:
+        return [node for node, role in self.members if role["node_type"] == "worker"]
+
+    @property
+    def url(self) -> str:
+        return self.kubectl("config", "view", "--output=jsonpath={.clusters[0].cluster.server}")
+
+    def kubectl(self, *arguments: str, seconds: int = 90) -> str:
+        return self.bed.namespace.run(
+            *("timeout", str(seconds), self.bed.kubectl, f"--kubeconfig={self.kubeconfig}"),
+            f"--cache-dir={self.kubeconfig.with_name('.kube')}",
+            *arguments,
+        )
+
+    def identity(self) -> str:
+        """Returns what no other cluster has."""
+        return self.kubectl("get", "namespace", "kube-system", "--output=jsonpath={.metadata.uid}")
+
+    def readiness_faults(self, role: str) -> Faults:
+        nodes = self.get("nodes", f"--selector={ROLE_LABEL}={role}")
+        ready = sorted(name_of(node) for node in nodes if is_ready(node))
+        yield from same("Ready", ready, [it.name for it, of in self.members if of["name"] == role])
+
+    def etcd_members(self) -> list[Json]:
+        listed = self.managers[0].run("sudo heatgen-boot call_etcd list {}")
+        return json.loads(listed)["members"]
+
+    def etcd_faults(self) -> Faults:
+        members = [(it.get("name", ""), "isLearner" in it) for it in self.etcd_members()]
+        yield from same("members", sorted(members), [(it.name, False) for it in self.managers])
+
+    def get(self, *arguments: str) -> list[Json]:
+        return json.loads(self.kubectl("get", *arguments, "--output=json"))["items"]
+
+    def bootstrap_secrets(self) -> list[str]:
+        """Returns the secret half of each token with which kubeadm lets a node join."""
+        kind = "--field-selector=type=bootstrap.kubernetes.io/token"
+        tokens = self.get("secrets", "--namespace=kube-system", kind)
+        return [base64.b64decode(token["data"]["token-secret"]).decode() for token in tokens]
+
+    def node_faults(self) -> Faults:
+        nodes = {node["metadata"]["name"]: node for node in self.get("nodes")}
+        yield from same("nodes", sorted(nodes), sorted(member.name for member, _ in self.members))
+        for member, role in self.members:
+            if node := nodes.get(member.name):
+                yield from (f"{member.name}: {fault}" for fault in self._faults_of(node, role))
+
+    def _faults_of(self, node: Json, role: Json) -> Faults:
+        yield from same("Ready", is_ready(node), True)
+        labels = node["metadata"]["labels"]
+        yield from same("labels", {key: labels.get(key) for key in role["labels"]}, role["labels"])
+        is_dedicated_manager = role["node_type"] != "worker" and not self._is_all_in_one()
+        taints = role["taints"] + [MANAGER_TAINT] * is_dedicated_manager
+        yield from same(
+            "taints", sorted(map(taint_text, node["spec"].get("taints", []))), sorted(taints)
+        )
+
+    def _is_all_in_one(self) -> bool:
+        return bool(self.managers[0].values.get("single_node"))
+
+    def pod_faults(self) -> Faults:
+        for pod in self.get("pods", "--all-namespaces"):
+            if not is_ready(pod):
+                state = [it["state"] for it in pod["status"].get("containerStatuses", [])]
+                yield f"pod {pod['metadata']['name']} is not ready: {state or pod['status']}"
+
+    def manifest_faults(self) -> Faults:
+        hosts = sorted(pod["spec"].get("nodeName", "") for pod in self.probes())
+        yield from same("nodes with a probe", hosts, sorted(it.name for it, _ in self.members))
+
+    def pod_to_pod_faults(self) -> Faults:
+        for source, target in permutations(self.probes(), 2):
+            answer = self._fetch(source, target["status"].get("podIP", ""))
+            yield from same(f"the answer to {name_of(source)}", answer, name_of(target))
+
+    def service_faults(self) -> Faults:
+        probes = self.probes()
+        for source in probes:
+            if (answer := self._fetch(source, PROBE_SERVICE)) not in map(name_of, probes):
+                yield f"{PROBE_SERVICE} answers {name_of(source)} with {answer!r}"
+
+    def name_faults(self, pod: Json) -> Faults:
+        lookup = ["timeout", "3", "nslookup", "-type=a", PROBE_SERVICE]
+        answer = self.kubectl("exec", name_of(pod), "--", *lookup, seconds=6)
+        if f"Name:\t{PROBE_SERVICE}" not in answer:
+            yield f"the answer to {name_of(pod)}: {answer}"
+
+    def dns_spread_faults(self) -> Faults:
+        pods = self.get("pods", "--namespace=kube-system", "--selector=k8s-app=kube-dns")
+        hosts = {pod["spec"]["nodeName"] for pod in pods if is_ready(pod)}
+        yield from same("nodes that serve DNS", len(hosts), min(2, len(self.members)))
+
+    def probes(self) -> list[Json]:
+        """Returns those on the nodes that run."""
+        names = [member.name for member, _ in self.members]
+        pods = self.get("pods", "--selector=app=probe")
+        if not (found := [pod for pod in pods if pod["spec"].get("nodeName") in names]):
+            raise Failure("there is no pod of the manifest")
+        return found
+
+    def _fetch(self, pod: Json, host: str) -> str:
+        wget = ["timeout", "10", "wget", "-qO-", f"http://{host}/"]
+        return self.kubectl("exec", name_of(pod), "--", *wget).strip()
 
 
-def play(scenarios: Scenarios, args: argparse.Namespace) -> None:
-    if args.bad_checksum:
-        scenarios.bad_checksum()
-        return
-    if args.lose_manager:
-        scenarios.lose_the_first_manager()
-        return
-    scenarios.create()
-    if args.grow:
-        scenarios.grow()
-    if args.reboot:
-        scenarios.reboot()
-    if args.commands:
-        scenarios.commands()
+def name_of(item: Json) -> str:
+    return item["metadata"]["name"]
 
 
-def save_logs(testbed: Testbed, folder: Path) -> None:
-    for guest in testbed.guests:
-        try:
-            for name, text in guest.logs().items():
-                if name != "console":
-                    (folder / f"{guest.name}.{name}").write_text(text)
-        except Failure:
-            say(f"{guest.name} cannot be logged in to, so there is only its console")
-    say(f"the guests' consoles and logs are in {folder}")
+def is_ready(item: Json) -> bool:
+    conditions = item["status"].get("conditions", [])
+    return any((it["type"], it["status"]) == ("Ready", "True") for it in conditions)
 
 
-def hold(testbed: Testbed) -> None:
-    say("the guests stay up until an interrupt; to log in:")
-    for guest in testbed.guests:
-        print(f"# {guest.name}\n{shlex.join(guest.ssh)}", file=sys.stderr)
-    with suppress(KeyboardInterrupt):
-        signal.pause()
-
-
-def main() -> int:
-    args = arguments()
-    if os.geteuid():
-        raise Failure("this chore needs root, to build a disk and to make a network namespace")
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
-    work = args.work.resolve()
-    work.mkdir(parents=True, exist_ok=True)
-    cache, logs = BuildCache(work / "cache"), work / "logs"
-
-    with (work / "lock").open("w") as lock:
-        try:
-            fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
-        except BlockingIOError:
-            raise Failure(f"another run is using {work}") from None
-        with (
-            scratch_project(args.project) as project,
-            new_testbed(args.profile, cache, logs, proxied=not args.no_proxy) as testbed,
-        ):
-            if args.template:
-                project.heatgen("init", "--template", args.template)
-            try:
-                play(Scenarios(testbed, project, args.profile, args.set), args)
-            except Failure as failure:
-                say(str(failure))
-                save_logs(testbed, logs)
-                return 1
-            finally:
-                if args.hold:
-                    hold(testbed)
-    say("passed")
-    return 0
-
-
-if __name__ == "__main__":
-    run_chore(main)
+def taint_text(taint: Json) -> str:
+    value = f"={taint['value']}" if taint.get("value") else ""
+    return f"{taint['key']}{value}:{taint['effect']}"

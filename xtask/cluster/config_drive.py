@@ -5,26 +5,22 @@ import json
 import os
 from ipaddress import IPv4Network
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 from cloud import Json
 from nova_server import Nic, NovaServer
-from programs import run
 
 
-def write_config_drive(server: NovaServer, drive: Path) -> None:
-    with TemporaryDirectory() as tree:
-        latest = Path(tree, "openstack/latest")
-        latest.mkdir(parents=True)
-        (latest / "meta_data.json").write_text(json.dumps(meta_data(server)))
-        (latest / "network_data.json").write_text(json.dumps(network_data(server.nics)))
-        (latest / "user_data").write_bytes(server.user_data)
-        run("genisoimage", "-quiet", "-J", "-r", "-V", "config-2", "-o", drive, tree)
+def write_config_drive(server: NovaServer, folder: Path) -> None:
+    latest = folder / "openstack/latest"
+    latest.mkdir(parents=True)
+    (latest / "meta_data.json").write_text(json.dumps(meta_data(server)))
+    (latest / "network_data.json").write_text(json.dumps(network_data(server.nics)))
+    (latest / "user_data").write_bytes(server.user_data)
 
 
 def meta_data(server: NovaServer) -> Json:
     return {
-        "uuid": server.shown["id"],
+        "uuid": server.id,
         "name": server.name,
         "hostname": f"{server.hostname}.novalocal",
         "meta": server.shown["metadata"],

@@ -5,11 +5,10 @@ import io
 import json
 import shutil
 import tarfile
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
-import emulation
 from build_cache import BuildCache
 from cloud import Json
 from kubernetes_release import VERSION
@@ -18,7 +17,7 @@ from programs import run
 REPOSITORY = "k8s"
 MANIFEST_TYPE = "application/vnd.oci.image.manifest.v1+json"
 CONFIG_TYPE = "application/vnd.oci.image.config.v1+json"
-# Uncompressed, because a guest is slow to inflate and its network is fast.
+# Uncompressed, because the nodes share few processors and their network is fast.
 LAYER_TYPE = "application/vnd.oci.image.layer.v1.tar"
 WRAPPERS = Path(__file__).with_name("images")
 BIN = "usr/local/bin"
@@ -31,17 +30,19 @@ class Image:
     entrypoint: list[str] = field(default_factory=list)
 
 
-def container_images(cache: BuildCache, programs: Path, etcd: Path) -> Path:
+def container_images(
+    cache: BuildCache, programs: Path, etcd: Path, environment: Sequence[str]
+) -> Path:
     """Returns the folder to serve as /v2."""
 
     def build(out: Path) -> None:
-        registry = Registry(out)
+        registry = Registry(out, environment)
         base = registry.add_blob(LAYER_TYPE, base_layer(out / "base"))
         images = recipes(programs, etcd)
         for name, tag in [*wanted_by_kubeadm(programs / "kubeadm"), ("busybox", "1")]:
             registry.add_image(name, tag, base, images[name])
 
-    return cache.get("images", build, WRAPPERS, str(programs), str(etcd), *emulation.GO)
+    return cache.get("+".join(["images", *environment]), build, WRAPPERS, str(programs), str(etcd))
 
 
 def wanted_by_kubeadm(kubeadm: Path) -> list[tuple[str, str]]:
@@ -56,11 +57,12 @@ def recipes(programs: Path, etcd: Path) -> dict[str, Image]:
         name = program.name
         return Image({f"{BIN}/{name}": WRAPPERS / name, f"opt/{name}": program}, [name])
 
-    components = ("kube-apiserver", "kube-controller-manager", "kube-proxy", "kube-scheduler")
+    components = ("kube-apiserver", "kube-controller-manager", "kube-scheduler")
     return {name: Image({f"{BIN}/{name}": programs / name}) for name in components} | {
         "busybox": Image(),
         "coredns": wrapped(programs / "coredns"),
         "etcd": wrapped(etcd),
+        "kube-proxy": wrapped(programs / "kube-proxy"),
         "pause": Image(entrypoint=["/bin/sleep", "inf"]),
     }
 
@@ -90,8 +92,8 @@ def archive(files: Mapping[str, Path]) -> bytes:
 
 
 class Registry:
-    def __init__(self, folder: Path) -> None:
-        self.folder = folder
+    def __init__(self, folder: Path, environment: Sequence[str]) -> None:
+        self.folder, self.environment = folder, environment
         self.blobs = folder / "blobs"
         self.blobs.mkdir()
 
@@ -103,7 +105,7 @@ class Registry:
 
     def add_image(self, name: str, tag: str, base: Json, image: Image) -> None:
         layers = [base, self.add_blob(LAYER_TYPE, archive(image.files))] if image.files else [base]
-        environment = [f"PATH=/{BIN}:/usr/sbin:/bin", *emulation.GO]
+        environment = [f"PATH=/{BIN}:/usr/sbin:/bin", *self.environment]
         config = {
             "architecture": "amd64",
             "os": "linux",

@@ -4,35 +4,29 @@ Debian 12's etcd is too old for kubeadm. Its qemu cannot be installed beside a b
 qemu-utils.
 """
 
-from dataclasses import dataclass
 from pathlib import Path
 
 from build_cache import BuildCache
 from programs import Word, run
 
 
-@dataclass(frozen=True)
-class Debian13:
-    usr: Path
-
-    @property
-    def etcd(self) -> Path:
-        return self.usr / "bin/etcd"
-
-    @property
-    def qemu(self) -> list[Word]:
-        """The command that runs qemu with its own libraries and firmware."""
-        libraries = self.usr / "lib/x86_64-linux-gnu"
-        return [
-            *(libraries / "ld-linux-x86-64.so.2", "--library-path", libraries),
-            self.usr / "bin/qemu-system-x86_64",
-            *("-L", self.usr / "share/seabios", "-L", self.usr / "share/qemu"),
-        ]
+def etcd(cache: BuildCache) -> Path:
+    return unpacked(cache, "etcd-server") / "bin/etcd"
 
 
-def debian_13(cache: BuildCache) -> Debian13:
-    return Debian13(cache.get("debian-13", unpack) / "usr")
+def qemu(cache: BuildCache) -> list[Word]:
+    """Returns the command that runs qemu with its own libraries and firmware."""
+    usr = unpacked(cache, "qemu-system-x86")
+    libraries = usr / "lib/x86_64-linux-gnu"
+    return [
+        *(libraries / "ld-linux-x86-64.so.2", "--library-path", libraries),
+        usr / "bin/qemu-system-x86_64",
+        *("-L", usr / "share/seabios", "-L", usr / "share/qemu"),
+    ]
 
 
-def unpack(out: Path) -> None:
-    run("mmdebstrap", "--variant=extract", "--include=etcd-server,qemu-system-x86", "trixie", out)
+def unpacked(cache: BuildCache, package: str) -> Path:
+    def unpack(out: Path) -> None:
+        run("mmdebstrap", "--variant=extract", f"--include={package}", "trixie", out)
+
+    return cache.get(package, unpack) / "usr"

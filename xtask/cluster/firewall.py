@@ -63,8 +63,11 @@ def filters(owned: Inventory) -> Iterator[str]:
 
 
 def addresses_of(port: Json) -> list[str]:
-    addresses = (it["ip_address"] for it in port["fixed_ips"] + port["allowed_address_pairs"])
-    return [address for address in addresses if ":" not in address]
+    return ipv4_of(port["fixed_ips"] + port["allowed_address_pairs"])
+
+
+def ipv4_of(entries: list[Json]) -> list[str]:
+    return [it["ip_address"] for it in entries if ":" not in it["ip_address"]]
 
 
 def admitted(port: Json, owned: Inventory) -> Iterator[str]:
@@ -82,4 +85,5 @@ def senders(rule: Json, owned: Inventory) -> list[str]:
     if not rule["remote_group_id"]:
         return [rule["remote_ip_prefix"] or "0.0.0.0/0"]
     members = (it for it in owned.ports if rule["remote_group_id"] in it["security_groups"])
-    return [address for port in members for address in addresses_of(port)]
+    # Open vSwitch's driver counts their address pairs too. OVN, the default, does not.
+    return [address for port in members for address in ipv4_of(port["fixed_ips"])]

@@ -1,96 +1,130 @@
-"""Does what the lab's Nova only pretends to: boots each active server, as a qemu guest."""
+"""Does what the lab's Nova and Neutron only pretend to: runs each server, and plugs it in."""
 
-from collections.abc import Callable, Iterator, Sequence
+import re
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
+from threading import RLock
 
-import emulation
-from cloud import listing
-from config_drive import write_config_drive
+from cloud_state import CloudState, Power
 from dataplane import Dataplane
 from firewall import Firewall
-from guest_disk import GuestDisk
-from namespace import Namespace
+from machine import Machine
 from nova_server import NovaServer, describe
-from programs import Word
 from progress import say
-from running_guest import Guest
+from project import Failure
 from tenant import Tenant
 
-# As on Nova, the NICs start at this PCI slot, and so are ens3, ens4, ...
-FIRST_NIC_SLOT = 3
+SCRIPT_MESSAGE = re.compile(r"heatgen: (.*)\n")
+
+
+@dataclass
+class Instance:
+    server: NovaServer
+    machine: Machine
+    console: Path
+    power: Power
+    taps: dict[str, bool] = field(default_factory=dict)
+    """Each NIC that it has had since it was turned on, and whether that is plugged in."""
+    messages_told: int = 0
 
 
 @dataclass
 class Hypervisor:
     tenant: Tenant
-    namespace: Namespace
     dataplane: Dataplane
     firewall: Firewall
-    qemu: Sequence[Word]
-    disk: GuestDisk
-    private_key: Path
-    scratch: Path
+    new_machine: Callable[[NovaServer, Path], Machine]
     logs: Path
-    guests: dict[str, Guest] = field(default_factory=dict)
-    """The running ones, by their server's id."""
-    _switches: dict[str, Callable[[], None]] = field(default_factory=dict)
-    """What turns off each guest that was ever started."""
+    _instances: dict[str, Instance] = field(default_factory=dict)
+    _followed: CloudState | None = None
+    _lock: RLock = field(default_factory=RLock)
 
-    def follow_nova(self) -> None:
-        active = {row["id"] for row in listing(self.tenant.user.nova, "/servers", status="ACTIVE")}
-        for server_id in self.guests.keys() - active:
-            self._turn_off(server_id)
-        if new := active - self._switches.keys():
-            owned = self.tenant.inventory()
-            self.firewall.follow(owned)
-            for server_id in new:
-                server = describe(self.tenant, owned, server_id)
-                # Heat has given the ports of a replaced server to the new one.
-                for old in [
-                    it for it, guest in self.guests.items() if guest.name == server.hostname
-                ]:
-                    self._turn_off(old)
-                self.guests[server_id] = self._boot(server)
+    def reachable(self) -> list[Instance]:
+        """Those that are on and plugged in, by name. It does not wait for `follow`."""
+        found = (it for it in list(self._instances.values()) if any(list(it.taps.values())))
+        return sorted(found, key=lambda it: it.server.name)
 
-    def _turn_off(self, server_id: str) -> None:
-        guest = self.guests.pop(server_id)
-        say(f"turning off {guest.name}")
-        self._switches[server_id]()
-        guest.console.rename(guest.console.with_suffix(f".{server_id[:8]}.console"))
+    def follow(self) -> None:
+        """Catches up with the cloud."""
+        with self._lock:
+            state = CloudState.of(self.tenant.user.project_id)
+            for instance in self._instances.values():
+                tell_progress(instance)
+            # A node that reboots itself ends its processes.
+            ended = [it for it in self._instances.values() if it.taps and not it.machine.is_on()]
+            for instance in ended:
+                if "Reached target" not in instance.console.read_text(errors="replace"):
+                    raise Failure(f"{instance.server.name} does not boot: see {instance.console}")
+                self._power_off(instance)
+            if ended or state != self._followed:
+                self._stop_what_is_over(state)
+                self._start_and_plug(state)
+                self._followed = state
 
-    def _bastion(self) -> Guest:
-        return next(guest for guest in self.guests.values() if guest.server.floating_ip)
+    def shut_down(self) -> None:
+        with self._lock:
+            self._stop_what_is_over(CloudState({}, None))
 
-    def _boot(self, server: NovaServer) -> Guest:
-        say(f"booting {server.name} at {server.nics[0].address.ip}")
-        drive, console = self.scratch / f"{server.name}.iso", self.logs / f"{server.name}.console"
-        write_config_drive(server, drive)
-        console.touch()
+    def _stop_what_is_over(self, state: CloudState) -> None:
+        for server_id, instance in list(self._instances.items()):
+            power = state.servers.get(server_id)
+            if power != instance.power:
+                self._power_off(instance)
+            if power and power.disk == instance.power.disk:
+                instance.power = power
+            else:
+                self._instances.pop(server_id).machine.discard()
+
+    def _start_and_plug(self, state: CloudState) -> None:
+        owned = self.tenant.inventory()
+        self.firewall.follow(owned)
+        on = {server_id for server_id, power in state.servers.items() if power.is_on}
+        servers = [describe(self.tenant, owned, it) for it in owned.servers if it["id"] in on]
+        # First, since Heat gives the ports of a replaced server to the new one.
+        attached = {nic.tap for server in servers for nic in server.nics}
+        for instance in self._instances.values():
+            self._unplug_all_but(instance, attached)
+        for server in sorted(servers, key=lambda it: it.name):
+            if server.id not in self._instances:
+                console = self.logs / f"{server.name}.{server.id[:8]}.console"
+                console.touch()
+                machine, power = self.new_machine(server, console), state.servers[server.id]
+                self._instances[server.id] = Instance(server, machine, console, power)
+            self._run(self._instances[server.id], server)
+
+    def _run(self, instance: Instance, server: NovaServer) -> None:
+        instance.server = server
+        if not instance.machine.is_on():
+            say(f"turning on {server.name}")
+            self._power_off(instance)
+            instance.machine.power_on(server)
+            instance.taps = {nic.tap: False for nic in server.nics}
         for nic in server.nics:
-            self.dataplane.plug(nic)
-        options = (word for option in self._options(server, drive, console) for word in option)
-        self._switches[server.shown["id"]] = self.namespace.start(
-            # With snapshot=on, qemu writes to a qcow2 overlay in $TMPDIR, which ends with it.
-            *("env", f"TMPDIR={self.scratch}", *self.qemu, "-nodefaults", *options),
-            log=self.logs / f"qemu-{server.name}.log",
-        )
-        return Guest(server, console, self.namespace.enter, self.private_key, self._bastion)
+            if nic.tap not in instance.taps:
+                instance.machine.add_nic(nic)
+            if not instance.taps.get(nic.tap):
+                self.dataplane.plug(nic)
+                instance.taps[nic.tap] = True
 
-    def _options(self, server: NovaServer, drive: Path, console: Path) -> Iterator[tuple[str, str]]:
-        yield "-accel", "tcg,thread=multi"
-        yield "-cpu", emulation.CPU
-        yield "-smp", str(server.flavor["vcpus"])
-        yield "-m", str(server.flavor["ram"])
-        yield "-display", "none"
-        yield "-serial", f"file:{console}"
-        yield "-kernel", str(self.disk.kernel)
-        yield "-initrd", str(self.disk.initrd)
-        yield "-append", " ".join(["root=/dev/vda rw console=ttyS0 quiet", *emulation.KERNEL])
-        for index, nic in enumerate(server.nics):
-            slot = FIRST_NIC_SLOT + index
-            yield "-netdev", f"tap,id={nic.tap},ifname={nic.tap},script=no,downscript=no"
-            yield "-device", f"virtio-net-pci,netdev={nic.tap},mac={nic.mac},addr={slot:x},romfile="
-        yield "-drive", f"if=virtio,format=raw,file={self.disk.root},snapshot=on,cache=unsafe"
-        yield "-drive", f"if=virtio,format=raw,file={drive},readonly=on"
-        yield "-device", "virtio-rng-pci"
+    def _unplug_all_but(self, instance: Instance, attached: set[str]) -> None:
+        for tap, is_plugged in instance.taps.items():
+            if is_plugged and tap not in attached:
+                say(f"unplugging {instance.server.name}")
+                instance.taps[tap] = False
+                self.dataplane.unplug(tap)
+
+    def _power_off(self, instance: Instance) -> None:
+        taps, instance.taps = instance.taps, {}
+        if taps:
+            say(f"turning off {instance.server.name}")
+        for tap in taps:
+            self.dataplane.remove(tap)
+        instance.machine.power_off()
+
+
+def tell_progress(instance: Instance) -> None:
+    messages = SCRIPT_MESSAGE.findall(instance.console.read_text(errors="replace"))
+    for message in messages[instance.messages_told :]:
+        say(f"  {instance.server.hostname}: {message}")
+    instance.messages_told = len(messages)

@@ -1,13 +1,11 @@
 """Kubernetes and CoreDNS from conda-forge, and the files that a node would fetch from dl.k8s.io."""
 
 import hashlib
-import shutil
 from dataclasses import dataclass
 from pathlib import Path
 
 from build_cache import BuildCache
 from programs import run
-from project import Failure
 
 VERSION = "1.34.3"
 PACKAGES = [
@@ -31,8 +29,6 @@ def kubernetes_release(cache: BuildCache) -> KubernetesRelease:
 
 
 def build(out: Path) -> None:
-    if not shutil.which("micromamba"):
-        raise Failure("this chore needs micromamba, to install Kubernetes from conda-forge")
     run(
         *("micromamba", "create", "--quiet", "--yes", "--no-deps", "--channel", "conda-forge"),
         f"--prefix={out / 'conda'}",

@@ -1,4 +1,4 @@
-"""Looks for secrets in the guests' consoles and logs. It looks from the host, and so adds none."""
+"""Looks for secrets in the nodes' consoles and logs. It looks from the host, and so adds none."""
 
 import json
 import re
@@ -6,8 +6,7 @@ from collections.abc import Sequence
 
 from expect import SECRETS, Faults
 from project import Failure
-from running_guest import Guest
-from user_data import values_of
+from node import Node
 
 # These are made on the nodes and kept nowhere, so only their form is known.
 FORMS = {
@@ -20,25 +19,25 @@ FORMS = {
 SCRIPT_OUTPUT = "heatgen: step"
 
 
-def leak_faults(guests: Sequence[Guest], bootstrap_secrets: Sequence[str]) -> Faults:
-    known = [secret for guest in guests for secret in secrets_given_to(guest)]
+def leak_faults(nodes: Sequence[Node], bootstrap_secrets: Sequence[str]) -> Faults:
+    known = [secret for node in nodes for secret in secrets_given_to(node)]
     known += [("a bootstrap token", secret) for secret in bootstrap_secrets]
     patterns = {*FORMS.items(), *((what, re.escape(secret)) for what, secret in known)}
-    for guest in guests:
-        for log, text in guest.logs().items():
+    for node in nodes:
+        for log, text in node.logs().items():
             if SCRIPT_OUTPUT not in text:
-                yield f"{guest.name}: its {log} lacks the boot script's output"
+                yield f"{node.name}: its {log} lacks the boot script's output"
             for what, pattern in patterns:
                 if found := re.search(pattern, text):
                     line = text.count("\n", 0, found.start()) + 1
-                    yield f"{guest.name}: line {line} of its {log} has {what}"
+                    yield f"{node.name}: line {line} of its {log} has {what}"
 
 
-def secrets_given_to(guest: Guest) -> list[tuple[str, str]]:
-    values = values_of(guest.server.shown)
+def secrets_given_to(node: Node) -> list[tuple[str, str]]:
+    values = node.values
     if token := re.search(r"X-Auth-Token: ([^']+)", values.get("signal") or ""):
         signal = token[1]
     elif not (signal := json.loads(values.get("signal.user") or "{}").get("password")):
-        raise Failure(f"{guest.name}: its values have neither a token nor a user to signal with")
+        raise Failure(f"{node.name}: its values have neither a token nor a user to signal with")
     given = [(f"the {key}", values[key]) for key in SECRETS if values.get(key)]
     return [("the signal's credential", signal), *given]

@@ -2,6 +2,7 @@
 
 import ctypes
 import os
+import socket
 import subprocess
 import threading
 from collections.abc import Callable, Iterator
@@ -38,23 +39,30 @@ class Namespace:
     def ip(self, arguments: str) -> None:
         self.run("ip", *arguments.split())
 
-    def start(self, *command: Word, log: Path) -> Callable[[], None]:
-        """Starts a daemon, and returns what stops it. It cannot outlive this process."""
+    def spawn(self, *command: Word, log: Path) -> subprocess.Popen[bytes]:
+        """Starts a process that cannot outlive this one."""
         bound = ["setpriv", "--pdeathsig=KILL", *command]
-        with log.open("wb") as out:
-            daemon = self.call(
+        with log.open("ab") as out:
+            process = self.call(
                 lambda: subprocess.Popen(bound, stdin=subprocess.DEVNULL, stdout=out, stderr=out)
             )
-        self._cleanup.enter_context(daemon)
-        self._cleanup.callback(daemon.kill)
-        self._daemons[log] = daemon
+        self._cleanup.enter_context(process)
+        self._cleanup.callback(process.kill)
+        return process
 
-        def stop() -> None:
-            del self._daemons[log]
-            daemon.kill()
-            daemon.wait()
+    def start_daemon(self, *command: Word, log: Path) -> None:
+        self._daemons[log] = self.spawn(*command, log=log)
 
-        return stop
+    def connect(self, source: str, target: tuple[str, int], seconds: float) -> socket.socket:
+        connection = self.call(socket.socket)
+        try:
+            connection.settimeout(seconds)
+            connection.bind((source, 0))
+            connection.connect(target)
+        except OSError:
+            connection.close()
+            raise
+        return connection
 
     def check_daemons(self) -> None:
         for log, daemon in self._daemons.items():

@@ -10,8 +10,8 @@ from tenant import Inventory, Tenant
 
 
 def tap_of(port: Json) -> str:
-    """Returns the name of a NIC's end on the host, as Nova forms it."""
-    return f"tap{port['id'][:11]}"
+    """Names a NIC's end on the host. A port that moves to another server is another NIC."""
+    return f"tap{port['device_id'][:6]}{port['id'][:6]}"
 
 
 @dataclass(frozen=True)
@@ -50,10 +50,15 @@ class Nic:
 @dataclass(frozen=True)
 class NovaServer:
     shown: Json
+    image: str
     flavor: Json
     public_keys: dict[str, str]
     nics: list[Nic]
     floating_ip: str | None
+
+    @property
+    def id(self) -> str:
+        return self.shown["id"]
 
     @property
     def name(self) -> str:
@@ -64,33 +69,33 @@ class NovaServer:
         return self.shown["OS-EXT-SRV-ATTR:hostname"]
 
     @property
-    def stored_user_data(self) -> str:
-        """In base64, which is how Nova measures it."""
-        return self.shown["OS-EXT-SRV-ATTR:user_data"]
-
-    @property
     def user_data(self) -> bytes:
-        return base64.b64decode(self.stored_user_data)
+        return base64.b64decode(self.shown["OS-EXT-SRV-ATTR:user_data"])
 
 
-def describe(tenant: Tenant, owned: Inventory, server_id: str) -> NovaServer:
-    (shown,) = (server for server in owned.servers if server["id"] == server_id)
+def describe(tenant: Tenant, owned: Inventory, shown: Json) -> NovaServer:
     if not shown["config_drive"]:
         raise Failure(f"{shown['name']} has no config drive, and the lab has no metadata service")
     flavor = tenant.user.nova.get(f"/flavors/{shown['flavor']['id']}").json()["flavor"]
     pairs = (row["keypair"] for row in owned.key_pairs)
     keys = {pair["name"]: pair["public_key"] for pair in pairs if pair["name"] == shown["key_name"]}
+    ports = ports_of(shown, owned)
+    first = [port["id"] for port in ports[:1]]
+    floating = (it["floating_ip_address"] for it in owned.floating_ips if it["port_id"] in first)
+    nics = [nic_on(port, owned) for port in ports]
+    image = owned.names[shown["image"]["id"]]
+    return NovaServer(shown, image, flavor, keys, nics, next(floating, None))
+
+
+def ports_of(shown: Json, owned: Inventory) -> list[Json]:
+    """Neutron knows first which they are, and only Nova knows their order."""
     addresses = (address for network in shown["addresses"].values() for address in network)
-    macs = dict.fromkeys(address["OS-EXT-IPS-MAC:mac_addr"] for address in addresses)
-    nics = [nic_with(mac, owned) for mac in macs]
-    floating = (it for it in owned.floating_ips if it["port_id"] == nics[0].port["id"])
-    return NovaServer(
-        shown, flavor, keys, nics, next((it["floating_ip_address"] for it in floating), None)
-    )
+    places = {it["OS-EXT-IPS-MAC:mac_addr"]: place for place, it in enumerate(addresses)}
+    ports = (port for port in owned.ports if port["device_id"] == shown["id"])
+    return sorted(ports, key=lambda port: places.get(port["mac_address"], len(places)))
 
 
-def nic_with(mac: str, owned: Inventory) -> Nic:
-    (port,) = (port for port in owned.ports if port["mac_address"] == mac)
+def nic_on(port: Json, owned: Inventory) -> Nic:
     subnets = [it for it in owned.subnets if it["network_id"] == port["network_id"]]
     if [subnet["ip_version"] for subnet in subnets] != [4]:
         raise Failure(f"port {port['name']} is not on a network of the stack with one IPv4 subnet")

@@ -17,7 +17,7 @@ class PrivateCa:
 
     def server_context(self, host: str) -> ssl.SSLContext:
         context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
-        # The guest knows best which cipher its emulated CPU is least slow at.
+        # An emulated guest knows best which cipher it is least slow at.
         context.options &= ~ssl.OP_CIPHER_SERVER_PREFERENCE
         context.load_cert_chain(
             *self._issue(

@@ -17,5 +17,6 @@ apiVersion: v1
 kind: Service
 metadata: {name: probe}
 spec:
+  type: NodePort
   selector: {app: probe}
-  ports: [{port: 80}]
+  ports: [{port: 80, nodePort: 30080}]

@@ -1,4 +1,4 @@
-"""All that a guest can reach beyond its router: DNS, Keystone and Heat, a proxy and a mirror."""
+"""All that a node can reach beyond its router: DNS, Keystone and Heat, a proxy and a mirror."""
 
 import socket
 from collections.abc import Iterator, Mapping
@@ -45,14 +45,13 @@ def surroundings(
     for address in (DNS_ADDRESS, *ADDRESSES.values()):
         namespace.ip(f"address add {address}/32 dev lo")
     records = (f"--host-record={name},{address}" for name, address in ADDRESSES.items())
-    namespace.start(
+    namespace.start_daemon(
         *(*DNSMASQ, f"--listen-address={DNS_ADDRESS}", "--address=/#/", *records),
         log=logs / "dns.log",
     )
 
     def connect_to_mirror(port: int) -> socket.socket:
-        target, source = (ADDRESSES[MIRROR], port), (ADDRESSES[PROXY], 0)
-        return namespace.call(lambda: socket.create_connection(target, source_address=source))
+        return namespace.connect(ADDRESSES[PROXY], (ADDRESSES[MIRROR], port), 300)
 
     mirror = Mirror(content, ADDRESSES[PROXY] if proxied else None, logs / "mirror.log")
     proxy = WebProxy(MIRROR, connect_to_mirror) if proxied else None

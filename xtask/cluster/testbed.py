@@ -1,109 +1,154 @@
-"""Puts the parts together: a stack on the lab whose servers really boot."""
+"""Puts the parts together: while a test bed lasts, the servers of a stack's project really run."""
 
 import shutil
-import time
-from collections.abc import Callable, Iterator
-from concurrent.futures import Future
+import signal
+import threading
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
-from tempfile import TemporaryDirectory
-from threading import Thread
-from typing import TypeVar
 
 import cloud
+import debian_13
+import host
 from build_cache import BuildCache
-from consoles import Consoles
 from container_images import container_images
 from dataplane import Dataplane
-from debian_13 import debian_13
+from emulated_guest import EmulatedGuests
 from firewall import Firewall
-from guest_disk import guest_disk
 from hypervisor import Hypervisor
 from kubernetes_release import kubernetes_release
+from machine import Machine, Platform
 from namespace import Namespace, new_namespace
+from native_node import NativeNodes
+from node import Node
+from nova_server import NovaServer
 from private_ca import PrivateCa
 from programs import run
-from running_guest import Guest
-from stack import Stack, new_stack
+from progress import say
+from project import Failure
+from scratch import new_scratch
+from stack import Stack
 from surroundings import Surroundings, surroundings
+from system_image import suite_of
 
-T = TypeVar("T")
+FOLLOW_SECONDS = 0.5
 
 
 @dataclass(frozen=True)
-class Testbed:
+class Bed:
     stack: Stack
     namespace: Namespace
     outside: Surroundings
     hypervisor: Hypervisor
-    consoles: Consoles
     kubectl: Path
-    scratch: Path
+    private_key: Path
+    logs: Path
+    patience: int
+    """How many seconds a cluster may take to settle."""
 
-    @property
-    def guests(self) -> list[Guest]:
-        return list(self.hypervisor.guests.values())
+    def nodes(self) -> list[Node]:
+        """Returns those that are on and plugged in, by name."""
+        self.hypervisor.follow()
+        return [
+            Node(it.server, it.console, self.namespace.enter, self.private_key, self._bastion)
+            for it in self.hypervisor.reachable()
+        ]
 
-    def booting_servers(self, action: Callable[[], T]) -> T:
-        """Performs an action on the stack, and meanwhile boots the servers that it makes."""
-        outcome: Future[T] = Future()
+    def node(self, start_of_name: str) -> Node:
+        (node,) = (it for it in self.nodes() if it.name.startswith(start_of_name))
+        return node
 
-        def perform() -> None:
+    def ask_nova(self, node: Node, action: str, **arguments: str) -> None:
+        nova = self.stack.tenant.user.nova
+        nova.post(f"/servers/{node.server.id}/action", json={action: arguments or None})
+
+    def save_logs(self) -> None:
+        for node in self.nodes():
             try:
-                outcome.set_result(action())
-            except Exception as error:
-                outcome.set_exception(error)
+                for name, text in node.logs().items():
+                    node.console.with_suffix(f".{name}").write_text(text)
+            except Failure:
+                say(f"{node.name} cannot be logged in to, so there is only its console")
+        say(f"the nodes' consoles and logs are in {self.logs}")
 
-        # A daemon, so that a failure here need not wait for Heat to time out.
-        Thread(target=perform, daemon=True).start()
-        while not outcome.done():
-            time.sleep(3)
-            self.hypervisor.follow_nova()
-            self.namespace.check_daemons()
-            self.consoles.report(self.guests)
-        self.hypervisor.firewall.follow(self.stack.tenant.inventory())
-        return outcome.result()
+    def _bastion(self) -> Node:
+        for node in self.nodes():
+            if node.server.floating_ip:
+                return node
+        raise Failure("no node that runs has a floating IP")
 
 
 @contextmanager
-def new_testbed(name: str, cache: BuildCache, logs: Path, *, proxied: bool) -> Iterator[Testbed]:
-    """Yields it with the stack not yet created. Afterwards, only the cache and `logs` are left."""
-    disk, debian, kubernetes = guest_disk(cache), debian_13(cache), kubernetes_release(cache)
-    content = {
-        "debian": disk.apt_repository,
-        "dl.k8s.io": kubernetes.downloads,
-        "v2": container_images(cache, kubernetes.programs, debian.etcd),
-    }
+def new_bed(
+    stack: Stack,
+    work: Path,
+    *,
+    images: Sequence[str] = ("debian-12",),
+    emulated: bool = False,
+    proxied: bool = True,
+) -> Iterator[Bed]:
+    """Afterwards, all that is left is in `work`: the cache, and the logs."""
+    host.require(native=not emulated)
+    cache, logs, tenant = BuildCache(work / "cache"), work / "logs" / stack.name, stack.tenant
     shutil.rmtree(logs, ignore_errors=True)
-    logs.mkdir()
+    logs.mkdir(parents=True)
+    tenant.admin.keystone.put(f"/projects/{tenant.user.project_id}/tags/{cloud.REAL_GUESTS_TAG}")
 
     with ExitStack() as parts:
-        scratch = Path(parts.enter_context(TemporaryDirectory(prefix="heatgen-guests-")))
-        stack = parts.enter_context(new_stack(name))
-        tenant = stack.tenant
-        tenant.admin.keystone.put(
-            f"/projects/{tenant.user.project_id}/tags/{cloud.REAL_GUESTS_TAG}"
+        scratch = parts.enter_context(new_scratch())
+        namespace = parts.enter_context(new_namespace())
+        platform: Platform = (EmulatedGuests if emulated else NativeNodes)(
+            cache, namespace, scratch
         )
-        key = scratch / "id_ed25519"
+        with ThreadPoolExecutor() as builders:
+            building = builders.map(platform.image, set(map(suite_of, images)))
+            kubernetes, etcd = kubernetes_release(cache), debian_13.etcd(cache)
+            environment = platform.container_environment
+            registry = container_images(cache, kubernetes.programs, etcd, environment)
+            systems = {it.suite: it for it in building}
+        content = {suite: it.apt_repository for suite, it in systems.items()}
+        content |= {"dl.k8s.io": kubernetes.downloads, "v2": registry}
+
+        def new_machine(server: NovaServer, console: Path) -> Machine:
+            return platform.machine(server, systems[suite_of(server.image)], console)
+
+        key = scratch.folder / "id_ed25519"
         run("ssh-keygen", "-q", "-t", "ed25519", "-N", "", "-C", "lab", "-f", key)
         stack.public_key = key.with_suffix(".pub").read_text().strip()
 
-        namespace = parts.enter_context(new_namespace())
-        dataplane = Dataplane(namespace, scratch, logs)
+        dataplane = Dataplane(namespace, scratch.folder, logs)
         outside = parts.enter_context(
-            surroundings(namespace, PrivateCa(scratch), content, logs, proxied=proxied)
+            surroundings(namespace, PrivateCa(scratch.folder), content, logs, proxied=proxied)
         )
-        hypervisor = Hypervisor(
-            tenant,
-            namespace,
-            dataplane,
-            Firewall(namespace, scratch),
-            debian.qemu,
-            disk,
-            key,
-            scratch,
-            logs,
-        )
+        firewall = Firewall(namespace, scratch.folder)
+        hypervisor = Hypervisor(tenant, dataplane, firewall, new_machine, logs)
+        parts.callback(hypervisor.shut_down)
+        parts.enter_context(repeating(hypervisor.follow, namespace.check_daemons))
         kubectl = kubernetes.programs / "kubectl"
-        yield Testbed(stack, namespace, outside, hypervisor, Consoles(), kubectl, scratch)
+        yield Bed(stack, namespace, outside, hypervisor, kubectl, key, logs, platform.patience)
+
+
+@contextmanager
+def repeating(*duties: Callable[[], None]) -> Iterator[None]:
+    """A duty that fails interrupts the test, which would otherwise wait for Heat to time out."""
+    over = threading.Event()
+
+    def repeat() -> None:
+        try:
+            while not over.wait(FOLLOW_SECONDS):
+                for duty in duties:
+                    duty()
+        except Exception as error:
+            say(f"the test bed has failed: {error!r}")
+            signal.pthread_kill(threading.main_thread().ident or 0, signal.SIGINT)
+            raise
+
+    with ThreadPoolExecutor(1) as thread:
+        outcome = thread.submit(repeat)
+        try:
+            yield
+        finally:
+            over.set()
+            outcome.result()

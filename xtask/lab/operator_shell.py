@@ -11,6 +11,9 @@ from dataclasses import dataclass, field
 from project import Failure, Project
 from stack import Stack
 
+# Or else a `deploy` would go on watching its stack after the test was killed.
+NO_ORPHAN = ("/usr/bin/setpriv", "--pdeathsig=KILL")
+
 
 @dataclass
 class Operator:
@@ -31,7 +34,7 @@ class Operator:
         """`{stack}` in the line stands for the stack's name."""
         home = self.project.folder
         return subprocess.Popen(
-            [os.environ["HEATGEN"], *line.format(stack=self.stack.name).split()],
+            [*NO_ORPHAN, os.environ["HEATGEN"], *line.format(stack=self.stack.name).split()],
             cwd=home,
             env={"HOME": str(home), "OS_CLOUD": "lab", "PATH": "", **self.variables},
             stdin=stream or subprocess.DEVNULL,

@@ -1,7 +1,8 @@
 //! The OpenStack control plane of `xtask/lab`; see `docs/lab.md`.
 
+use std::os::unix::process::CommandExt;
 use std::path::PathBuf;
-use std::process::Command;
+use std::process::{Child, Command, Stdio};
 
 use anyhow::Result;
 
@@ -18,15 +19,34 @@ pub fn control() -> Command {
     Command::new(folder().join("lab"))
 }
 
+/// Installs what builds the nodes' disks and networks, and what logs in to them. Gives the
+/// folder for their images and logs.
+pub fn prepare_test_bed() -> Result<PathBuf> {
+    apt::install(&[
+        "ansible-core",
+        "apt-utils",
+        "dnsmasq-base",
+        "e2fsprogs",
+        "genisoimage",
+        "iproute2",
+        "iptables",
+        "mmdebstrap",
+        "openssh-client",
+        "openssl",
+    ])?;
+    Ok(workspace::target().join("cluster"))
+}
+
 fn python() -> Result<Command> {
     let mut command = control();
     command.arg("run").env("HEATGEN", workspace::heatgen()?);
     Ok(command)
 }
 
-/// A lab that is up. If it was down before, dropping this stops it again.
+/// A lab that is up. If it was down before, it stops again with this, or with the process.
 pub struct Lab {
-    started_here: bool,
+    /// Stops the lab once its input closes, which an interrupt or a kill brings about too.
+    stopper: Option<Child>,
 }
 
 impl Lab {
@@ -34,19 +54,20 @@ impl Lab {
     pub fn up() -> Result<Self> {
         if control().arg("status").succeeds() {
             progress("using the lab that is up");
-            return Ok(Self { started_here: false });
+            return Ok(Self { stopper: None });
         }
         control().arg("install").run()?;
         // Someone else's lab may have lost a service, or still be starting.
-        let lab = Self { started_here: !control().arg("running").succeeds() };
+        let is_ours = !control().arg("running").succeeds();
+        let lab = Self { stopper: is_ours.then(stopper).transpose()? };
         progress("starting the lab");
         control().arg("up").run()?;
         Ok(lab)
     }
 
     /// Leaves the lab up, whoever started it.
-    pub fn keep(&mut self) {
-        self.started_here = false;
+    pub fn keep(&mut self) -> Result<()> {
+        Ok(self.stopper.as_mut().map_or(Ok(()), Child::kill)?)
     }
 
     /// Runs a script, relative to [`folder`], that can import the lab's modules. It finds the
@@ -67,12 +88,16 @@ impl Lab {
     }
 }
 
+fn stopper() -> std::io::Result<Child> {
+    let mut shell = Command::new("sh");
+    shell.args(["-c", r#"read -r _; exec "$0" down"#]).arg(control().get_program());
+    shell.stdin(Stdio::piped()).process_group(0).spawn()
+}
+
 impl Drop for Lab {
     fn drop(&mut self) {
-        if self.started_here
-            && let Err(error) = control().arg("down").run()
-        {
-            eprintln!("{error:#}");
+        if let Some(Err(error)) = self.stopper.as_mut().map(Child::wait) {
+            eprintln!("cannot stop the lab: {error}");
         }
     }
 }

@@ -31,7 +31,7 @@ enum Chore {
     Mutate(chores::mutate::Args),
     /// Write docs/rules.md from the rules of `heatgen check`
     Rules(xtask::generated::Generated),
-    /// Boot a stack's servers as qemu guests on the lab, and judge the cluster that they form
+    /// Boot the servers of stacks on the lab, and judge the clusters that they form
     Cluster(chores::cluster::Args),
     /// Start, stop or test on the lab, a real OpenStack control plane on 127.0.0.1
     #[command(subcommand)]

@@ -10,7 +10,6 @@ import time
 from collections.abc import Iterator
 from typing import NoReturn
 
-import pymysql
 import requests
 import yaml
 from keystoneauth1 import session
@@ -19,6 +18,7 @@ from keystoneauth1.identity import v3
 import cloud
 import user_data
 from cloud import Json
+from database import rows
 
 CURL = re.compile(
     r"curl (?:--insecure )?-i -X POST -H 'X-Auth-Token: (?P<token>[\w=-]+)'"
@@ -95,11 +95,7 @@ def boot(server: Json) -> bool:
 
 
 def column(query: str, *values: str) -> set[str]:
-    """Asks the database, because asking the APIs this often would keep a core busy."""
-    socket = str(cloud.LAB_DIR / "run" / "mariadb.sock")
-    with pymysql.connect(unix_socket=socket, user="root") as database, database.cursor() as rows:
-        rows.execute(query, values)
-        return {value for (value,) in rows}
+    return {value for (value,) in rows(query, *values)}
 
 
 def active_servers() -> set[str]:

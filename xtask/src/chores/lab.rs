@@ -24,7 +24,7 @@ pub(crate) enum Action {
 
 pub(crate) fn run(action: Action) -> Result<()> {
     match action {
-        Action::Up => Lab::up().map(|mut lab| lab.keep()),
+        Action::Up => Lab::up()?.keep(),
         Action::Down => lab::control().arg("down").run(),
         Action::Status => lab::control().arg("status").run(),
         Action::Test { pytest } => test(&pytest),
@@ -35,7 +35,7 @@ fn test(args: &[String]) -> Result<()> {
     let heat = Venv::heat()?.python();
     let mut lab = Lab::up()?;
     if args.iter().any(|arg| arg == "--keep") {
-        lab.keep();
+        lab.keep()?;
     }
     // Unlike the default, `loadgroup` deals the cases out one by one, and not a file to a worker.
     let side_by_side = ["--numprocesses=3", "--dist=loadgroup", "--verbose"];

@@ -13,6 +13,8 @@ use std::process::Command;
 
 use anyhow::Result;
 use tempfile::TempDir;
+use xtask::lab::{self, Lab};
+use xtask::process::Run;
 use xtask::workspace;
 
 use self::measure::Job;
@@ -26,8 +28,11 @@ pub(crate) struct Args {
     /// Also create the headline profile on the lab, and time Heat's dry run of an update
     #[arg(long)]
     lab: bool,
+    /// Instead, time a new cluster on native nodes, beside the last release's
+    #[arg(long, conflicts_with_all = ["lab", "binary"])]
+    cluster: bool,
     /// How many turns each job gets
-    #[arg(long, default_value = "11")]
+    #[arg(long, default_value = "11", default_value_if("cluster", "true", "3"))]
     rounds: NonZero<usize>,
     /// The binary to measure [default: a release build of this checkout]
     #[arg(long, value_name = "FILE")]
@@ -41,11 +46,14 @@ struct Bench {
 }
 
 pub(crate) fn run(args: Args) -> Result<()> {
+    println!("{}\n", machine()?);
+    if args.cluster {
+        return time_cluster(args.rounds);
+    }
     let heatgen =
         args.binary.map_or_else(workspace::heatgen_release, |it| Ok(it.canonicalize()?))?;
     let scratch = tempfile::tempdir_in(workspace::target())?;
     let bench = Bench { heatgen, rounds: args.rounds.get(), scratch };
-    println!("{}\n", machine()?);
     println!("{}", peers::table(&bench, args.lab)?);
     println!("{}", editing::table(&bench)?);
     println!("{}", growth::table(&bench)?);
@@ -53,6 +61,12 @@ pub(crate) fn run(args: Args) -> Result<()> {
     println!("{}", growth::of_check(&bench)?);
     println!("{}", largest::table(&bench)?);
     Ok(())
+}
+
+fn time_cluster(rounds: NonZero<usize>) -> Result<()> {
+    let work = lab::prepare_test_bed()?;
+    let lab = Lab::up()?;
+    lab.script("../cluster/time_cluster.py")?.arg(work).arg(rounds.to_string()).run()
 }
 
 impl Bench {

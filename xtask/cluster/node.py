@@ -1,38 +1,45 @@
-"""A guest that has been started: its console, and the way in by SSH."""
+"""A running node: its console, and a way in by SSH that does not depend on heatgen."""
 
 import shlex
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from cloud import Json
 from nova_server import NovaServer
 from programs import run
+from user_data import values_of
 
 SSH_OPTIONS = [
     "BatchMode=yes",
-    "ConnectTimeout=60",
+    "ConnectTimeout=30",
     "IdentitiesOnly=yes",
     "IdentityAgent=none",
     # Quick to compute under emulation.
     "KexAlgorithms=curve25519-sha256",
     "LogLevel=ERROR",
-    "ServerAliveInterval=30",
+    "ServerAliveInterval=15",
     "StrictHostKeyChecking=no",
     "UserKnownHostsFile=/dev/null",
 ]
 
 
 @dataclass(frozen=True)
-class Guest:
+class Node:
     server: NovaServer
     console: Path
     enter_namespace: Sequence[str]
     private_key: Path
-    bastion: Callable[[], "Guest"]
+    bastion: Callable[[], "Node"]
 
     @property
     def name(self) -> str:
         return self.server.hostname
+
+    @property
+    def values(self) -> Json:
+        """What its boot script is told."""
+        return values_of(self.server.shown)
 
     @property
     def address(self) -> str:

@@ -1,0 +1,51 @@
+"""Each form that a cluster can have comes up sound."""
+
+import pytest
+
+from soundness import check_cluster, check_nodes, check_walls, holds
+
+LAB = {"base": "lab"}
+
+
+def test_lab_with_kubeadm(admin):
+    admin.choose("kubeadm", LAB)
+    admin.render({"roles.masters.count": 2, "roles.workers.count": 1})
+    admin.deploy()
+    cluster = admin.cluster()
+    assert len(cluster.members) == 4
+    check_cluster(cluster)
+    check_nodes(cluster)
+
+
+@pytest.mark.bed(proxied=False)
+def test_all_in_one(admin, project):
+    project.write("profiles/one.yaml", "{extends: aio, image: debian-12, kubernetes: {installer: kubeadm}}")
+    admin.choose("one", LAB)
+    admin.render()
+    admin.deploy()
+    cluster = admin.cluster()
+    assert len(cluster.members) == 1
+    check_cluster(cluster)
+    check_nodes(cluster)
+
+
+@pytest.mark.bed(images=["debian-13"])
+def test_debian_13(admin, bed):
+    admin.choose("mstr3-wrkr1")
+    admin.render({"image": "debian-13"})
+    admin.deploy()
+    assert {node.run("cat /etc/debian_version")[:3] for node in bed.nodes()} == {"13."}
+    cluster = admin.cluster()
+    check_cluster(cluster)
+    check_nodes(cluster)
+
+
+def test_bundle(admin, bed):
+    admin.choose("mstr3-wrkr1")
+    admin.render()
+    admin.deploy("--bundle")
+    assert not [path for path in bed.stack.snapshot() if "/" in path]
+    cluster = admin.cluster()
+    holds("etcd has each manager once", cluster.etcd_faults)
+    check_cluster(cluster)
+    check_walls(cluster)
