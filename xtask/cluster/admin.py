@@ -25,7 +25,7 @@ KUBERNETES = {
 
 
 class Admin(Operator):
-    """heatgen finds the lab's APIs on the host, and its `ssh` runs among the nodes."""
+    """heatgen finds the lab's APIs on the host, and `ssh` and `kubectl` run among the nodes."""
 
     plan: Mapping[str, Any]
     """What `heatgen show` promises of the last rendering."""
@@ -40,10 +40,14 @@ class Admin(Operator):
             f"UserKnownHostsFile {folder}/.ssh/known_hosts\nKexAlgorithms curve25519-sha256\n"
         )
         project.write(".ssh/config", self.own_ssh_config)
-        ssh = [*bed.namespace.enter, str(shutil.which("ssh")), "-F", f"{folder}/.ssh/config"]
-        project.write("bin/ssh", f'#!/bin/sh\nexec {shlex.join(ssh)} "$@"\n')
-        (folder / "bin/ssh").chmod(0o755)
+        self._among_the_nodes("ssh", str(shutil.which("ssh")), "-F", f"{folder}/.ssh/config")
+        self._among_the_nodes("kubectl", str(bed.kubectl))
         project.write(PROBES.name, PROBES.read_text())
+
+    def _among_the_nodes(self, name: str, *command: str) -> None:
+        line = shlex.join([*self.bed.namespace.enter, *command])
+        self.project.write(f"bin/{name}", f'#!/bin/sh\nexec {line} "$@"\n')
+        (self.project.folder / "bin" / name).chmod(0o755)
 
     def choose(self, profile: str, topology: Mapping[str, object] = KUBERNETES) -> None:
         self.project.write("heatgen.yaml", json.dumps(topology))

@@ -1,4 +1,4 @@
-"""The config drive that Nova would give a server."""
+"""The config drive that Nova would give a server. All get one: there is no metadata service."""
 
 import base64
 import json
@@ -10,11 +10,12 @@ from cloud import Json
 from nova_server import Nic, NovaServer
 
 
-def write_config_drive(server: NovaServer, folder: Path) -> None:
+def write_config_drive(server: NovaServer, vendor_data: Json, folder: Path) -> None:
     latest = folder / "openstack/latest"
     latest.mkdir(parents=True)
     (latest / "meta_data.json").write_text(json.dumps(meta_data(server)))
     (latest / "network_data.json").write_text(json.dumps(network_data(server.nics)))
+    (latest / "vendor_data.json").write_text(json.dumps(vendor_data))
     (latest / "user_data").write_bytes(server.user_data)
 
 

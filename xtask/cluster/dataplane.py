@@ -6,7 +6,7 @@ from pathlib import Path
 from namespace import Namespace
 from nova_server import Nic
 from project import Failure
-from surroundings import DNSMASQ
+from surroundings import DNS_ADDRESS, DNSMASQ
 
 
 class Dataplane:
@@ -50,7 +50,7 @@ class Dataplane:
         options = {
             "mtu": [str(nic.mtu)],
             "router": [nic.subnet["gateway_ip"]] if nic.subnet["gateway_ip"] else [],
-            "dns-server": nic.subnet["dns_nameservers"],
+            "dns-server": nic.subnet["dns_nameservers"] or [DNS_ADDRESS],
             "classless-static-route": [part for route in nic.routes.items() for part in route],
         }
         self._namespace.start_daemon(

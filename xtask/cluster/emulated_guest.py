@@ -7,7 +7,6 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from build_cache import BuildCache
-from config_drive import write_config_drive
 from debian_13 import qemu
 from machine import FIRST_NIC_SLOT
 from namespace import Namespace
@@ -76,11 +75,11 @@ class EmulatedGuests:
         built = self._cache.get(f"emulated-{suite}", build, RECIPE, str(plain.tree))
         return replace(plain, tree=built)
 
-    def machine(self, server: NovaServer, image: SystemImage, console: Path) -> "EmulatedGuest":
-        folder = self._folder / server.id
-        write_config_drive(server, folder / "drive")
+    def machine(self, name: str, image: SystemImage, drive: Path, console: Path) -> "EmulatedGuest":
+        folder = self._folder / name
+        folder.mkdir()
         iso = ("-quiet", "-J", "-r", "-V", "config-2", "-o", folder / "drive.iso")
-        run("genisoimage", *iso, folder / "drive")
+        run("genisoimage", *iso, drive)
         run("cp", "--sparse=always", image.tree / "disk", folder)
         return EmulatedGuest(self._qemu, image.tree, folder, self._namespace, console)
 

@@ -39,6 +39,8 @@ def lacks_for_native_nodes() -> Iterator[str]:
         yield "a cgroup of the unified hierarchy (version 2) that this process may write to"
     if tuple(map(int, platform.release().split(".")[:2])) < (5, 14):
         yield "Linux 5.14 or later, which can end all that runs in a cgroup"
+    if os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE") < 15 << 30:
+        yield "16 GiB of memory, which also holds the nodes' disks"
     if "overlay" not in Path("/proc/filesystems").read_text().split():
         yield "the module overlay: run `modprobe overlay`"
     own_root = "--map-root-user --mount --net --pid --fork --cgroup"

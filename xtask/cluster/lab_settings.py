@@ -7,7 +7,7 @@ from typing import Any
 
 from container_images import REPOSITORY
 from kubernetes_release import VERSION
-from surroundings import DNS_ADDRESS, MIRROR, PROXY_URL, Surroundings
+from surroundings import MIRROR, PROXY_URL, Surroundings
 
 PROBES = Path(__file__).with_name("probes.yaml")
 CLUSTER_TYPES = ("first", "manager", "worker")
@@ -17,18 +17,17 @@ ROLE_LABEL = "node-restriction.kubernetes.io/role"
 
 
 def lab_settings(plan: Mapping[str, Any], outside: Surroundings) -> dict[str, object]:
-    (control,) = (it["name"] for it in plan["networks"] if it["purpose"] == "control")
     settings: dict[str, object] = {
-        "boot.binary_base_url": f"https://{MIRROR}",
-        "ca_certificates": outside.ca.pem,
-        "config_drive": "true",
-        "kubernetes.image_repository": f"{MIRROR}/{REPOSITORY}",
         "kubernetes.manifests": f"[{PROBES.name}]",
         "kubernetes.version": VERSION,
-        f"networks.{control}.dns": f"[{DNS_ADDRESS}]",
     }
     if outside.proxy:
-        settings["proxy.url"] = PROXY_URL
+        settings |= {
+            "boot.binary_base_url": f"https://{MIRROR}",
+            "ca_certificates": outside.ca.pem,
+            "kubernetes.image_repository": f"{MIRROR}/{REPOSITORY}",
+            "proxy.url": PROXY_URL,
+        }
     for role in plan["roles"]:
         if role["node_type"] in CLUSTER_TYPES and (role["count"] or plan["api"]):
             settings[f"roles.{role['name']}.labels"] = json.dumps({ROLE_LABEL: role["name"]})

@@ -34,4 +34,5 @@ class Platform(Protocol):
 
     def image(self, suite: str) -> SystemImage: ...
 
-    def machine(self, server: NovaServer, image: SystemImage, console: Path) -> Machine: ...
+    def machine(self, name: str, image: SystemImage, drive: Path, console: Path) -> Machine:
+        """`drive` is a folder with the files of its config drive."""

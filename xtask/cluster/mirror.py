@@ -1,5 +1,6 @@
 """One web server for apt's packages, the downloads and the container images."""
 
+import re
 import socket
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -9,7 +10,13 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import unquote, urlsplit
 
-from container_images import MANIFEST_TYPE
+from container_images import MANIFEST_TYPE, REPOSITORY
+
+# The sites that it can stand for, and where it keeps what they have.
+ORIGINS = {
+    "dl.k8s.io": (r"^", "/dl.k8s.io"),
+    "registry.k8s.io": (r"^/v2/(coredns/)?", f"/v2/{REPOSITORY}/"),
+}
 
 
 @dataclass
@@ -54,6 +61,8 @@ class Request(BaseHTTPRequestHandler):
     def do_GET(self) -> None:
         # By way of the proxy, a request has the whole URL in place of a path.
         path = unquote(urlsplit(self.path).path)
+        if origin := ORIGINS.get(self.headers["Host"]):
+            path = re.sub(*origin, path)
         content = self.mirror.read(path)
         self.send_response(HTTPStatus.NOT_FOUND if content is None else HTTPStatus.OK)
         self.send_header("Content-Length", str(len(content or b"")))

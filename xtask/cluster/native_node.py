@@ -16,7 +16,6 @@ from threading import Thread
 
 from build_cache import BuildCache
 from cgroup import Cgroup
-from config_drive import write_config_drive
 from machine import FIRST_NIC_SLOT
 from namespace import Namespace
 from nova_server import Nic, NovaServer
@@ -37,9 +36,8 @@ class NativeNodes:
         assert scratch.cgroup, "the host has been checked"
         self._cache, self._namespace, self._cgroup = cache, namespace, scratch.cgroup
         self._cgroup.path.mkdir()
-        self._disks = scratch.folder / "disks"
-        self._disks.mkdir(mode=0o700)
-        os.chown(self._disks, FIRST_ID, FIRST_ID)
+        self._scratch = scratch
+        os.chown(scratch.from_outside(scratch.memory), FIRST_ID, FIRST_ID)
         scratch.folder.chmod(0o711)
 
     def image(self, suite: str) -> SystemImage:
@@ -54,18 +52,20 @@ class NativeNodes:
         built = self._cache.get(f"native-{suite}", build, RECIPE, str(plain.tree), kernel)
         return replace(plain, tree=built / "tree")
 
-    def machine(self, server: NovaServer, image: SystemImage, console: Path) -> "NativeNode":
-        root = self._disks / server.id
+    def machine(self, name: str, image: SystemImage, drive: Path, console: Path) -> "NativeNode":
+        # In memory, since a disk takes many times as long to fill and to empty.
+        root = self._scratch.from_outside(self._scratch.memory / name)
         run("cp", "--archive", image.tree, root)
         # Where cloud-init looks if no block device has the config drive.
-        write_config_drive(server, root / "var/lib/cloud/seed/config_drive")
+        shutil.copytree(drive, root / "var/lib/cloud/seed/config_drive")
         give_to_node(root / "var/lib/cloud")
-        return NativeNode(root, self._cgroup.below(server.id), self._namespace, console)
+        return NativeNode(name, self._scratch, self._cgroup.below(name), self._namespace, console)
 
 
 @dataclass
 class NativeNode:
-    root: Path
+    name: str
+    scratch: Scratch
     cgroup: Cgroup
     namespace: Namespace
     console: Path
@@ -95,7 +95,7 @@ class NativeNode:
 
     def discard(self) -> None:
         self.power_off()
-        run("rm", "-rf", self.root)
+        run("rm", "-rf", self.scratch.from_outside(self.scratch.memory / self.name))
 
     def _add_nic(self, nic: Nic, inside: int) -> None:
         name = f"ens{FIRST_NIC_SLOT + self._nics}"
@@ -109,11 +109,12 @@ class NativeNode:
         Thread(target=record, args=(screen, self.console), daemon=True).start()
         command = [
             *self.cgroup.enter,
+            *self.scratch.enter,
             *("nsenter", f"--target={holder}", "--user", "--net"),
             *("unshare", "--mount", "--pid", "--uts", "--ipc", "--cgroup", "--fork"),
             # As text, since the node's root may have no way to the checkout.
             *("bash", "-c", "echo; exec >&2\n" + (RECIPE / "power-on").read_text(), "power-on"),
-            *(str(self.root), os.ttyname(terminal)),
+            *(str(self.scratch.memory / self.name), os.ttyname(terminal)),
         ]
         process = subprocess.Popen(
             command,

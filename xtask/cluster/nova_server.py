@@ -74,8 +74,6 @@ class NovaServer:
 
 
 def describe(tenant: Tenant, owned: Inventory, shown: Json) -> NovaServer:
-    if not shown["config_drive"]:
-        raise Failure(f"{shown['name']} has no config drive, and the lab has no metadata service")
     flavor = tenant.user.nova.get(f"/flavors/{shown['flavor']['id']}").json()["flavor"]
     pairs = (row["keypair"] for row in owned.key_pairs)
     keys = {pair["name"]: pair["public_key"] for pair in pairs if pair["name"] == shown["key_name"]}

@@ -15,15 +15,16 @@ class PrivateCa:
     def pem(self) -> str:
         return self._certificate.read_text()
 
-    def server_context(self, host: str) -> ssl.SSLContext:
+    def server_context(self, *hosts: str) -> ssl.SSLContext:
+        names = ",".join(f"DNS:{host}" for host in hosts)
         context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
         # An emulated guest knows best which cipher it is least slow at.
         context.options &= ~ssl.OP_CIPHER_SERVER_PREFERENCE
         context.load_cert_chain(
             *self._issue(
-                host,
+                hosts[0],
                 *("-CA", str(self._certificate), "-CAkey", str(self._key)),
-                *("-addext", f"subjectAltName=DNS:{host}", "-addext", "basicConstraints=CA:false"),
+                *("-addext", f"subjectAltName={names}", "-addext", "basicConstraints=CA:false"),
             )
         )
         return context

@@ -1,5 +1,6 @@
 """All that a node can reach beyond its router: DNS, Keystone and Heat, a proxy and a mirror."""
 
+import json
 import socket
 from collections.abc import Iterator, Mapping
 from contextlib import ExitStack, contextmanager
@@ -7,7 +8,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import cloud
-from mirror import Mirror
+from cloud import Json
+from mirror import ORIGINS, Mirror
 from namespace import Namespace
 from private_ca import PrivateCa
 from tcp import relay_to, serving
@@ -35,16 +37,23 @@ class Surroundings:
     ca: PrivateCa
     mirror: Mirror
     proxy: WebProxy | None
+    """Only a walled cloud has one."""
+
+    def vendor_data(self) -> Json:
+        """Outside walls, nodes trust the mirror and the cloud with no setting of the profile's."""
+        trust = {"ca_certs": {"trusted": [self.ca.pem]}}
+        return {} if self.proxy else {"cloud-init": f"#cloud-config\n{json.dumps(trust)}"}
 
 
 @contextmanager
 def surroundings(
-    namespace: Namespace, ca: PrivateCa, content: Mapping[str, Path], logs: Path, *, proxied: bool
+    namespace: Namespace, ca: PrivateCa, content: Mapping[str, Path], logs: Path, *, walled: bool
 ) -> Iterator[Surroundings]:
-    """If `proxied`, the mirror answers nobody but the proxy."""
+    """Behind walls the mirror answers only the proxy. Without, it also has upstream's names."""
     for address in (DNS_ADDRESS, *ADDRESSES.values()):
         namespace.ip(f"address add {address}/32 dev lo")
-    records = (f"--host-record={name},{address}" for name, address in ADDRESSES.items())
+    names = ADDRESSES | dict.fromkeys(() if walled else ORIGINS, ADDRESSES[MIRROR])
+    records = (f"--host-record={name},{address}" for name, address in names.items())
     namespace.start_daemon(
         *(*DNSMASQ, f"--listen-address={DNS_ADDRESS}", "--address=/#/", *records),
         log=logs / "dns.log",
@@ -53,11 +62,12 @@ def surroundings(
     def connect_to_mirror(port: int) -> socket.socket:
         return namespace.connect(ADDRESSES[PROXY], (ADDRESSES[MIRROR], port), 300)
 
-    mirror = Mirror(content, ADDRESSES[PROXY] if proxied else None, logs / "mirror.log")
-    proxy = WebProxy(MIRROR, connect_to_mirror) if proxied else None
+    mirror = Mirror(content, ADDRESSES[PROXY] if walled else None, logs / "mirror.log")
+    proxy = WebProxy(MIRROR, connect_to_mirror) if walled else None
+    mirror_tls = ca.server_context(MIRROR, *ORIGINS)
     services = [
         serving(namespace, (ADDRESSES[MIRROR], 80), mirror.handle),
-        serving(namespace, (ADDRESSES[MIRROR], 443), mirror.handle, ca.server_context(MIRROR)),
+        serving(namespace, (ADDRESSES[MIRROR], 443), mirror.handle, mirror_tls),
     ]
     if proxy:
         services.append(serving(namespace, (ADDRESSES[PROXY], PROXY_PORT), proxy.handle))

@@ -8,11 +8,13 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import cloud
 import debian_13
 import host
 from build_cache import BuildCache
+from config_drive import write_config_drive
 from container_images import container_images
 from dataplane import Dataplane
 from emulated_guest import EmulatedGuests
@@ -87,7 +89,7 @@ def new_bed(
     *,
     images: Sequence[str] = ("debian-12",),
     emulated: bool = False,
-    proxied: bool = True,
+    walled: bool = True,
 ) -> Iterator[Bed]:
     """Afterwards, all that is left is in `work`: the cache, and the logs."""
     host.require(native=not emulated)
@@ -111,17 +113,21 @@ def new_bed(
         content = {suite: it.apt_repository for suite, it in systems.items()}
         content |= {"dl.k8s.io": kubernetes.downloads, "v2": registry}
 
-        def new_machine(server: NovaServer, console: Path) -> Machine:
-            return platform.machine(server, systems[suite_of(server.image)], console)
-
         key = scratch.folder / "id_ed25519"
         run("ssh-keygen", "-q", "-t", "ed25519", "-N", "", "-C", "lab", "-f", key)
         stack.public_key = key.with_suffix(".pub").read_text().strip()
 
         dataplane = Dataplane(namespace, scratch.folder, logs)
         outside = parts.enter_context(
-            surroundings(namespace, PrivateCa(scratch.folder), content, logs, proxied=proxied)
+            surroundings(namespace, PrivateCa(scratch.folder), content, logs, walled=walled)
         )
+
+        def new_machine(server: NovaServer, console: Path) -> Machine:
+            system = systems[suite_of(server.image)]
+            with TemporaryDirectory(dir=scratch.folder) as drive:
+                write_config_drive(server, outside.vendor_data(), Path(drive))
+                return platform.machine(server.id, system, Path(drive), console)
+
         firewall = Firewall(namespace, scratch.folder)
         hypervisor = Hypervisor(tenant, dataplane, firewall, new_machine, logs)
         parts.callback(hypervisor.shut_down)

@@ -14,7 +14,7 @@ def boot_id(node):
 
 def test_emulated_cluster(admin, bed):
     admin.choose("mstr1-wrkr1")
-    admin.render()
+    admin.render({"config_drive": "true"})
     admin.deploy()
     cluster = admin.cluster()
     check_cluster(cluster)

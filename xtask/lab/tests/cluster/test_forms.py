@@ -17,7 +17,7 @@ def test_lab_with_kubeadm(admin):
     check_nodes(cluster)
 
 
-@pytest.mark.bed(proxied=False)
+@pytest.mark.bed(walled=False)
 def test_all_in_one(admin, project):
     project.write("profiles/one.yaml", "{extends: aio, image: debian-12, kubernetes: {installer: kubeadm}}")
     admin.choose("one", LAB)
