@@ -1,10 +1,10 @@
 //! The security groups.
 //!
 //! Heat changes a group's rules by deleting all and making the new ones. So what the nodes need of
-//! each other is in a group that never changes, apart from each role's own rules.
+//! each other is in groups that never change, apart from each role's own rules.
 
 use heatgen_hot::build::{Expr, Resource, ResourceRef};
-use heatgen_model::settings::{Cloud, NetworkSettings};
+use heatgen_model::settings::{Cloud, Kubernetes, NetworkSettings};
 use heatgen_model::{AllowRule, Protocol, Role, RoleId, Sender};
 use indexmap::IndexMap;
 
@@ -38,14 +38,9 @@ pub(super) fn declare(top: &mut Top<'_>) -> Groups {
     }
     let groups = |role: &&Role| {
         let own = rules.of_role(role);
-        let cluster = cluster.clone().filter(|_| role.node_type.is_in_cluster());
-        (
-            role.id,
-            [Some(own), cluster, rules.members.get(&role.id).cloned()]
-                .into_iter()
-                .flatten()
-                .collect(),
-        )
+        let cluster = cluster.iter().flatten().filter(|_| role.node_type.is_in_cluster());
+        let shared = cluster.chain(rules.members.get(&role.id)).cloned();
+        (role.id, [own].into_iter().chain(shared).collect())
     };
     guarded.iter().map(groups).collect()
 }
@@ -62,13 +57,16 @@ impl Rules<'_, '_> {
         self.top.template.resource(name, group.with_some("rules", rules))
     }
 
-    fn of_cluster(&mut self) -> ResourceRef {
+    fn of_cluster(&mut self) -> Vec<ResourceRef> {
         let rules = Expr::list(self.of_members(Protocol::Any, None, None));
-        self.group(
-            "cluster_security_group",
-            "The nodes and their pods reach each other.".into(),
-            Some(rules),
-        )
+        let description = "The nodes and their pods reach each other.";
+        let nodes = self.group("cluster_security_group", description.into(), Some(rules));
+        let pods = self.top.setting(Kubernetes::pod_cidr).map(|range| {
+            let rules = Expr::list([rule(Protocol::Any, None, false, [("remote_ip_prefix", range)])]);
+            let description = "Admits the pods, whom OVN does not count as members of a group.";
+            self.group("pods_security_group", description.into(), Some(rules))
+        });
+        [nodes].into_iter().chain(pods).collect()
     }
 
     fn of_role(&mut self, role: &Role) -> ResourceRef {
