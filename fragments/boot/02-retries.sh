@@ -25,5 +25,14 @@ attempt() {
 
 # For what a passing fault can break.
 retry() { attempt 10 "$@" || fail "$1 failed 10 times"; }
-# For what takes as long as it takes; boot_timeout ends it.
-wait_until() { attempt 1400 "$@" || fail "gave up waiting for $1"; }
+
+# For what takes as long as it takes; boot_timeout ends it. It looks often at first, since other
+# nodes may be waiting for this one.
+wait_until() {
+  local tries=0
+  until "$@"; do
+    ((tries++ % 30)) || log "waiting for $1"
+    ((tries < 9000)) || fail "gave up waiting for $1"
+    sleep $((tries < 240 ? 1 + tries / 60 : 5))
+  done
+}

@@ -2,12 +2,17 @@
 founds_cluster() { [[ ${FOUNDS_CLUSTER-} ]]; }
 manages_cluster() { node_is master; }
 
-# Prints the first of the other managers that takes joins. All nodes try them in the same order, and
-# so agree on whose turn it is.
+# All nodes try the managers in the same order, and so agree on whose turn it is. But one that has
+# failed this node goes to the end.
+managers_in_order() {
+  touch "$WORK/unhelpful"
+  value api.managers | tr , '\n' | awk 1 - "$WORK/unhelpful" | tac | awk '!seen[$0]++' | tac
+}
+
+# Prints the first of the other managers that takes joins.
 find_manager() {
-  local addresses address
-  IFS=, read -ra addresses <<<"$(value api.managers)"
-  for address in "${addresses[@]}"; do
+  local address
+  for address in $(managers_in_order); do
     [[ $address != "$(value nic.control.address)" ]] || continue
     if timeout 10 bash -c ": </dev/tcp/$address/$(join_port "$(join_role)")" 2>/dev/null; then
       echo "$address"
@@ -17,4 +22,5 @@ find_manager() {
   return 1
 }
 
+await_cluster() { founds_cluster || wait_until find_manager >/dev/null; }
 first_node() { find_manager || value nic.control.address; }

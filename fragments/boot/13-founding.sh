@@ -8,6 +8,7 @@ decide_on_founding() {
       fail "none of the cluster's other managers answers, and this one will not found a second"
   elif [[ $(value api.managers), == "$(value nic.control.address),"* ]]; then
     FOUNDS_CLUSTER=yes
+    touch /etc/heatgen/founding
   fi
 }
 

@@ -4,6 +4,7 @@ hold_virtual_ip() {
   local address nic
   address=$(checked api.address '[0-9.]+')
   nic=$(find_nic control)
+  retry apt_install keepalived
   write_file /etc/keepalived/keepalived.conf <<END
 global_defs {
   enable_script_security
@@ -11,9 +12,9 @@ global_defs {
 }
 vrrp_script api_is_ready {
   script "/usr/bin/curl -fsk -o /dev/null https://127.0.0.1:6443/readyz"
-  interval 5
-  timeout 5
-  fall 2
+  interval 1
+  timeout 3
+  fall 3
   weight 50
   init_fail
 }
@@ -29,8 +30,9 @@ vrrp_instance api {
   }
 }
 END
-  retry apt_install keepalived
-  systemctl enable --now keepalived
+  systemctl enable keepalived
+  # Any other manager starts it once it has joined, so that the founder need not win the address.
+  if founds_cluster; then systemctl start keepalived; fi
 }
 
 # At first boot:

@@ -11,6 +11,7 @@ install_addons() (
 )
 
 write_kubeadm_config() {
+  is_set single_node || spread_dns
   {
     kubeadm_node InitConfiguration |
       jq --arg address "$(value nic.control.address)" '.localAPIEndpoint.advertiseAddress = $address'
@@ -20,6 +21,14 @@ write_kubeadm_config() {
     lines --- 'apiVersion: kubelet.config.k8s.io/v1beta1' 'kind: KubeletConfiguration' \
       'failSwapOn: false'
   } | write_file /etc/heatgen/kubeadm.yaml 600
+}
+
+# Both of CoreDNS's pods would start on the founder, and stay there. As a patch, this outlasts upgrades.
+spread_dns() {
+  write_file /etc/kubernetes/patches/corednsdeployment0heatgen+merge.yaml <<END
+spec: {template: {spec: {affinity: {podAntiAffinity: {requiredDuringSchedulingIgnoredDuringExecution:
+  [{labelSelector: {matchLabels: {k8s-app: kube-dns}}, topologyKey: kubernetes.io/hostname}]}}}}}
+END
 }
 
 # With routed pods a node's block follows from its address, so Kubernetes must give out none.
@@ -53,4 +62,8 @@ kubeadm_invitation() {
 }
 
 # At first boot:
-if installer_is kubeadm && founds_cluster; then step kubeadm_init kubeadm_init; fi
+if installer_is kubeadm && founds_cluster; then
+  # So that the others learn the version, and install it meanwhile.
+  if is_set api.address; then step join_service start_join_service; fi
+  step kubeadm_init kubeadm_init
+fi

@@ -139,8 +139,8 @@ impl Resolver<'_> {
     fn link(&mut self, id: RoleId, roles: &mut [Role]) {
         let entry = &self.entries[id.0].value;
         let peers = Vec::from_iter(each(&entry.peers).filter_map(|peers| self.peers(peers, roles)));
-        let founds = if self.file.api.is_some() { NodeType::Manager } else { NodeType::First };
-        let first = roles.iter().find(|role| role.node_type == founds).map(|role| role.id);
+        // With `api` the managers' addresses are known beforehand, so all nodes boot side by side.
+        let first = roles.iter().find(|role| role.node_type == NodeType::First).map(|role| role.id);
         let first = first.filter(|first| *first != id && roles[id.0].node_type != NodeType::Plain);
 
         let mut address_outputs = Vec::new();
@@ -160,7 +160,8 @@ impl Resolver<'_> {
             peers.iter().partition(|it| it.role == id && !role.single);
         role.waits_for = first.into_iter().chain(others.iter().map(|it| it.role)).collect();
         let is_early = |network: &NetworkId| {
-            let are_equal_managers = role.node_type == founds && !role.single;
+            let are_equal_managers = 
+                self.file.api.is_some() && role.node_type == NodeType::Manager && !role.single;
             own.iter().any(|it| it.network == *network)
                 || (are_equal_managers && *network == self.control)
         };
