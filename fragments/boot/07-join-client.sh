@@ -22,11 +22,15 @@ make_join_keys() {
 }
 
 call_first_node() {
-  local keys
+  local keys node
   keys=/etc/heatgen/$(join_role)
-  curl -fsS --noproxy '*' --max-time 120 --data-binary @<(value metadata) -o "$WORK/answer" \
-    --cacert "$keys/ca.pem" --cert "$keys/cert.pem" --key "$keys/key.pem" \
-    --url "https://$(first_node):$(join_port "$(join_role)")/$1"
+  node=$(first_node)
+  jq '.metadata + {voucher: ."api.voucher"}' /etc/heatgen/values.json |
+    curl -fsS --noproxy '*' --max-time 120 --data-binary @- -o "$WORK/answer" \
+      --cacert "$keys/ca.pem" --cert "$keys/cert.pem" --key "$keys/key.pem" \
+      --url "https://$node:$(join_port "$(join_role)")/$1" && return
+  echo "$node" >>"$WORK/unhelpful"
+  return 1
 }
 
 # An empty answer means "not yet".

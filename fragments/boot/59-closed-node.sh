@@ -1,23 +1,15 @@
-# The metadata service hands out the user data, which holds the secrets that join nodes. Pods on a
-# manager's own network are kept from it too.
+# The metadata service hands out the user data, which holds the secrets that join nodes. A pod on the
+# node's own network cannot be told from the node, so nothing may reach it.
 close_metadata() {
-  drop_metadata iptables PREROUTING 169.254.169.254
-  if manages_cluster; then
-    drop_metadata iptables OUTPUT 169.254.169.254
-    drop_metadata ip6tables OUTPUT fe80::a9fe:a9fe
-  fi
+  drop_metadata iptables 169.254.169.254
+  [[ ! -e /proc/net/if_inet6 ]] || drop_metadata ip6tables fe80::a9fe:a9fe
 }
 
-# In the table `raw`, which comes before any rule of a pod network.
+# What is only bridged passes: the servers of an inner cloud have a metadata service of their own.
 drop_metadata() {
-  local rule=("$2" -d "$3" -p tcp --dport 80 -j DROP)
-  "$1" -w -t raw -C "${rule[@]}" 2>/dev/null || "$1" -w -t raw -A "${rule[@]}"
+  local rule=(POSTROUTING -d "$2" -p tcp --dport 80 -m physdev ! --physdev-is-bridged -j DROP)
+  "$1" -w -t mangle -C "${rule[@]}" 2>/dev/null || "$1" -w -t mangle -I "${rule[@]}"
 }
-
-await_cluster() { founds_cluster || wait_until find_manager >/dev/null; }
 
 # At first boot:
-if in_cluster && is_set api.address; then
-  step metadata 'on_every_boot close_metadata'
-  step cluster await_cluster
-fi
+if in_cluster; then step metadata 'on_every_boot close_metadata'; fi

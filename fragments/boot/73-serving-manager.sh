@@ -1,25 +1,77 @@
 # Any manager can invite a node, so each keeps what that takes.
 become_equal() {
-  write_file /root/.kube/config 600 </etc/kubernetes/admin.conf
+  # Not a copy, which no renewal would reach.
+  mkdir -p /root/.kube && ln -sf /etc/kubernetes/admin.conf /root/.kube/config
   write_kubeadm_config
 }
 
 # create_token ROLE CALLER: a replaced server has the address of the one before it, whose place in
-# Kubernetes and in etcd it cannot take over.
+# Kubernetes and in etcd it cannot take over. It is the caller's turn, so any learner is left over.
 create_token() {
-  kubectl get nodes --output json |
-    jq -r --arg address "$2" '.items[]
-      | select(any(.status.addresses[]?; .address == $address)).metadata.name' |
-    xargs -r kubectl delete node >&2
-  [[ $1 != manager ]] || leave_etcd "$2"
-  kubeadm_invitation "$1"
+  if [[ $1 == manager ]]; then
+    patiently founder_is_done || return 0
+    remove_members .isLearner
+    dismiss_manager "$2"
+    kubeadm_invitation manager
+  elif founder_is_done && cannot_be_founded_again; then
+    invite_worker "$2"
+  else
+    sleep 3
+  fi
 }
 
-leave_etcd() {
-  local member
-  member=$(call_etcd list '{}' |
-    jq -r --arg url "https://$1:2380" '.members[] | select(any(.peerURLs[]; . == $url)).ID')
-  [[ -z $member ]] || call_etcd remove "{\"ID\": \"$member\"}" >/dev/null
+founder_is_done() { [[ ! -e /etc/heatgen/founding ]]; }
+
+# Until then, a replaced founder would leave the workers in a cluster that is gone.
+cannot_be_founded_again() {
+  find_manager >/dev/null || { read_founding_record && grep -q deploy_server_id "$WORK/founded"; }
+}
+
+# A token would let it take any name, so it gets a credential for the name that the stack gave it.
+invite_worker() {
+  local name
+  name=$(check_voucher | jq -r .name)
+  forget_node "$1"
+  ! kubectl wait "node/$name" --for condition=Ready --timeout 0 &>/dev/null ||
+    fail "the node $name runs at another address"
+  kubeadm kubeconfig user --config /etc/heatgen/kubeadm.yaml --validity-period 1h \
+    --org system:nodes --client-name "system:node:$name" |
+    jq -Rs --arg name "$name" '{kubeconfig: ., nodeRegistration: {$name}}'
+}
+
+# Turns what a worker says of itself into what the stack says. Heat has hashed that with a secret
+# which no worker has. The claim is the role's server name with # for the index, and its labels.
+check_voucher() {
+  local said proof
+  said=$(cat)
+  proof=$({ jq -nj input.voucher.claim <<<"$said" && printf ' %s' "$(value manager_secret)"; } | sha256sum)
+  jq -ne --arg proof "${proof%% *}" 'input | .voucher as {$name, $claim}
+    | ($claim | capture("(?<name>\\S+) (?<labels>.*)")) as $stack
+    | select(.voucher.proof == $proof and ($stack.name | IN($name, ($name | sub("-\\d+-"; "-#-")))))
+    | {annotations, labels: ($stack.labels | fromjson? // {}),
+      name: ($name | ascii_downcase | gsub("\\W|_"; "-")[:63] | sub("-+$"; ""))}' <<<"$said" ||
+    fail "the stack does not vouch for this worker"
+}
+
+dismiss_manager() {
+  leave_etcd "$1"
+  forget_node "$1"
+}
+
+forget_node() {
+  kubectl get nodes --output json |
+    jq -r --arg address "$1" '.items[]
+      | select(any(.status.addresses[]?; .address == $address)).metadata.name' |
+    xargs -r kubectl delete node >&2
+}
+
+leave_etcd() { remove_members ".peerURLs == [\"https://$1:2380\"]"; }
+
+# remove_members CONDITION
+remove_members() {
+  local members member
+  members=$(call_etcd list '{}' | jq -r ".members[] | select($1).ID")
+  for member in $members; do call_etcd remove "{\"ID\": \"$member\"}" >/dev/null; done
 }
 
 call_etcd() {

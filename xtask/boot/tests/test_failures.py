@@ -66,6 +66,7 @@ FAULTS = {
     "mke": Fault("from run_mke: docker container run", f"{RUN_MKE} --env"),
     "mke_join": Fault(NO_FIRST_NODE, on=(MKE, "workers")),
     "k0s": Fault("status 1 from start_k0s: k0s start", "k0s start", on=K0S),
+    "metadata": Fault("from drop_metadata", "iptables -w -t mangle", on=K0S),
     "kubeadm": Fault("from install_containerd: modprobe br_netfilter", "modprobe", on=KUBEADM),
     "routed_pods": Fault("no /25", values={"kubernetes_pod_cidr": "10.244.0.0/20"}, on=KUBEADM),
     "kubeadm_init": Fault("kubeadm init: error: a fault that", "kubeadm init", on=KUBEADM),
@@ -78,6 +79,7 @@ FAULTS = {
     "kubeconfig": Fault("fetch_mke_bundle failed", "curl -fsS --noproxy"),
     "kubectl": Fault("from install_kubectl", "kubectl completion", on=K0S),
     "join_service": Fault("has no worker_secret", values={"worker_secret": ""}, on=K0S),
+    "network_policies": Fault("kubectl failed 10 times", "kubectl apply", on=KUBEADM),
     "apply_manifests": Fault(
         "Kubernetes refuses manifest 1 of 1",
         "kubectl apply",

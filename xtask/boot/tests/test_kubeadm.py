@@ -1,4 +1,4 @@
-"""What kubeadm is told to do. Whether it then makes a cluster, only real guests can show."""
+"""What kubeadm is told to do. Whether it then makes a cluster, only real nodes can show."""
 
 import json
 import tomllib

@@ -32,7 +32,9 @@ const LATER_MODULES: &[&str] = &[
     "kubeadm_init",
     "kubeadm_join",
     "kubeadm_manager",
+    "network_policies",
     "apply_manifests",
+    "founded",
     "mke_taints",
 ];
 

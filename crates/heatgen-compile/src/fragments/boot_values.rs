@@ -11,13 +11,14 @@ use heatgen_model::{Network, Reach, Role, RoleId};
 use super::{ApiWire, Fragment, RoleWire, Wire, volume};
 use crate::parameters::{self, optional};
 
-const OF_API: [(&str, ApiWire); 6] = [
+const OF_API: [(&str, ApiWire); 7] = [
     ("kubernetes_installer", ApiWire::Installer),
     ("api.endpoint", ApiWire::Endpoint),
     ("api.address", ApiWire::Address),
     ("api.public_address", ApiWire::PublicAddress),
     ("api.managers", ApiWire::Managers),
     ("api.founding_record", ApiWire::FoundingRecord),
+    ("api.voucher", ApiWire::Voucher),
 ];
 
 pub(super) struct BootValues {

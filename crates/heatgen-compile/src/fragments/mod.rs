@@ -81,6 +81,7 @@ pub(crate) enum ApiWire {
     PublicAddress,
     Managers,
     FoundingRecord,
+    Voucher,
     Pool,
 }
 

@@ -166,7 +166,7 @@ impl Roles<'_, '_> {
         let is_first = role.node_type == NodeType::First;
         let secret = |it: &Option<Expr>, is_entitled: bool| it.clone().filter(|_| is_entitled);
         match wire {
-            RoleWire::ServerName => Some(server_name(role)),
+            RoleWire::ServerName => Some(server_name(role, "%index%")),
             RoleWire::Index => Some("%index%".into()),
             RoleWire::RoleName => Some(role.name.as_str().into()),
             RoleWire::NodeType => Some(role.node_type.in_parameter().into()),
@@ -218,12 +218,26 @@ impl Roles<'_, '_> {
             ApiWire::Managers => Some(
                 self.addresses(&[Peers { role: api.managers, network: topology.control().id }]),
             ),
+            ApiWire::Voucher => self.voucher(role).filter(|_| role.id != api.managers),
             _ if role.id != api.managers => None,
             ApiWire::Endpoint => Some(api.endpoint.to_string().into()),
             ApiWire::PublicAddress => Some(address.public.clone()),
             ApiWire::FoundingRecord => Some(Expr::stack_id()),
             ApiWire::Pool => address.pool.as_ref().map(Expr::from),
         }
+    }
+
+    /// With this a worker proves its name and labels to a manager. Heat fills in a member's index
+    /// only after it has computed the hash, so the claim has `#` in its place.
+    fn voucher(&self, role: &Role) -> Option<Expr> {
+        let metadata = self.top.setting(RoleSettings::metadata.of(role.id))?;
+        let claim = [server_name(role, "#"), metadata.within_parameter(["labels"])?];
+        let signed = claim.iter().cloned().chain([self.secrets.manager.clone()?]);
+        Some(Expr::map([
+            ("proof", Expr::sha256(Expr::list_join(" ", Expr::list(signed)))),
+            ("claim", Expr::list_join(" ", Expr::list(claim))),
+            ("name", server_name(role, "%index%")),
+        ]))
     }
 
     /// What a node sends from, beside its own address.
@@ -258,8 +272,8 @@ impl Roles<'_, '_> {
 }
 
 /// The stack's name is last, since a host name is cut at 63 characters and must stay unique.
-fn server_name(role: &Role) -> Expr {
-    let index = (!role.single).then(|| "%index%".into());
+fn server_name(role: &Role, index: &str) -> Expr {
+    let index = (!role.single).then(|| index.into());
     let parts = [Some(role.name.as_str().into()), index, Some(Expr::stack_name())];
     Expr::list_join("-", Expr::list(parts.into_iter().flatten()))
 }

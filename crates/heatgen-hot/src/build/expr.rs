@@ -77,6 +77,10 @@ impl Expr {
         Self::call("list_join", Self::list([separator.into(), list]))
     }
 
+    pub fn sha256(text: Self) -> Self {
+        Self::call("digest", Self::list(["sha256".into(), text]))
+    }
+
     /// The piece at `index` of `text`, cut at each `separator`.
     pub fn str_split(separator: &str, text: impl Into<Self>, index: u32) -> Self {
         Self::call("str_split", Self::list([separator.into(), text.into(), index.into()]))

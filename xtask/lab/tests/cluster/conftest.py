@@ -38,7 +38,9 @@ def options_of(case):
 
 
 def pytest_collection_modifyitems(config, items):
-    items[:] = [it for it in items if options_of(it).get("emulated", False) == config.option.emulated]
+    others = [it for it in items if options_of(it).get("emulated", False) != config.option.emulated]
+    config.hook.pytest_deselected(items=others)
+    items[:] = [it for it in items if it not in others]
 
 
 @pytest.fixture(scope="session")
