@@ -18,7 +18,7 @@ use crate::registry::Mapping;
 pub struct ProjectFragments {
     /// Those directly in it, which are carried into the tree.
     pub carried: BTreeMap<String, Arc<Source>>,
-    /// Those in `boot/`.
+    /// Those in `boot/` and `boot/python/`, by their path in `boot/`.
     pub boot: BTreeMap<String, Arc<Source>>,
 }
 

@@ -107,7 +107,8 @@ fn too_much_user_data(
     let sizes = handed
         .filter_map(|(id, _)| Some((id, cluster.choices.value(id)?.to_json().to_string().len())));
     let (id, bytes) = sizes.max_by_key(|(_, bytes)| *bytes)?;
-    let error = match fragments.boot.values().max_by_key(|step| step.text().len()) {
+    let steps = fragments.own_boot_files().map(|(_, source)| source);
+    let error = match steps.max_by_key(|step| step.text().len()) {
         Some(step) if step.text().len() > bytes => Diagnostic::error(title)
             .at(&Span::new(step, 0..0), "the largest of the project's steps"),
         _ => cluster.blame(

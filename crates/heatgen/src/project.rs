@@ -28,10 +28,11 @@ pub(crate) fn sources(folder: &Folder) -> Result<Sources, Failure> {
     let topology = project_file(folder)?;
     let mut profiles = BTreeMap::new();
     read_profiles(&folder.join("profiles"), "", &[], &mut profiles)?;
-    let fragments = ProjectFragments {
-        carried: read_matching(&folder.join("fragments"), &[".yaml", ".yml", ".template", ".sh"])?,
-        boot: read_matching(&folder.join("fragments/boot"), &[".sh", ".hbs", ".mime"])?,
-    };
+    let carried = read_matching(&folder.join("fragments"), &[".yaml", ".yml", ".template", ".sh"])?;
+    let mut boot = read_matching(&folder.join("fragments/boot"), &[".sh", ".hbs", ".mime"])?;
+    let programs = read_matching(&folder.join("fragments/boot/python"), &[".py"])?;
+    boot.extend(programs.into_iter().map(|(name, source)| (format!("python/{name}"), source)));
+    let fragments = ProjectFragments { carried, boot };
     Ok(Sources { topology, profiles, fragments, others: Box::new(folder.clone()) })
 }
 

@@ -9,6 +9,9 @@ use super::place_and_name;
 
 static FILES: Dir<'_> = include_dir!("$CARGO_MANIFEST_DIR/fragments/boot");
 
+pub(super) const OPENING: &str = "opening.sh";
+pub(super) const PROGRAMS: &str = "python";
+
 /// Above this line a module only defines functions, so a service can load that part again.
 const FIRST_BOOT: &str = "# At first boot:";
 /// Says which nodes need a module that has no guard, or one that is wider than its need.
@@ -43,6 +46,8 @@ pub(super) struct Module {
     pub(super) order: u8,
     pub(super) name: String,
     pub(super) need: Need,
+    /// What follows `# Needed if:`. Unlike a guard, it has no effect on the node.
+    pub(super) stated_need: Option<&'static str>,
     /// Shell that saves the module on the node, loads it, and adds its steps.
     pub(super) text: String,
     pub(super) functions: Vec<&'static str>,
@@ -53,7 +58,8 @@ impl Module {
         let (file, source) = (file.path().to_str()?, file.contents_utf8()?);
         let (order, name) = place_and_name(file)?;
         let (definitions, first_boot) = source.split_once(FIRST_BOOT).unwrap_or((source, ""));
-        let guard = source.lines().find_map(|line| line.strip_prefix(NEEDED_IF)).or_else(|| {
+        let stated_need = stated_need(source);
+        let guard = stated_need.or_else(|| {
             first_boot.lines().find_map(|line| line.strip_prefix("if ")?.split("; then").next())
         });
         let need = guard.map_or(Need::ALWAYS, |guard| {
@@ -63,7 +69,7 @@ impl Module {
             programs_named_in(source) + &kept(file, definitions) + &compact(file, first_boot);
         let functions = definitions.lines().filter_map(|line| Some(line.split_once("() ")?.0));
         let functions = functions.filter(|name| !name.contains(' ')).collect();
-        Some(Self { order, name, need, text, functions })
+        Some(Self { order, name, need, stated_need, text, functions })
     }
 
     pub(super) fn is_of_format_1(&self) -> bool {
@@ -71,18 +77,26 @@ impl Module {
     }
 }
 
+pub(super) fn stated_need(script: &str) -> Option<&str> {
+    script.lines().find_map(|line| line.strip_prefix(NEEDED_IF))
+}
+
 /// What the script opens with, before any module.
 pub(super) fn opening() -> String {
-    compact("opening.sh", text_of("opening.sh"))
+    compact(OPENING, text_of(OPENING))
 }
 
 pub(super) fn text_of(file: &str) -> &'static str {
-    FILES.get_file(file).and_then(|it| it.contents_utf8()).expect("it is built in")
+    original_of(file).expect("it is built in")
+}
+
+pub(super) fn original_of(file: &str) -> Option<&'static str> {
+    FILES.get_file(file)?.contents_utf8()
 }
 
 /// Shell that saves each of the Python programs which `script` runs.
 pub(super) fn programs_named_in(script: &str) -> String {
-    let programs = FILES.get_dir("python").into_iter().flat_map(Dir::files);
+    let programs = FILES.get_dir(PROGRAMS).into_iter().flat_map(Dir::files);
     let programs =
         programs.filter_map(|it| Some((it.path().file_name()?.to_str()?, it.contents_utf8()?)));
     let mentions = Vec::from_iter(script.split("/opt/heatgen/").skip(1));

@@ -56,8 +56,8 @@ impl Boot {
         project: &ProjectFragments,
         problems: &mut Problems,
     ) -> Self {
-        let own = own::steps(&project.boot, problems);
         let need = |module: &Module| module.need.given(&|it| known::of_topology(topology, it));
+        let own = own::steps(project, |module| need(module) == Need::NEVER, problems);
         let mut built_in = Vec::from_iter(MODULES.iter().filter(|it| !own.contains_key(&it.name)));
         // In format 1 every node had every function, and a project's step may rely on that.
         let may_be_called = |it: &Module| it.is_of_format_1() && topology.api.is_none();
@@ -82,7 +82,7 @@ impl Boot {
             let gap = if text.starts_with(MARK_START) { "" } else { "\n" };
             script.extend([gap, text.trim_end(), "\n"]);
         }
-        let user_data = own::user_data(&project.boot, problems);
+        let user_data = own::user_data(project, problems);
         Self {
             script,
             optional,

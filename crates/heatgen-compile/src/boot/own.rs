@@ -6,9 +6,21 @@ use std::sync::Arc;
 use heatgen_model::Problems;
 use heatgen_yaml::{Diagnostic, Source, Span};
 
-use super::built_in::{self, MODULES};
+use super::built_in::{self, MODULES, Module, OPENING, PROGRAMS};
 use super::template::{self, Mistake};
 use super::{SCRIPT_MARK, USER_DATA_FILE, VALUES_MARK, place_and_name};
+use crate::own_fragments::ProjectFragments;
+
+impl ProjectFragments {
+    /// The files in `boot/`, but for unchanged copies of built-in ones, which make no difference.
+    pub fn own_boot_files(&self) -> impl Iterator<Item = (&str, &Arc<Source>)> {
+        let files = self.boot.iter().map(|(file, source)| (file.as_str(), source));
+        files.filter(|(file, source)| {
+            let lines = source.text().trim_end().lines();
+            !built_in::original_of(file).is_some_and(|it| lines.eq(it.trim_end().lines()))
+        })
+    }
+}
 
 #[derive(Debug)]
 pub(super) struct Step {
@@ -43,11 +55,16 @@ impl Step {
 
 /// The project's steps, by name. Each takes the place of the built-in module of its name.
 pub(super) fn steps(
-    files: &BTreeMap<String, Arc<Source>>,
+    project: &ProjectFragments,
+    is_never_needed: impl Fn(&Module) -> bool,
     problems: &mut Problems,
 ) -> BTreeMap<String, Step> {
     let mut steps = BTreeMap::new();
-    for (file, source) in files.iter().filter(|(file, _)| *file != USER_DATA_FILE) {
+    for (file, source) in project.own_boot_files().filter(|(file, _)| *file != USER_DATA_FILE) {
+        if file == OPENING || file.starts_with(&format!("{PROGRAMS}/")) {
+            problems.extend(irreplaceable(file, source));
+            continue;
+        }
         let script = file.strip_suffix(".hbs").unwrap_or(file);
         let Some((order, name)) = place_and_name(script) else {
             problems.report(about(source, "is not named as a boot step is").help(
@@ -55,6 +72,15 @@ pub(super) fn steps(
             ));
             continue;
         };
+        let replaced = MODULES.iter().find(|it| it.name == name);
+        if replaced.is_some_and(|it| is_never_needed(it) && states_the_need_of(it, source)) {
+            problems.report(
+                about(source, "is not used: no server of this project needs the step")
+                    .into_warning()
+                    .help("to run it all the same, remove its line `# Needed if:`"),
+            );
+            continue;
+        }
         problems.extend(misplaced(&name, order, source));
         problems.extend(unsafe_character(source));
         let mut text = source.text_with_lf();
@@ -75,17 +101,31 @@ pub(super) fn steps(
 }
 
 /// The project's own wrapper of the script, if it has one.
-pub(super) fn user_data(
-    files: &BTreeMap<String, Arc<Source>>,
-    problems: &mut Problems,
-) -> Option<String> {
-    let source = files.get(USER_DATA_FILE)?;
+pub(super) fn user_data(project: &ProjectFragments, problems: &mut Problems) -> Option<String> {
+    let (_, source) = project.own_boot_files().find(|(file, _)| *file == USER_DATA_FILE)?;
     let missing = [SCRIPT_MARK, VALUES_MARK].into_iter().find(|it| !source.text().contains(it));
     problems.extend(missing.map(|mark| {
         about(source, &format!("has no place for `{mark}`"))
             .help("put that mark on a line of its own")
     }));
     Some(source.text_with_lf())
+}
+
+/// For an edited copy of a built-in file that is no step.
+fn irreplaceable(file: &str, source: &Arc<Source>) -> Option<Diagnostic> {
+    built_in::original_of(file)?;
+    let problem =
+        about(source, &format!("differs from the built-in {file}, and cannot replace it"));
+    Some(if file == OPENING {
+        problem.help("remove it, and put your lines in a step such as `00-early.sh`")
+    } else {
+        // Format 1 accepts any file there.
+        problem.into_warning().help("remove it, or have a step write your program to /opt/heatgen")
+    })
+}
+
+fn states_the_need_of(module: &Module, source: &Source) -> bool {
+    module.stated_need.is_some() && module.stated_need == built_in::stated_need(source.text())
 }
 
 fn misplaced(name: &str, order: u8, source: &Arc<Source>) -> Option<Diagnostic> {

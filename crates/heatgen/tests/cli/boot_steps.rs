@@ -1,6 +1,6 @@
 //! Mistakes in a project's own boot steps.
 
-use crate::support::Sandbox;
+use crate::support::{Sandbox, files_in, repository};
 
 const PROJECT: &str = "roles: {db: {like: workers}}\nparameters: {db_password: {default: a}}";
 
@@ -75,13 +75,12 @@ fn a_step_that_nests_without_end_is_not_parsed() {
 
 #[test]
 fn the_built_in_modules_pass_as_a_projects_own() {
-    let modules = std::fs::read_dir(crate::support::repository("fragments/boot")).unwrap();
     let sandbox = Sandbox::new();
-    for path in
-        modules.map(|it| it.unwrap().path()).filter(|it| it.extension() == Some("sh".as_ref()))
-    {
-        let name = format!("fragments/boot/{}", path.file_name().unwrap().display());
-        sandbox.write(&name, std::fs::read_to_string(path).unwrap());
+    for (file, text) in files_in(&repository("fragments/boot")) {
+        if file.starts_with(char::is_numeric) {
+            // An unchanged copy would not be checked.
+            sandbox.write(&format!("fragments/boot/{file}"), text + "# Edited.\n");
+        }
     }
     let told = sandbox.run("check .").succeeds().stdout;
     assert_eq!(told.matches("warning").count(), told.matches("too intricate").count(), "{told}");
