@@ -170,9 +170,16 @@ impl Profiles {
         let parts = Parts::of(name, &span);
         let only_hints = !parts.is_meant_as_counts(topology) && request.overrides.is_empty();
         let hinted = if only_hints { parts.stated(topology) } else { Vec::new() };
-        let (name, source) = (request.name.clone(), self.source_of(name));
+        let source = if self.is_copy(name) { ProfileSource::BuiltIn } else { self.source_of(name) };
+        let name = request.name.clone();
         let span = self.project.get(name.as_str()).map_or(span, |file| Span::new(file, 0..0));
         is_sound.then_some(Layers { name, source, span, description, layers, hinted })
+    }
+
+    /// Whether the project's file of this name is the built-in one, unchanged.
+    fn is_copy(&self, name: &str) -> bool {
+        let both = self.project.get(name).zip(self.built_in.get(name));
+        both.is_some_and(|(own, built_in)| own.text_with_lf() == built_in.text_with_lf())
     }
 
     pub(super) fn file_names(&self) -> impl Iterator<Item = &str> {
