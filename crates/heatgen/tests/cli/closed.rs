@@ -3,13 +3,7 @@
 use insta::assert_snapshot;
 use serde_json::Value;
 
-use crate::support::{Sandbox, commit_all, files_in};
-
-fn starter(template: &str) -> Sandbox {
-    let sandbox = Sandbox::new();
-    sandbox.run(&format!("init --template {template}")).succeeds();
-    sandbox
-}
+use crate::support::{Sandbox, commit_all, files_in, starter};
 
 fn json(sandbox: &Sandbox, line: &str) -> Value {
     serde_json::from_str(&sandbox.run(&format!("{line} --format json")).succeeds().stdout).unwrap()

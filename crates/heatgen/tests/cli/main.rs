@@ -11,6 +11,7 @@ mod closed;
 mod cloud;
 #[cfg(unix)]
 mod confinement;
+mod copies;
 mod day_two;
 mod diff;
 mod diff_sides;

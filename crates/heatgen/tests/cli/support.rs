@@ -1,6 +1,6 @@
 //! A folder to run heatgen in, and what a run leaves behind.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -176,11 +176,32 @@ impl fmt::Display for Run {
     }
 }
 
-pub(crate) fn git(sandbox: &Sandbox, line: &str) -> Run {
+/// A new project, as `heatgen init` writes it.
+pub(crate) fn starter(template: &str) -> Sandbox {
+    let sandbox = Sandbox::new();
+    sandbox.run(&format!("init --template {template}")).succeeds();
+    sandbox
+}
+
+/// The paths at which two trees differ.
+pub(crate) fn differences<'a>(
+    one: &'a BTreeMap<String, String>,
+    other: &'a BTreeMap<String, String>,
+) -> BTreeSet<&'a String> {
+    one.keys().chain(other.keys()).filter(|path| one.get(*path) != other.get(*path)).collect()
+}
+
+/// A program that finds this heatgen, and none of the user's settings.
+pub(crate) fn program(sandbox: &Sandbox, name: &str) -> Command {
     let heatgen = Path::new(env!("CARGO_BIN_EXE_heatgen")).parent().unwrap();
-    let mut git = Command::new("git");
-    git.env_clear().env("GIT_CONFIG_NOSYSTEM", "1").current_dir(sandbox.path(""));
-    git.env("PATH", format!("{}:{}", heatgen.display(), std::env::var("PATH").unwrap()));
+    let mut program = Command::new(name);
+    program.env_clear().env("GIT_CONFIG_NOSYSTEM", "1").current_dir(sandbox.path(""));
+    program.env("PATH", format!("{}:{}", heatgen.display(), std::env::var("PATH").unwrap()));
+    program
+}
+
+pub(crate) fn git(sandbox: &Sandbox, line: &str) -> Run {
+    let mut git = program(sandbox, "git");
     git.args(["-c", "user.name=test", "-c", "user.email=test@example.org"]);
     git.args(line.split_whitespace()).output().unwrap().into()
 }
