@@ -4,11 +4,10 @@ refuse_network_policies() {
 apiVersion: admissionregistration.k8s.io/v1
 kind: ValidatingAdmissionPolicy
 metadata: {name: heatgen-routed-pods}
-spec:
-  matchConstraints: {resourceRules: [{apiGroups: [networking.k8s.io], apiVersions: ["*"],
-    operations: [CREATE], resources: [networkpolicies]}]}
+spec: {matchConstraints: {resourceRules: [{apiGroups: [networking.k8s.io], apiVersions: ["*"],
+  operations: [CREATE], resources: [networkpolicies]}]},
   validations: [{expression: "false", message: "cni: routed enforces no NetworkPolicy. Use cni: none
-    with Calico or Cilium; or add an enforcer, and delete this ValidatingAdmissionPolicyBinding."}]
+  with Calico or Cilium; or add an enforcer, and delete this ValidatingAdmissionPolicyBinding."}]}
 ---
 apiVersion: admissionregistration.k8s.io/v1
 kind: ValidatingAdmissionPolicyBinding
