@@ -14,7 +14,7 @@ const RANDOM_TREES: usize = 8;
 
 #[derive(clap::Args)]
 pub(crate) struct Args {
-    /// Folders that `heatgen render` wrote [default: golden, examples, random projects, awkward strings]
+    /// Folders that `heatgen render` wrote [default: the golden trees, examples, random projects, awkward strings]
     #[arg(value_name = "TREE")]
     trees: Vec<PathBuf>,
 }
@@ -35,6 +35,7 @@ pub(crate) fn run(args: Args) -> Result<()> {
     let examples = example_trees(&heatgen, scratch.path())?;
     script("validate.py")
         .arg(workspace::root().join("golden"))
+        .arg(workspace::root().join(super::golden::KUBERNETES_PROJECT).join("heat-templates"))
         .args(examples)
         .args(random)
         .run()?;

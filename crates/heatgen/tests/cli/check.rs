@@ -23,7 +23,9 @@ fn sandbox() -> Sandbox {
 
 #[test]
 fn sound_trees_have_no_finding() {
-    for tree in ["golden", "crates/heatgen-analyze/tests/data/shop"] {
+    for tree in
+        ["golden", "golden-kubernetes/heat-templates", "crates/heatgen-analyze/tests/data/shop"]
+    {
         let tree = repository(tree);
         let run = Sandbox::new().run_args(&["check", "--deny-warnings", tree.to_str().unwrap()]);
         assert_eq!(run.succeeds().stdout, "");

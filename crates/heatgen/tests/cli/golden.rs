@@ -1,11 +1,11 @@
-//! `golden/` is current, and keeps what pipelines and running stacks depend on.
+//! The golden trees are current, and `golden/` keeps what pipelines and running stacks depend on.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
 
 use serde_json::Value;
 
-use crate::support::{Sandbox, files_in, parse, repository};
+use crate::support::{Sandbox, differences, files_in, parse, repository};
 
 const FULLEST_SERVER: &str = "fragments/SrvInstancesVMCephOSD.yaml";
 
@@ -29,17 +29,26 @@ fn read_by(value: &Value) -> BTreeSet<String> {
     }
 }
 
+/// What `project` renders, which must be the committed `tree`.
+fn current_rendering(project: &Sandbox, tree: &str) -> BTreeMap<String, String> {
+    let run = project.run("render --all --out fresh").succeeds();
+    assert!(!run.stderr.contains("warning"), "{run}");
+    let (fresh, committed) = (files_in(&project.path("fresh")), files_in(&repository(tree)));
+    let stale = differences(&fresh, &committed);
+    assert!(stale.is_empty(), "run `cargo xtask golden`; out of date in {tree}: {stale:?}");
+    fresh
+}
+
+#[test]
+fn golden_kubernetes_holds_the_rendering_of_its_project() {
+    let project = Sandbox::copy_of("golden-kubernetes");
+    let fresh = current_rendering(&project, "golden-kubernetes/heat-templates");
+    assert!(fresh.contains_key("env/default.yaml"));
+}
+
 #[test]
 fn golden_is_the_rendering_of_every_built_in_profile() {
-    let sandbox = Sandbox::new();
-    let run = sandbox.run("render --all --out golden").succeeds();
-    assert!(!run.stderr.contains("warning"), "{run}");
-    let (fresh, committed) = (files_in(&sandbox.path("golden")), files_in(&repository("golden")));
-    let paths: BTreeSet<_> = fresh.keys().chain(committed.keys()).collect();
-    let stale =
-        Vec::from_iter(paths.into_iter().filter(|path| fresh.get(*path) != committed.get(*path)));
-    assert!(stale.is_empty(), "run `cargo xtask golden`; these are out of date: {stale:?}");
-
+    let fresh = current_rendering(&Sandbox::new(), "golden");
     let profiles = files_in(&repository("profiles")).into_keys().filter(|path| !path.contains('/'));
     let environments = fresh.keys().filter_map(|path| path.strip_prefix("env/"));
     assert_eq!(Vec::from_iter(profiles), Vec::from_iter(environments));

@@ -1,4 +1,4 @@
-//! Refreshes what heatgen generates and the repository commits: `golden/`, the schemas, the
+//! Refreshes what heatgen generates and the repository commits: the golden trees, the schemas, the
 //! reference page that is made from them, the man page, and the README's diagram.
 
 mod keys_page;
@@ -12,9 +12,14 @@ use xtask::generated::Generated;
 use xtask::process::Run;
 use xtask::workspace;
 
+/// The project whose `heat-templates/` is the rendering of `base: kubernetes`.
+pub(crate) const KUBERNETES_PROJECT: &str = "golden-kubernetes";
+
 pub(crate) fn run() -> Result<()> {
     let heatgen = workspace::heatgen()?;
     render_built_in_profiles(&heatgen)?;
+    let kubernetes = workspace::root().join(KUBERNETES_PROJECT);
+    Command::new(&heatgen).current_dir(kubernetes).args(["render", "--all"]).read()?;
     refresh_man_page()?;
     for format in ["profile", "project"] {
         let schema = Command::new(&heatgen).args(["schema", format]).read()?;

@@ -1,0 +1,1 @@
+description: Three managers and three workers
