@@ -1,6 +1,6 @@
 //! Which parts of the boot script go where, and what a project of format 1 can rely on.
 
-use crate::support::{Sandbox, files_in, repository};
+use crate::support::{Sandbox, files_in, repository, starter};
 
 const SCRIPT: &str = "heat-templates/scripts/instance_boot.sh";
 const SERVER: &str = "SrvInstancesVM.yaml";
@@ -25,6 +25,46 @@ fn a_module_that_an_own_step_calls_goes_to_every_node() {
     let defined =
         ["download_bundles()", "run_mke()", "configure_frr()"].map(|it| script.contains(it));
     assert_eq!(defined, [true, true, false]);
+}
+
+/// The roles of `base: kubernetes` whose scripts define `function`.
+fn roles_with(sandbox: &Sandbox, function: &str) -> Vec<&'static str> {
+    let defines = |role: &&str| {
+        let script = sandbox.read(&format!("heat-templates/scripts/boot-{role}.sh"));
+        script.contains(&format!("\n{function}() "))
+    };
+    ["bastion", "managers", "workers"].into_iter().filter(defines).collect()
+}
+
+#[test]
+fn on_kubernetes_each_role_has_a_whole_script_of_the_modules_that_it_needs() {
+    let sandbox = starter("kubernetes");
+    sandbox.run("render --all").succeeds();
+    let scripts = files_in(&sandbox.path("heat-templates/scripts"));
+    assert!(scripts.keys().eq(["boot-bastion.sh", "boot-managers.sh", "boot-workers.sh"]));
+    assert!(scripts.values().all(|script| !script.contains("\n#@")));
+
+    let holders: [(&[&str], &[&str]); 4] = [
+        (&["bastion", "managers", "workers"], &["prepare_network", "install_required_packages"]),
+        (&["managers", "workers"], &["install_kubeadm", "kubeadm_join", "close_metadata"]),
+        (&["managers"], &["kubeadm_init", "hold_virtual_ip", "start_join_service"]),
+        (&[], &["install_docker", "install_k0s", "download_bundles", "disable_rp_filter"]),
+    ];
+    for (roles, functions) in holders {
+        functions.iter().for_each(|it| assert_eq!(roles_with(&sandbox, it), roles, "{it}"));
+    }
+}
+
+#[test]
+fn on_kubernetes_a_module_follows_the_project() {
+    let sandbox = Sandbox::copy_of("examples/octavia");
+    sandbox.run("render --all").succeeds();
+    assert_eq!(roles_with(&sandbox, "hold_virtual_ip"), [""; 0]);
+    assert_eq!(roles_with(&sandbox, "wait_for_node"), ["managers", "workers"]);
+
+    sandbox.write("fragments/boot/95-again.sh", "step again wait_for_node\n");
+    sandbox.run("render --all").succeeds();
+    assert_eq!(roles_with(&sandbox, "wait_for_node"), ["bastion", "managers", "workers"]);
 }
 
 #[test]
