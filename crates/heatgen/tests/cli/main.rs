@@ -7,6 +7,7 @@ mod boot_steps;
 mod bundle;
 mod cases;
 mod check;
+mod checkout;
 mod closed;
 mod cloud;
 #[cfg(unix)]

@@ -16,7 +16,7 @@ fn pages() -> Vec<(String, String)> {
 }
 
 /// The fenced blocks of a page, each with its language.
-fn blocks(page: &str) -> impl Iterator<Item = (&str, &str)> {
+pub(crate) fn blocks(page: &str) -> impl Iterator<Item = (&str, &str)> {
     page.split("\n```").skip(1).step_by(2).filter_map(|block| block.split_once('\n'))
 }
 
@@ -25,7 +25,7 @@ fn prose(page: &str) -> String {
 }
 
 /// The arguments of a line that runs heatgen.
-fn arguments(line: &str) -> Option<&str> {
+pub(crate) fn arguments(line: &str) -> Option<&str> {
     line.strip_prefix("heatgen ")?.split(['#', '>']).next()
 }
 
