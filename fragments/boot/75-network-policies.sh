@@ -15,8 +15,8 @@ metadata: {name: heatgen-routed-pods}
 spec: {policyName: heatgen-routed-pods, validationActions: [Deny]}
 END
   retry kubectl apply --filename "$WORK/refusal"
-  # It takes up to a second to come into force, and the manifests are next.
-  sleep 2
+  # It takes up to a second to come into force.
+  if is_set kubernetes.manifests; then sleep 2; fi
 }
 
 # At first boot:

@@ -244,6 +244,13 @@ resources:
       rules:
         - {remote_mode: remote_group_id}
 
+  pods_security_group:
+    type: OS::Neutron::SecurityGroup
+    properties:
+      description: Admits the pods, whom OVN does not count as members of a group.
+      rules:
+        - {remote_ip_prefix: {get_param: kubernetes_pod_cidr}}
+
   bastion_members:
     type: OS::Neutron::SecurityGroup
     properties:
@@ -359,7 +366,10 @@ resources:
           network: {get_attr: [control_network, control_network_id]}
           port_security_enabled: true
           fixed_ips: [{subnet: {get_attr: [control_network, control_subnet_id]}}]
-          security_groups: [{get_resource: managers_security_group}, {get_resource: cluster_security_group}]
+          security_groups:
+            - {get_resource: managers_security_group}
+            - {get_resource: cluster_security_group}
+            - {get_resource: pods_security_group}
           allowed_address_pairs:
             - ip_address: {get_param: kubernetes_pod_cidr}
             - ip_address: {get_attr: [api_port, fixed_ips, 0, ip_address]}
@@ -431,7 +441,7 @@ resources:
   # --- Role workers: The nodes for your pods ----------------------------------
   workers:
     type: OS::Heat::ResourceGroup
-    depends_on: [control_network, managers]
+    depends_on: [control_network]
     properties:
       count: {get_param: wrkr_size}
       removal_policies:
@@ -449,7 +459,10 @@ resources:
           user_data_update_policy: {get_param: user_data_update_policy}
           control_network: {get_attr: [control_network, control_network_id]}
           control_subnet_id: {get_attr: [control_network, control_subnet_id]}
-          security_groups: [{get_resource: workers_security_group}, {get_resource: cluster_security_group}]
+          security_groups:
+            - {get_resource: workers_security_group}
+            - {get_resource: cluster_security_group}
+            - {get_resource: pods_security_group}
           address_pairs:
             - ip_address: {get_param: kubernetes_pod_cidr}
           control_network_cidr: {get_param: control_network_cidr}
@@ -473,6 +486,21 @@ resources:
             kubernetes_installer: kubeadm
             api.address: {get_attr: [api_port, fixed_ips, 0, ip_address]}
             api.managers: {list_join: [",", {get_attr: [managers_control_ports, fixed_ips, 0, ip_address]}]}
+            api.voucher:
+              proof:
+                digest:
+                  - sha256
+                  - list_join:
+                      - " "
+                      - - {list_join: ['-', [workers, '#', {get_param: "OS::stack_name"}]]}
+                        - {get_param: [wrkr_metadata, labels]}
+                        - {get_attr: [manager_secret, value]}
+              claim:
+                list_join:
+                  - " "
+                  - - {list_join: ['-', [workers, '#', {get_param: "OS::stack_name"}]]}
+                    - {get_param: [wrkr_metadata, labels]}
+              name: {list_join: ['-', [workers, "%index%", {get_param: "OS::stack_name"}]]}
           report_config: {get_resource: boot_report}
 
 outputs:

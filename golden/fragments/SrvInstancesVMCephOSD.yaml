@@ -466,6 +466,7 @@ conditions:
   calls_create_token: {contains: [create_token, {get_param: functions_override}]}
   needs_installer_tokens: {or: [node_type_is_ucp, calls_create_token]}
   needs_join_service: {or: [node_type_is_ucp, may_call_any_step]}
+  needs_network_policies: {and: [installs_kubeadm, node_type_is_ucp, kubernetes_cni_is_routed]}
   has_kubernetes_manifests: {not: {contains: [{get_param: kubernetes.manifests}, ["", 0, false, []]]}}
   needs_apply_manifests: {and: [node_type_is_ucp, has_kubernetes_manifests]}
   has_role_taints: {not: {contains: [{get_param: role.taints}, ["", 0, false, []]]}}
@@ -608,6 +609,7 @@ resources:
               str_replace:
                 template: {get_file: ../scripts/instance_boot.sh}
                 params:
+                  "#@bridges@": {get_file: ../scripts/module-bridges.sh}
                   "#@signal_login@": {if: [boot_signal_is_heat_signal, {get_file: ../scripts/module-signal-login.sh}, ""]}
                   "#@trust_store@": {if: [has_boot_ca_certificates, {get_file: ../scripts/module-trust-store.sh}, ""]}
                   "#@http_proxy@": {if: [has_proxy_url, {get_file: ../scripts/module-http-proxy.sh}, ""]}
@@ -627,6 +629,7 @@ resources:
                   "#@mke@": {if: [needs_mke, {get_file: ../scripts/module-mke.sh}, ""]}
                   "#@mke_join@": {if: [needs_mke_join, {get_file: ../scripts/module-mke-join.sh}, ""]}
                   "#@k0s@": {if: [needs_k0s, {get_file: ../scripts/module-k0s.sh}, ""]}
+                  "#@closed_node@": {if: [in_cluster, {get_file: ../scripts/module-closed-node.sh}, ""]}
                   "#@kubeadm_runtime@": {if: [installs_kubeadm, {get_file: ../scripts/module-kubeadm-runtime.sh}, ""]}
                   "#@kubeadm_node@": {if: [installs_kubeadm, {get_file: ../scripts/module-kubeadm-node.sh}, ""]}
                   "#@routed_pods@": {if: [needs_routed_pods, {get_file: ../scripts/module-routed-pods.sh}, ""]}
@@ -637,6 +640,7 @@ resources:
                   "#@kubectl@": {if: [needs_kubectl, {get_file: ../scripts/module-kubectl.sh}, ""]}
                   "#@installer_tokens@": {if: [needs_installer_tokens, {get_file: ../scripts/module-installer-tokens.sh}, ""]}
                   "#@join_service@": {if: [needs_join_service, {get_file: ../scripts/module-join-service.sh}, ""]}
+                  "#@network_policies@": {if: [needs_network_policies, {get_file: ../scripts/module-network-policies.sh}, ""]}
                   "#@apply_manifests@": {if: [needs_apply_manifests, {get_file: ../scripts/module-apply-manifests.sh}, ""]}
                   "#@mke_taints@": {if: [needs_mke_taints, {get_file: ../scripts/module-mke-taints.sh}, ""]}
                   "#@labels@": {if: [needs_labels, {get_file: ../scripts/module-labels.sh}, ""]}

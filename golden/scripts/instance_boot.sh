@@ -99,7 +99,15 @@ attempt() {
 }
 
 retry() { attempt 10 "$@" || fail "$1 failed 10 times"; }
-wait_until() { attempt 1400 "$@" || fail "gave up waiting for $1"; }
+
+wait_until() {
+	local tries=0
+	until "$@"; do
+		((tries++ % 30)) || log "waiting for $1"
+		((tries < 9000)) || fail "gave up waiting for $1"
+		sleep $((tries < 240 ? 1 + tries / 60 : 5))
+	done
+}
 EOF
 
 heatgen_keep 03-steps.sh <<'EOF'
@@ -179,41 +187,8 @@ on_every_boot() {
 	add_service "$1" "$1" Type=oneshot RemainAfterExit=yes
 }
 EOF
+#@bridges@
 
-heatgen_keep write_netplan.py <<'EOF'
-import glob
-import json
-import os
-import sys
-from pathlib import Path
-
-import yaml
-
-nic = json.loads(sys.argv[1])
-name, bridge, address = sys.argv[2:]
-mac = Path("/sys/class/net", name, "address").read_text().strip()
-mtu = int(nic.get("mtu") or Path("/sys/class/net", name, "mtu").read_text())
-os.umask(0o077)
-for path in map(Path, glob.glob("/etc/netplan/*cloud-init.yaml")):
-	plan = yaml.safe_load(path.read_text())
-	plan["network"].get("ethernets", {}).pop(name, None)
-	path.write_text(yaml.safe_dump(plan))
-
-link = {"match": {"macaddress": mac}, "set-name": name, "mtu": mtu}
-plan = {"version": 2, "ethernets": {name: link}}
-if bridge:
-	link = {"interfaces": [name], "macaddress": mac, "mtu": mtu}
-	plan["bridges"] = {bridge: link}
-link["accept-ra"] = False
-link["addresses"] = [address or nic["address"] + "/" + nic["cidr"].split("/")[1]]
-link["addresses"] += nic.get("ipv6", [])
-routes = [it for it in nic.get("host_routes") or [] if not it["destination"].endswith("/0")]
-if routes and not address:
-	link["routes"] = [{"to": it["destination"], "via": it["nexthop"]} for it in routes]
-if nic.get("dns"):
-	link["nameservers"] = {"addresses": nic["dns"]}
-Path(f"/etc/netplan/60-heatgen-{nic['network']}.yaml").write_text(yaml.safe_dump({"network": plan}))
-EOF
 heatgen_keep 06-links.sh <<'EOF'
 has_link() { [[ -n $1 && -e /sys/class/net/$1 ]]; }
 link_with() { ip -o -4 address show to "$1/32" | awk 'NR == 1 { print $2 }'; }
@@ -234,28 +209,6 @@ find_nic() {
 	fi
 	[[ $name ]] || fail "no NIC for network $(value "nic.$1.network") (MAC ${mac:-unknown})"
 	echo "$name"
-}
-
-write_netplan() {
-	local name
-	name=$(find_nic "$1")
-	python3 /opt/heatgen/write_netplan.py "$(value "nic.$1")" "$name" "${2-}" "${3-}"
-	ip -4 address flush dev "$name"
-}
-
-bridge_nic() {
-	write_netplan "$1" "$2"
-	netplan apply
-	retry holds_address "$2" "$(value "nic.$1.address")"
-}
-
-plug_veth() {
-	local mtu
-	retry has_link "$1"
-	mtu=$(<"/sys/class/net/$1/mtu")
-	has_link "$2" || ip link add name "$2" type veth peer name "$3"
-	ip link set dev "$2" mtu "$mtu" master "$1" up
-	ip link set dev "$3" mtu "$mtu" up
 }
 EOF
 
@@ -286,11 +239,15 @@ make_join_keys() {
 }
 
 call_first_node() {
-	local keys
+	local keys node
 	keys=/etc/heatgen/$(join_role)
-	curl -fsS --noproxy '*' --max-time 120 --data-binary @<(value metadata) -o "$WORK/answer" \
-		--cacert "$keys/ca.pem" --cert "$keys/cert.pem" --key "$keys/key.pem" \
-		--url "https://$(first_node):$(join_port "$(join_role)")/$1"
+	node=$(first_node)
+	jq '.metadata + {voucher: ."api.voucher"}' /etc/heatgen/values.json |
+		curl -fsS --noproxy '*' --max-time 120 --data-binary @- -o "$WORK/answer" \
+			--cacert "$keys/ca.pem" --cert "$keys/cert.pem" --key "$keys/key.pem" \
+			--url "https://$node:$(join_port "$(join_role)")/$1" && return
+	echo "$node" >>"$WORK/unhelpful"
+	return 1
 }
 
 answer_from_first_node() {
@@ -364,6 +321,7 @@ step packages install_required_packages
 #@mke@
 #@mke_join@
 #@k0s@
+#@closed_node@
 #@kubeadm_runtime@
 #@kubeadm_node@
 #@routed_pods@
@@ -374,6 +332,7 @@ step packages install_required_packages
 #@kubectl@
 #@installer_tokens@
 #@join_service@
+#@network_policies@
 #@apply_manifests@
 #@mke_taints@
 #@labels@

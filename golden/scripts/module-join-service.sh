@@ -57,6 +57,7 @@ heatgen_keep 74-join-service.sh <<'EOF'
 start_join_service() {
 	local role
 	for role in manager worker; do
+		[[ ! -e /etc/systemd/system/heatgen-join-$role.service ]] || continue
 		make_join_keys "$role"
 		add_service "join-$role" "serve_joins $role" Restart=always RestartSec=5
 		systemctl start "heatgen-join-$role.service"
@@ -73,13 +74,19 @@ answer() {
 	case $1/$2 in
 		*/version) if installer_is k0s; then k0s version; else kubeadm version -o short; fi ;;
 		worker/token) create_token worker "$3" ;;
-		manager/token) if take_turn "$3"; then create_token manager "$3"; fi ;;
+		manager/token) if patiently take_turn "$3"; then create_token manager "$3"; fi ;;
+		manager/leave) dismiss_manager "$3" && rm -f "/run/heatgen-turn.$3" ;;
 		manager/kubeconfig) cat /etc/kubernetes/admin.conf ;;
 		*/ready) ready_node "$3" ;;
 		*/label) label_node "$3" "$1" ;;
 		*/taint/*) taint_node "$3" "${2#taint/}" ;;
 		*) fail "a $1 may not ask for $2" ;;
 	esac
+}
+
+patiently() {
+	for _ in {1..5}; do "$@" && return || sleep 1; done
+	return 1
 }
 
 take_turn() (
@@ -109,10 +116,8 @@ ready_node() {
 
 label_node() {
 	local node patch
-	patch=$(jq -c '{metadata: {labels, annotations} | map_values(. // {} | map_values(tostring))}')
-	if [[ ${2-} == worker && $patch == *node-role.kubernetes.io/control-plane* ]] && is_set api.address; then
-		fail "a worker may not label itself as a manager"
-	fi
+	patch=$(if [[ ${2-} == worker ]] && is_set api.address; then check_voucher; else cat; fi |
+		jq -c '{metadata: {labels, annotations} | map_values(. // {} | map_values(tostring))}')
 	node=$(ready_node "$1")
 	[[ $node ]] || return 0
 	admin_kubectl patch node "$node" --type merge --patch "$patch"

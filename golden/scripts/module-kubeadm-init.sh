@@ -12,6 +12,7 @@ install_addons() (
 )
 
 write_kubeadm_config() {
+	is_set single_node || spread_dns
 	{
 		kubeadm_node InitConfiguration |
 			jq --arg address "$(value nic.control.address)" '.localAPIEndpoint.advertiseAddress = $address'
@@ -20,6 +21,13 @@ write_kubeadm_config() {
 		lines --- 'apiVersion: kubelet.config.k8s.io/v1beta1' 'kind: KubeletConfiguration' \
 			'failSwapOn: false'
 	} | write_file /etc/heatgen/kubeadm.yaml 600
+}
+
+spread_dns() {
+	write_file /etc/kubernetes/patches/corednsdeployment0heatgen+merge.yaml <<END
+spec: {template: {spec: {affinity: {podAntiAffinity: {requiredDuringSchedulingIgnoredDuringExecution:
+	[{labelSelector: {matchLabels: {k8s-app: kube-dns}}, topologyKey: kubernetes.io/hostname}]}}}}}
+END
 }
 
 kubeadm_cluster() {
@@ -49,4 +57,7 @@ kubeadm_invitation() {
 		| if $key != "" then .controlPlane.certificateKey = $key else . end'
 }
 EOF
-if installer_is kubeadm && founds_cluster; then step kubeadm_init kubeadm_init; fi
+if installer_is kubeadm && founds_cluster; then
+	if is_set api.address; then step join_service start_join_service; fi
+	step kubeadm_init kubeadm_init
+fi

@@ -4,6 +4,8 @@ install_kubeadm() {
 	local version
 	[[ -e /sys/fs/cgroup/cgroup.controllers ]] ||
 		fail "kubeadm needs cgroup v2: use Ubuntu 22.04, Debian 12 or later"
+	retry apt_install conntrack containerd containernetworking-plugins
+	if is_set api.address; then await_cluster; fi
 	if founds_cluster; then version=v$(value kubernetes.version); else version=$(ask version); fi
 	[[ $version =~ ^v[0-9]+\.[0-9]+\.[0-9]+$ ]] || fail "the version is not of the form v1.34.3"
 	install_checked kubeadm "$version"
@@ -41,7 +43,6 @@ install_containerd() {
 	modprobe br_netfilter
 	lines net.ipv4.ip_forward=1 | write_file /etc/sysctl.d/99-heatgen-pods.conf
 	sysctl -qp /etc/sysctl.d/99-heatgen-pods.conf
-	retry apt_install conntrack containerd containernetworking-plugins
 	install -D -t /opt/cni/bin /usr/lib/cni/{bridge,host-local,loopback,portmap}
 	pause=$(kubeadm config images list --kubernetes-version "$1" \
 		--image-repository "$(value kubernetes.image_repository)" | grep /pause:)

@@ -13,7 +13,7 @@ download_bundles() {
 		ask kubeconfig >"$WORK/kubeconfig"
 	fi
 	write_file /etc/kubernetes/admin.conf 600 <"$WORK/kubeconfig"
-	write_file /root/.kube/config 600 <"$WORK/kubeconfig"
+	mkdir -p /root/.kube && ln -sf /etc/kubernetes/admin.conf /root/.kube/config
 }
 
 k0s_kubeconfig() { k0s kubeconfig admin >"$WORK/kubeconfig"; }

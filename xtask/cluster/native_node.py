@@ -53,9 +53,9 @@ class NativeNodes:
         return replace(plain, tree=built / "tree")
 
     def machine(self, name: str, image: SystemImage, drive: Path, console: Path) -> "NativeNode":
-        # In memory, since a disk takes many times as long to fill and to empty.
-        root = self._scratch.from_outside(self._scratch.memory / name)
-        run("cp", "--archive", image.tree, root)
+        disk = self._scratch.memory / name
+        run(*self._scratch.enter, RECIPE / "make-disk", image.tree, disk)
+        root = self._scratch.from_outside(disk / "root")
         # Where cloud-init looks if no block device has the config drive.
         shutil.copytree(drive, root / "var/lib/cloud/seed/config_drive")
         give_to_node(root / "var/lib/cloud")
@@ -95,7 +95,9 @@ class NativeNode:
 
     def discard(self) -> None:
         self.power_off()
-        run("rm", "-rf", self.scratch.from_outside(self.scratch.memory / self.name))
+        disk = self.scratch.memory / self.name
+        run(*self.scratch.enter, "umount", "--recursive", "--lazy", disk / "root")
+        run(*self.scratch.enter, "rm", "-rf", disk)
 
     def _add_nic(self, nic: Nic, inside: int) -> None:
         name = f"ens{FIRST_NIC_SLOT + self._nics}"
@@ -114,7 +116,7 @@ class NativeNode:
             *("unshare", "--mount", "--pid", "--uts", "--ipc", "--cgroup", "--fork"),
             # As text, since the node's root may have no way to the checkout.
             *("bash", "-c", "echo; exec >&2\n" + (RECIPE / "power-on").read_text(), "power-on"),
-            *(str(self.scratch.memory / self.name), os.ttyname(terminal)),
+            *(str(self.scratch.memory / self.name / "root"), os.ttyname(terminal)),
         ]
         process = subprocess.Popen(
             command,

@@ -18,7 +18,11 @@ PROFILE = "mstr3-wrkr3"
 
 def seconds_until_ready(heatgen: str, work: Path) -> float:
     os.environ["HEATGEN"] = heatgen
-    with scratch_project() as project, new_stack("timed") as stack, new_bed(stack, work) as bed:
+    with (
+        scratch_project() as project,
+        new_stack("timed") as stack,
+        new_bed(stack, work, walled=False) as bed,
+    ):
         admin = Admin(project, bed)
         admin.choose(PROFILE)
         admin.render()

@@ -9,7 +9,7 @@ use clap::Parser;
 #[derive(Parser)]
 #[command(bin_name = "cargo xtask")]
 enum Chore {
-    /// Refresh golden/, the schemas, the man page and the reference page of keys
+    /// Refresh the golden trees, the schemas, the man page and the reference page of keys
     Golden,
     /// Run rustfmt, clippy, shellcheck, ruff, mypy and actionlint
     Lint(chores::lint::Args),

@@ -99,7 +99,15 @@ attempt() {
 }
 
 retry() { attempt 10 "$@" || fail "$1 failed 10 times"; }
-wait_until() { attempt 1400 "$@" || fail "gave up waiting for $1"; }
+
+wait_until() {
+	local tries=0
+	until "$@"; do
+		((tries++ % 30)) || log "waiting for $1"
+		((tries < 9000)) || fail "gave up waiting for $1"
+		sleep $((tries < 240 ? 1 + tries / 60 : 5))
+	done
+}
 EOF
 
 heatgen_keep 03-steps.sh <<'EOF'
@@ -184,10 +192,14 @@ heatgen_keep 06-equal-managers.sh <<'EOF'
 founds_cluster() { [[ ${FOUNDS_CLUSTER-} ]]; }
 manages_cluster() { node_is master; }
 
+managers_in_order() {
+	touch "$WORK/unhelpful"
+	value api.managers | tr , '\n' | awk 1 - "$WORK/unhelpful" | tac | awk '!seen[$0]++' | tac
+}
+
 find_manager() {
-	local addresses address
-	IFS=, read -ra addresses <<<"$(value api.managers)"
-	for address in "${addresses[@]}"; do
+	local address
+	for address in $(managers_in_order); do
 		[[ $address != "$(value nic.control.address)" ]] || continue
 		if timeout 10 bash -c ": </dev/tcp/$address/$(join_port "$(join_role)")" 2>/dev/null; then
 			echo "$address"
@@ -197,43 +209,10 @@ find_manager() {
 	return 1
 }
 
+await_cluster() { founds_cluster || wait_until find_manager >/dev/null; }
 first_node() { find_manager || value nic.control.address; }
 EOF
 
-heatgen_keep write_netplan.py <<'EOF'
-import glob
-import json
-import os
-import sys
-from pathlib import Path
-
-import yaml
-
-nic = json.loads(sys.argv[1])
-name, bridge, address = sys.argv[2:]
-mac = Path("/sys/class/net", name, "address").read_text().strip()
-mtu = int(nic.get("mtu") or Path("/sys/class/net", name, "mtu").read_text())
-os.umask(0o077)
-for path in map(Path, glob.glob("/etc/netplan/*cloud-init.yaml")):
-	plan = yaml.safe_load(path.read_text())
-	plan["network"].get("ethernets", {}).pop(name, None)
-	path.write_text(yaml.safe_dump(plan))
-
-link = {"match": {"macaddress": mac}, "set-name": name, "mtu": mtu}
-plan = {"version": 2, "ethernets": {name: link}}
-if bridge:
-	link = {"interfaces": [name], "macaddress": mac, "mtu": mtu}
-	plan["bridges"] = {bridge: link}
-link["accept-ra"] = False
-link["addresses"] = [address or nic["address"] + "/" + nic["cidr"].split("/")[1]]
-link["addresses"] += nic.get("ipv6", [])
-routes = [it for it in nic.get("host_routes") or [] if not it["destination"].endswith("/0")]
-if routes and not address:
-	link["routes"] = [{"to": it["destination"], "via": it["nexthop"]} for it in routes]
-if nic.get("dns"):
-	link["nameservers"] = {"addresses": nic["dns"]}
-Path(f"/etc/netplan/60-heatgen-{nic['network']}.yaml").write_text(yaml.safe_dump({"network": plan}))
-EOF
 heatgen_keep 06-links.sh <<'EOF'
 has_link() { [[ -n $1 && -e /sys/class/net/$1 ]]; }
 link_with() { ip -o -4 address show to "$1/32" | awk 'NR == 1 { print $2 }'; }
@@ -254,28 +233,6 @@ find_nic() {
 	fi
 	[[ $name ]] || fail "no NIC for network $(value "nic.$1.network") (MAC ${mac:-unknown})"
 	echo "$name"
-}
-
-write_netplan() {
-	local name
-	name=$(find_nic "$1")
-	python3 /opt/heatgen/write_netplan.py "$(value "nic.$1")" "$name" "${2-}" "${3-}"
-	ip -4 address flush dev "$name"
-}
-
-bridge_nic() {
-	write_netplan "$1" "$2"
-	netplan apply
-	retry holds_address "$2" "$(value "nic.$1.address")"
-}
-
-plug_veth() {
-	local mtu
-	retry has_link "$1"
-	mtu=$(<"/sys/class/net/$1/mtu")
-	has_link "$2" || ip link add name "$2" type veth peer name "$3"
-	ip link set dev "$2" mtu "$mtu" master "$1" up
-	ip link set dev "$3" mtu "$mtu" up
 }
 EOF
 
@@ -300,11 +257,15 @@ make_join_keys() {
 }
 
 call_first_node() {
-	local keys
+	local keys node
 	keys=/etc/heatgen/$(join_role)
-	curl -fsS --noproxy '*' --max-time 120 --data-binary @<(value metadata) -o "$WORK/answer" \
-		--cacert "$keys/ca.pem" --cert "$keys/cert.pem" --key "$keys/key.pem" \
-		--url "https://$(first_node):$(join_port "$(join_role)")/$1"
+	node=$(first_node)
+	jq '.metadata + {voucher: ."api.voucher"}' /etc/heatgen/values.json |
+		curl -fsS --noproxy '*' --max-time 120 --data-binary @- -o "$WORK/answer" \
+			--cacert "$keys/ca.pem" --cert "$keys/cert.pem" --key "$keys/key.pem" \
+			--url "https://$node:$(join_port "$(join_role)")/$1" && return
+	echo "$node" >>"$WORK/unhelpful"
+	return 1
 }
 
 answer_from_first_node() {
@@ -440,6 +401,7 @@ decide_on_founding() {
 			fail "none of the cluster's other managers answers, and this one will not found a second"
 	elif [[ $(value api.managers), == "$(value nic.control.address),"* ]]; then
 		FOUNDS_CLUSTER=yes
+		touch /etc/heatgen/founding
 	fi
 }
 
@@ -487,30 +449,24 @@ step packages install_required_packages
 
 heatgen_keep 59-closed-node.sh <<'EOF'
 close_metadata() {
-	drop_metadata iptables PREROUTING 169.254.169.254
-	if manages_cluster; then
-		drop_metadata iptables OUTPUT 169.254.169.254
-		drop_metadata ip6tables OUTPUT fe80::a9fe:a9fe
-	fi
+	drop_metadata iptables 169.254.169.254
+	[[ ! -e /proc/net/if_inet6 ]] || drop_metadata ip6tables fe80::a9fe:a9fe
 }
 
 drop_metadata() {
-	local rule=("$2" -d "$3" -p tcp --dport 80 -j DROP)
-	"$1" -w -t raw -C "${rule[@]}" 2>/dev/null || "$1" -w -t raw -A "${rule[@]}"
+	local rule=(POSTROUTING -d "$2" -p tcp --dport 80 -m physdev ! --physdev-is-bridged -j DROP)
+	"$1" -w -t mangle -C "${rule[@]}" 2>/dev/null || "$1" -w -t mangle -I "${rule[@]}"
 }
-
-await_cluster() { founds_cluster || wait_until find_manager >/dev/null; }
 EOF
-if in_cluster && is_set api.address; then
-	step metadata 'on_every_boot close_metadata'
-	step cluster await_cluster
-fi
+if in_cluster; then step metadata 'on_every_boot close_metadata'; fi
 
 heatgen_keep 60-kubeadm-runtime.sh <<'EOF'
 install_kubeadm() {
 	local version
 	[[ -e /sys/fs/cgroup/cgroup.controllers ]] ||
 		fail "kubeadm needs cgroup v2: use Ubuntu 22.04, Debian 12 or later"
+	retry apt_install conntrack containerd containernetworking-plugins
+	if is_set api.address; then await_cluster; fi
 	if founds_cluster; then version=v$(value kubernetes.version); else version=$(ask version); fi
 	[[ $version =~ ^v[0-9]+\.[0-9]+\.[0-9]+$ ]] || fail "the version is not of the form v1.34.3"
 	install_checked kubeadm "$version"
@@ -548,7 +504,6 @@ install_containerd() {
 	modprobe br_netfilter
 	lines net.ipv4.ip_forward=1 | write_file /etc/sysctl.d/99-heatgen-pods.conf
 	sysctl -qp /etc/sysctl.d/99-heatgen-pods.conf
-	retry apt_install conntrack containerd containernetworking-plugins
 	install -D -t /opt/cni/bin /usr/lib/cni/{bridge,host-local,loopback,portmap}
 	pause=$(kubeadm config images list --kubernetes-version "$1" \
 		--image-repository "$(value kubernetes.image_repository)" | grep /pause:)
@@ -639,6 +594,7 @@ hold_virtual_ip() {
 	local address nic
 	address=$(checked api.address '[0-9.]+')
 	nic=$(find_nic control)
+	retry apt_install keepalived
 	write_file /etc/keepalived/keepalived.conf <<END
 global_defs {
 	enable_script_security
@@ -646,9 +602,9 @@ global_defs {
 }
 vrrp_script api_is_ready {
 	script "/usr/bin/curl -fsk -o /dev/null https://127.0.0.1:6443/readyz"
-	interval 5
-	timeout 5
-	fall 2
+	interval 1
+	timeout 3
+	fall 3
 	weight 50
 	init_fail
 }
@@ -664,8 +620,8 @@ vrrp_instance api {
 	}
 }
 END
-	retry apt_install keepalived
-	systemctl enable --now keepalived
+	systemctl enable keepalived
+	if founds_cluster; then systemctl start keepalived; fi
 }
 EOF
 if manages_cluster && [[ $(value api.endpoint) == vip ]]; then step virtual_ip hold_virtual_ip; fi
@@ -683,6 +639,7 @@ install_addons() (
 )
 
 write_kubeadm_config() {
+	is_set single_node || spread_dns
 	{
 		kubeadm_node InitConfiguration |
 			jq --arg address "$(value nic.control.address)" '.localAPIEndpoint.advertiseAddress = $address'
@@ -691,6 +648,13 @@ write_kubeadm_config() {
 		lines --- 'apiVersion: kubelet.config.k8s.io/v1beta1' 'kind: KubeletConfiguration' \
 			'failSwapOn: false'
 	} | write_file /etc/heatgen/kubeadm.yaml 600
+}
+
+spread_dns() {
+	write_file /etc/kubernetes/patches/corednsdeployment0heatgen+merge.yaml <<END
+spec: {template: {spec: {affinity: {podAntiAffinity: {requiredDuringSchedulingIgnoredDuringExecution:
+	[{labelSelector: {matchLabels: {k8s-app: kube-dns}}, topologyKey: kubernetes.io/hostname}]}}}}}
+END
 }
 
 kubeadm_cluster() {
@@ -720,23 +684,40 @@ kubeadm_invitation() {
 		| if $key != "" then .controlPlane.certificateKey = $key else . end'
 }
 EOF
-if installer_is kubeadm && founds_cluster; then step kubeadm_init kubeadm_init; fi
+if installer_is kubeadm && founds_cluster; then
+	if is_set api.address; then step join_service start_join_service; fi
+	step kubeadm_init kubeadm_init
+fi
 
 heatgen_keep 66-kubeadm-join.sh <<'EOF'
 kubeadm_join() {
-	{ kubeadm_node JoinConfiguration && ask token; } |
-		jq -s --arg address "$(value nic.control.address)" \
-			'add | (.controlPlane | objects).localAPIEndpoint.advertiseAddress = $address' >"$WORK/join" &&
-		run_kubeadm join --config "$WORK/join"
+	ask token >"$WORK/invitation" || return
+	[[ $(ask version) == "$(kubeadm version -o short)" ]] || install_kubeadm
+	jq -r .kubeconfig "$WORK/invitation" >"$WORK/kubelet.conf"
+	{ kubeadm_node JoinConfiguration && cat "$WORK/invitation"; } |
+		jq -s --arg address "$(value nic.control.address)" --arg file "$WORK/kubelet.conf" '.[0] * .[1]
+			| (.controlPlane | objects).localAPIEndpoint.advertiseAddress = $address
+			| .discovery //= {file: {kubeConfigPath: $file}} | del(.kubeconfig)
+		' >"$WORK/join" && run_kubeadm join --config "$WORK/join"
 }
 EOF
 if installer_is kubeadm && node_is worker; then step kubeadm_join kubeadm_join; fi
 
 heatgen_keep 67-kubeadm-manager.sh <<'EOF'
-join_as_manager() { attempt 3 join_afresh; }
+join_as_manager() {
+	retry kubeadm config images pull --kubernetes-version "$(kubeadm version -o short)" \
+		--image-repository "$(value kubernetes.image_repository)"
+	trap 'attempt 6 call_first_node leave || log "cannot leave etcd"; signal_failure' EXIT
+	attempt 3 join_afresh
+	if [[ $(value api.endpoint) == vip ]]; then systemctl start keepalived; fi
+}
 
 join_afresh() (
-	if [[ -s $WORK/reason ]]; then rm "$WORK/reason" && kubeadm reset --force; fi
+	if [[ -s $WORK/reason ]]; then
+		attempt 8 call_first_node leave &&
+			kubeadm reset --force --skip-phases remove-etcd-member &&
+			rm -rf /var/lib/etcd/member "$WORK/reason" || return
+	fi
 	kubeadm_join
 )
 EOF
@@ -775,24 +756,70 @@ fi
 
 heatgen_keep 73-serving-manager.sh <<'EOF'
 become_equal() {
-	write_file /root/.kube/config 600 </etc/kubernetes/admin.conf
+	mkdir -p /root/.kube && ln -sf /etc/kubernetes/admin.conf /root/.kube/config
 	write_kubeadm_config
 }
 
 create_token() {
-	kubectl get nodes --output json |
-		jq -r --arg address "$2" '.items[]
-			| select(any(.status.addresses[]?; .address == $address)).metadata.name' |
-		xargs -r kubectl delete node >&2
-	[[ $1 != manager ]] || leave_etcd "$2"
-	kubeadm_invitation "$1"
+	if [[ $1 == manager ]]; then
+		patiently founder_is_done || return 0
+		remove_members .isLearner
+		dismiss_manager "$2"
+		kubeadm_invitation manager
+	elif founder_is_done && cannot_be_founded_again; then
+		invite_worker "$2"
+	else
+		sleep 3
+	fi
 }
 
-leave_etcd() {
-	local member
-	member=$(call_etcd list '{}' |
-		jq -r --arg url "https://$1:2380" '.members[] | select(any(.peerURLs[]; . == $url)).ID')
-	[[ -z $member ]] || call_etcd remove "{\"ID\": \"$member\"}" >/dev/null
+founder_is_done() { [[ ! -e /etc/heatgen/founding ]]; }
+
+cannot_be_founded_again() {
+	find_manager >/dev/null || { read_founding_record && grep -q deploy_server_id "$WORK/founded"; }
+}
+
+invite_worker() {
+	local name
+	name=$(check_voucher | jq -r .name)
+	forget_node "$1"
+	! kubectl wait "node/$name" --for condition=Ready --timeout 0 &>/dev/null ||
+		fail "the node $name runs at another address"
+	kubeadm kubeconfig user --config /etc/heatgen/kubeadm.yaml --validity-period 1h \
+		--org system:nodes --client-name "system:node:$name" |
+		jq -Rs --arg name "$name" '{kubeconfig: ., nodeRegistration: {$name}}'
+}
+
+check_voucher() {
+	local said proof
+	said=$(cat)
+	proof=$({ jq -nj input.voucher.claim <<<"$said" && printf ' %s' "$(value manager_secret)"; } | sha256sum)
+	jq -ne --arg proof "${proof%% *}" 'input | .voucher as {$name, $claim}
+		| ($claim | capture("(?<name>\\S+) (?<labels>.*)")) as $stack
+		| select(.voucher.proof == $proof and ($stack.name | IN($name, ($name | sub("-\\d+-"; "-#-")))))
+		| {annotations, labels: ($stack.labels | fromjson? // {}),
+			name: ($name | ascii_downcase | gsub("\\W|_"; "-")[:63] | sub("-+$"; ""))}' <<<"$said" ||
+		fail "the stack does not vouch for this worker"
+}
+
+dismiss_manager() {
+	leave_etcd "$1"
+	forget_node "$1"
+}
+
+forget_node() {
+	kubectl get nodes --output json |
+		jq -r --arg address "$1" '.items[]
+			| select(any(.status.addresses[]?; .address == $address)).metadata.name' |
+		xargs -r kubectl delete node >&2
+}
+
+leave_etcd() { remove_members ".peerURLs == [\"https://$1:2380\"]"; }
+
+remove_members() {
+	local members member
+	members=$(call_etcd list '{}' | jq -r ".members[] | select($1).ID")
+	for member in $members; do call_etcd remove "{\"ID\": \"$member\"}" >/dev/null; done
 }
 
 call_etcd() {
@@ -861,6 +888,7 @@ heatgen_keep 74-join-service.sh <<'EOF'
 start_join_service() {
 	local role
 	for role in manager worker; do
+		[[ ! -e /etc/systemd/system/heatgen-join-$role.service ]] || continue
 		make_join_keys "$role"
 		add_service "join-$role" "serve_joins $role" Restart=always RestartSec=5
 		systemctl start "heatgen-join-$role.service"
@@ -877,13 +905,19 @@ answer() {
 	case $1/$2 in
 		*/version) if installer_is k0s; then k0s version; else kubeadm version -o short; fi ;;
 		worker/token) create_token worker "$3" ;;
-		manager/token) if take_turn "$3"; then create_token manager "$3"; fi ;;
+		manager/token) if patiently take_turn "$3"; then create_token manager "$3"; fi ;;
+		manager/leave) dismiss_manager "$3" && rm -f "/run/heatgen-turn.$3" ;;
 		manager/kubeconfig) cat /etc/kubernetes/admin.conf ;;
 		*/ready) ready_node "$3" ;;
 		*/label) label_node "$3" "$1" ;;
 		*/taint/*) taint_node "$3" "${2#taint/}" ;;
 		*) fail "a $1 may not ask for $2" ;;
 	esac
+}
+
+patiently() {
+	for _ in {1..5}; do "$@" && return || sleep 1; done
+	return 1
 }
 
 take_turn() (
@@ -913,10 +947,8 @@ ready_node() {
 
 label_node() {
 	local node patch
-	patch=$(jq -c '{metadata: {labels, annotations} | map_values(. // {} | map_values(tostring))}')
-	if [[ ${2-} == worker && $patch == *node-role.kubernetes.io/control-plane* ]] && is_set api.address; then
-		fail "a worker may not label itself as a manager"
-	fi
+	patch=$(if [[ ${2-} == worker ]] && is_set api.address; then check_voucher; else cat; fi |
+		jq -c '{metadata: {labels, annotations} | map_values(. // {} | map_values(tostring))}')
 	node=$(ready_node "$1")
 	[[ $node ]] || return 0
 	admin_kubectl patch node "$node" --type merge --patch "$patch"
@@ -934,6 +966,30 @@ taint_node() {
 EOF
 if founds_cluster || { manages_cluster && is_set api.address; }; then
 	step join_service start_join_service
+fi
+
+heatgen_keep 75-network-policies.sh <<'EOF'
+refuse_network_policies() {
+	write_file "$WORK/refusal" <<END
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicy
+metadata: {name: heatgen-routed-pods}
+spec: {matchConstraints: {resourceRules: [{apiGroups: [networking.k8s.io], apiVersions: ["*"],
+	operations: [CREATE], resources: [networkpolicies]}]},
+	validations: [{expression: "false", message: "cni: routed enforces no NetworkPolicy. Use cni: none
+	with Calico or Cilium; or add an enforcer, and delete this ValidatingAdmissionPolicyBinding."}]}
+---
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicyBinding
+metadata: {name: heatgen-routed-pods}
+spec: {policyName: heatgen-routed-pods, validationActions: [Deny]}
+END
+	retry kubectl apply --filename "$WORK/refusal"
+	if is_set kubernetes.manifests; then sleep 2; fi
+}
+EOF
+if installer_is kubeadm && founds_cluster && [[ $(value kubernetes.cni) == routed ]]; then
+	step network_policies refuse_network_policies
 fi
 
 heatgen_keep 76-apply-manifests.sh <<'EOF'
@@ -962,6 +1018,11 @@ wait_for_node() { ask ready; }
 set_node_labels() { ask label; }
 EOF
 if in_cluster; then step labels wait_for_node set_node_labels; fi
+
+heatgen_keep 98-founded.sh <<'EOF'
+open_cluster() { rm -f /etc/heatgen/founding; }
+EOF
+if is_set api.address && founds_cluster; then step founded open_cluster; fi
 
 heatgen_keep 99-main.sh <<'EOF'
 watch_clock() {

@@ -99,7 +99,15 @@ attempt() {
 }
 
 retry() { attempt 10 "$@" || fail "$1 failed 10 times"; }
-wait_until() { attempt 1400 "$@" || fail "gave up waiting for $1"; }
+
+wait_until() {
+	local tries=0
+	until "$@"; do
+		((tries++ % 30)) || log "waiting for $1"
+		((tries < 9000)) || fail "gave up waiting for $1"
+		sleep $((tries < 240 ? 1 + tries / 60 : 5))
+	done
+}
 EOF
 
 heatgen_keep 03-steps.sh <<'EOF'
@@ -184,10 +192,14 @@ heatgen_keep 06-equal-managers.sh <<'EOF'
 founds_cluster() { [[ ${FOUNDS_CLUSTER-} ]]; }
 manages_cluster() { node_is master; }
 
+managers_in_order() {
+	touch "$WORK/unhelpful"
+	value api.managers | tr , '\n' | awk 1 - "$WORK/unhelpful" | tac | awk '!seen[$0]++' | tac
+}
+
 find_manager() {
-	local addresses address
-	IFS=, read -ra addresses <<<"$(value api.managers)"
-	for address in "${addresses[@]}"; do
+	local address
+	for address in $(managers_in_order); do
 		[[ $address != "$(value nic.control.address)" ]] || continue
 		if timeout 10 bash -c ": </dev/tcp/$address/$(join_port "$(join_role)")" 2>/dev/null; then
 			echo "$address"
@@ -197,43 +209,10 @@ find_manager() {
 	return 1
 }
 
+await_cluster() { founds_cluster || wait_until find_manager >/dev/null; }
 first_node() { find_manager || value nic.control.address; }
 EOF
 
-heatgen_keep write_netplan.py <<'EOF'
-import glob
-import json
-import os
-import sys
-from pathlib import Path
-
-import yaml
-
-nic = json.loads(sys.argv[1])
-name, bridge, address = sys.argv[2:]
-mac = Path("/sys/class/net", name, "address").read_text().strip()
-mtu = int(nic.get("mtu") or Path("/sys/class/net", name, "mtu").read_text())
-os.umask(0o077)
-for path in map(Path, glob.glob("/etc/netplan/*cloud-init.yaml")):
-	plan = yaml.safe_load(path.read_text())
-	plan["network"].get("ethernets", {}).pop(name, None)
-	path.write_text(yaml.safe_dump(plan))
-
-link = {"match": {"macaddress": mac}, "set-name": name, "mtu": mtu}
-plan = {"version": 2, "ethernets": {name: link}}
-if bridge:
-	link = {"interfaces": [name], "macaddress": mac, "mtu": mtu}
-	plan["bridges"] = {bridge: link}
-link["accept-ra"] = False
-link["addresses"] = [address or nic["address"] + "/" + nic["cidr"].split("/")[1]]
-link["addresses"] += nic.get("ipv6", [])
-routes = [it for it in nic.get("host_routes") or [] if not it["destination"].endswith("/0")]
-if routes and not address:
-	link["routes"] = [{"to": it["destination"], "via": it["nexthop"]} for it in routes]
-if nic.get("dns"):
-	link["nameservers"] = {"addresses": nic["dns"]}
-Path(f"/etc/netplan/60-heatgen-{nic['network']}.yaml").write_text(yaml.safe_dump({"network": plan}))
-EOF
 heatgen_keep 06-links.sh <<'EOF'
 has_link() { [[ -n $1 && -e /sys/class/net/$1 ]]; }
 link_with() { ip -o -4 address show to "$1/32" | awk 'NR == 1 { print $2 }'; }
@@ -254,28 +233,6 @@ find_nic() {
 	fi
 	[[ $name ]] || fail "no NIC for network $(value "nic.$1.network") (MAC ${mac:-unknown})"
 	echo "$name"
-}
-
-write_netplan() {
-	local name
-	name=$(find_nic "$1")
-	python3 /opt/heatgen/write_netplan.py "$(value "nic.$1")" "$name" "${2-}" "${3-}"
-	ip -4 address flush dev "$name"
-}
-
-bridge_nic() {
-	write_netplan "$1" "$2"
-	netplan apply
-	retry holds_address "$2" "$(value "nic.$1.address")"
-}
-
-plug_veth() {
-	local mtu
-	retry has_link "$1"
-	mtu=$(<"/sys/class/net/$1/mtu")
-	has_link "$2" || ip link add name "$2" type veth peer name "$3"
-	ip link set dev "$2" mtu "$mtu" master "$1" up
-	ip link set dev "$3" mtu "$mtu" up
 }
 EOF
 
@@ -300,11 +257,15 @@ make_join_keys() {
 }
 
 call_first_node() {
-	local keys
+	local keys node
 	keys=/etc/heatgen/$(join_role)
-	curl -fsS --noproxy '*' --max-time 120 --data-binary @<(value metadata) -o "$WORK/answer" \
-		--cacert "$keys/ca.pem" --cert "$keys/cert.pem" --key "$keys/key.pem" \
-		--url "https://$(first_node):$(join_port "$(join_role)")/$1"
+	node=$(first_node)
+	jq '.metadata + {voucher: ."api.voucher"}' /etc/heatgen/values.json |
+		curl -fsS --noproxy '*' --max-time 120 --data-binary @- -o "$WORK/answer" \
+			--cacert "$keys/ca.pem" --cert "$keys/cert.pem" --key "$keys/key.pem" \
+			--url "https://$node:$(join_port "$(join_role)")/$1" && return
+	echo "$node" >>"$WORK/unhelpful"
+	return 1
 }
 
 answer_from_first_node() {
@@ -468,30 +429,24 @@ step packages install_required_packages
 
 heatgen_keep 59-closed-node.sh <<'EOF'
 close_metadata() {
-	drop_metadata iptables PREROUTING 169.254.169.254
-	if manages_cluster; then
-		drop_metadata iptables OUTPUT 169.254.169.254
-		drop_metadata ip6tables OUTPUT fe80::a9fe:a9fe
-	fi
+	drop_metadata iptables 169.254.169.254
+	[[ ! -e /proc/net/if_inet6 ]] || drop_metadata ip6tables fe80::a9fe:a9fe
 }
 
 drop_metadata() {
-	local rule=("$2" -d "$3" -p tcp --dport 80 -j DROP)
-	"$1" -w -t raw -C "${rule[@]}" 2>/dev/null || "$1" -w -t raw -A "${rule[@]}"
+	local rule=(POSTROUTING -d "$2" -p tcp --dport 80 -m physdev ! --physdev-is-bridged -j DROP)
+	"$1" -w -t mangle -C "${rule[@]}" 2>/dev/null || "$1" -w -t mangle -I "${rule[@]}"
 }
-
-await_cluster() { founds_cluster || wait_until find_manager >/dev/null; }
 EOF
-if in_cluster && is_set api.address; then
-	step metadata 'on_every_boot close_metadata'
-	step cluster await_cluster
-fi
+if in_cluster; then step metadata 'on_every_boot close_metadata'; fi
 
 heatgen_keep 60-kubeadm-runtime.sh <<'EOF'
 install_kubeadm() {
 	local version
 	[[ -e /sys/fs/cgroup/cgroup.controllers ]] ||
 		fail "kubeadm needs cgroup v2: use Ubuntu 22.04, Debian 12 or later"
+	retry apt_install conntrack containerd containernetworking-plugins
+	if is_set api.address; then await_cluster; fi
 	if founds_cluster; then version=v$(value kubernetes.version); else version=$(ask version); fi
 	[[ $version =~ ^v[0-9]+\.[0-9]+\.[0-9]+$ ]] || fail "the version is not of the form v1.34.3"
 	install_checked kubeadm "$version"
@@ -529,7 +484,6 @@ install_containerd() {
 	modprobe br_netfilter
 	lines net.ipv4.ip_forward=1 | write_file /etc/sysctl.d/99-heatgen-pods.conf
 	sysctl -qp /etc/sysctl.d/99-heatgen-pods.conf
-	retry apt_install conntrack containerd containernetworking-plugins
 	install -D -t /opt/cni/bin /usr/lib/cni/{bridge,host-local,loopback,portmap}
 	pause=$(kubeadm config images list --kubernetes-version "$1" \
 		--image-repository "$(value kubernetes.image_repository)" | grep /pause:)
@@ -617,10 +571,14 @@ fi
 
 heatgen_keep 66-kubeadm-join.sh <<'EOF'
 kubeadm_join() {
-	{ kubeadm_node JoinConfiguration && ask token; } |
-		jq -s --arg address "$(value nic.control.address)" \
-			'add | (.controlPlane | objects).localAPIEndpoint.advertiseAddress = $address' >"$WORK/join" &&
-		run_kubeadm join --config "$WORK/join"
+	ask token >"$WORK/invitation" || return
+	[[ $(ask version) == "$(kubeadm version -o short)" ]] || install_kubeadm
+	jq -r .kubeconfig "$WORK/invitation" >"$WORK/kubelet.conf"
+	{ kubeadm_node JoinConfiguration && cat "$WORK/invitation"; } |
+		jq -s --arg address "$(value nic.control.address)" --arg file "$WORK/kubelet.conf" '.[0] * .[1]
+			| (.controlPlane | objects).localAPIEndpoint.advertiseAddress = $address
+			| .discovery //= {file: {kubeConfigPath: $file}} | del(.kubeconfig)
+		' >"$WORK/join" && run_kubeadm join --config "$WORK/join"
 }
 EOF
 if installer_is kubeadm && node_is worker; then step kubeadm_join kubeadm_join; fi

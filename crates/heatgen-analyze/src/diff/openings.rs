@@ -94,7 +94,7 @@ fn spelt(value: &Value) -> String {
 
 struct Exposure<'a> {
     root: &'a Stack,
-    /// The stack's own subnets.
+    /// The stack's own subnets, and the ranges that its ports may send from, such as that of pods.
     inside: Vec<IpNet>,
     /// The ports and servers that a floating IP leads to.
     public: BTreeSet<&'a ResourcePath>,
@@ -106,12 +106,16 @@ struct Exposure<'a> {
 impl<'a> Exposure<'a> {
     fn of(root: &'a Stack) -> Self {
         let cidr = |it: &Resource| it.property("cidr")?.as_text()?.parse().ok();
+        let pairs = root.walk().flat_map(|it| it.items("allowed_address_pairs"));
+        let paired = pairs.filter_map(|it| it.get("ip_address")?.as_text()?.parse().ok());
+        // A router's port may send from anywhere, which does not put the world inside.
+        let paired = paired.filter(|range: &IpNet| range.prefix_len() >= 8);
         let floating = root.walk().filter(|it| it.builtin_name().contains("::FloatingIP"));
         let targets = floating.flat_map(|it| ["port_id", "server_id"].map(|key| it.property(key)));
         let groups = root.walk().filter(|it| it.is("OS::Neutron::SecurityGroup"));
         let mut all = Self {
             root,
-            inside: root.walk().filter(|it| it.is(SUBNET)).filter_map(cidr).collect(),
+            inside: root.walk().filter(|it| it.is(SUBNET)).filter_map(cidr).chain(paired).collect(),
             public: targets.filter_map(target).collect(),
             groups: groups.map(|group| (&group.path, admitted(group, root))).collect(),
             doors: BTreeMap::new(),
