@@ -13,10 +13,11 @@ create_token() {
     remove_members .isLearner
     dismiss_manager "$2"
     kubeadm_invitation manager
+    echo invited >"/run/heatgen-turn.$2"
   elif founder_is_done && cannot_be_founded_again; then
     invite_worker "$2"
   else
-    sleep 3
+    sleep 2
   fi
 }
 
@@ -24,7 +25,19 @@ founder_is_done() { [[ ! -e /etc/heatgen/founding ]]; }
 
 # Until then, a replaced founder would leave the workers in a cluster that is gone.
 cannot_be_founded_again() {
-  find_manager >/dev/null || { read_founding_record && grep -q deploy_server_id "$WORK/founded"; }
+  (($(etcd_voters | wc -l) > 1)) || { read_founding_record && grep -q deploy_server_id "$WORK/founded"; }
+}
+
+etcd_voters() {
+  call_etcd list '{}' | jq -r '.members[] | select(.isLearner | not).peerURLs[0][8:-5]'
+}
+
+# A manager that votes in etcd is past the part that takes turns.
+end_turns() {
+  local address
+  for address in $(etcd_voters); do
+    [[ ! -s /run/heatgen-turn.$address ]] || rm "/run/heatgen-turn.$address"
+  done
 }
 
 # A token would let it take any name, so it gets a credential for the name that the stack gave it.

@@ -36,9 +36,11 @@ patiently() {
   return 1
 }
 
-# etcd takes one new member at a time. A turn ends with the manager's labels, or in 10 minutes.
+# etcd takes one new member at a time. A turn ends with the manager's labels at the latest, or in
+# 10 minutes.
 take_turn() (
   flock 9
+  if is_set api.address && founder_is_done; then end_turns; fi
   if [[ -z $(find /run -maxdepth 1 -name 'heatgen-turn.*' ! -name "*n.$1" -mmin -10) ]]; then
     touch "/run/heatgen-turn.$1"
   else
