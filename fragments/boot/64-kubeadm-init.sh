@@ -63,7 +63,8 @@ kubeadm_invitation() {
 
 # At first boot:
 if installer_is kubeadm && founds_cluster; then
-  # So that the others learn the version, and install it meanwhile.
-  if is_set api.address; then step join_service start_join_service; fi
+  # So that the other managers learn the version, and fetch it meanwhile. Workers have time until the
+  # second manager has joined, and leave the bandwidth to them.
+  if is_set api.address; then step join_service 'start_join_service manager'; fi
   step kubeadm_init kubeadm_init
 fi

@@ -4,9 +4,19 @@ join_as_manager() {
     --image-repository "$(value kubernetes.image_repository)"
   # A manager that fails is replaced. If it were one of two members then, etcd would be lost.
   trap 'attempt 6 call_first_node leave || log "cannot leave etcd"; signal_failure' EXIT
+  hurry_kubelet &>/dev/null &
   # kubeadm gives up on a manager if etcd is slow for a moment.
   attempt 3 join_afresh
   if [[ $(value api.endpoint) == vip ]]; then systemctl start keepalived; fi
+}
+
+# The kubelet asks the API beside it, which starts late, and by then waits long between its tries.
+hurry_kubelet() {
+  until curl -fsk --noproxy '*' https://127.0.0.1:6443/readyz; do
+    [[ -d $WORK ]] || return 0
+    sleep 1
+  done
+  systemctl restart kubelet
 }
 
 # `kubeadm reset` would wipe etcd's data even if it could not leave, and so could end the majority.

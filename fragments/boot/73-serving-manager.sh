@@ -13,11 +13,11 @@ create_token() {
     remove_members .isLearner
     dismiss_manager "$2"
     kubeadm_invitation manager
+    # Else the caller may look before the token is signed, and then not again for five seconds.
+    sleep 1
     echo invited >"/run/heatgen-turn.$2"
-  elif founder_is_done && cannot_be_founded_again; then
+  elif patiently founder_is_done && cannot_be_founded_again; then
     invite_worker "$2"
-  else
-    sleep 2
   fi
 }
 
@@ -25,7 +25,10 @@ founder_is_done() { [[ ! -e /etc/heatgen/founding ]]; }
 
 # Until then, a replaced founder would leave the workers in a cluster that is gone.
 cannot_be_founded_again() {
-  (($(etcd_voters | wc -l) > 1)) || { read_founding_record && grep -q deploy_server_id "$WORK/founded"; }
+  (($(etcd_voters | wc -l) > 1)) && return
+  read_founding_record && grep -q deploy_server_id "$WORK/founded" && return
+  sleep 4
+  return 1
 }
 
 etcd_voters() {

@@ -1,7 +1,8 @@
-# Answers those that join, on one port for each role, for as long as the node lives.
+# start_join_service [ROLE]: answers those that join, on one port for each role, for as long as the
+# node lives.
 start_join_service() {
   local role
-  for role in manager worker; do
+  for role in ${1-manager worker}; do
     [[ ! -e /etc/systemd/system/heatgen-join-$role.service ]] || continue
     make_join_keys "$role"
     add_service "join-$role" "serve_joins $role" Restart=always RestartSec=5

@@ -47,13 +47,22 @@ def api_at(bed: Bed, url: str) -> Question:
 
 
 def app_at(bed: Bed, port: int = APP_PORT) -> Question:
-    """Takes the workers that run in turn, as a load balancer would, and tries only once."""
+    """Asks as a load balancer would: the workers in turn, each from its first answer until it is off.
+
+    A request is tried only once.
+    """
     turns = count()
+    proven: set[object] = set()
+
+    def workers() -> Iterator[tuple[object, tuple[str, int]]]:
+        for it in bed.hypervisor.reachable():
+            if it.server.name.startswith("workers-"):
+                yield (it.server.id, it.power), (str(it.server.nics[0].address.ip), port)
 
     def ask() -> bool:
-        servers = (it.server for it in bed.hypervisor.reachable())
-        workers = [str(it.nics[0].address.ip) for it in servers if it.name.startswith("workers-")]
-        return bool(workers) and answers(bed, (workers[next(turns) % len(workers)], port), "/")
+        proven.update(boot for boot, at in workers() if boot not in proven and answers(bed, at, "/"))
+        pool = [address for boot, address in workers() if boot in proven]
+        return bool(pool) and answers(bed, pool[next(turns) % len(pool)], "/")
 
     return ask
 

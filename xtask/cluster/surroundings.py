@@ -1,6 +1,7 @@
 """All that a node can reach beyond its router: DNS, Keystone and Heat, a proxy and a mirror."""
 
 import json
+import shlex
 import socket
 from collections.abc import Iterator, Mapping
 from contextlib import ExitStack, contextmanager
@@ -41,7 +42,9 @@ class Surroundings:
 
     def vendor_data(self) -> Json:
         """Outside walls, nodes trust the mirror and the cloud with no setting of the profile's."""
-        trust = {"ca_certs": {"trusted": [self.ca.pem]}}
+        # `ca_certs` would take seconds to hash every certificate again.
+        stores = "/usr/local/share/ca-certificates/lab.crt /etc/ssl/certs/ca-certificates.crt"
+        trust = {"bootcmd": [f"echo {shlex.quote(self.ca.pem)} | tee -a {stores} >/dev/null"]}
         return {} if self.proxy else {"cloud-init": f"#cloud-config\n{json.dumps(trust)}"}
 
 

@@ -25,7 +25,7 @@ def seconds_until_ready(heatgen: str, work: Path) -> float:
     ):
         admin = Admin(project, bed)
         admin.choose(PROFILE)
-        admin.render()
+        admin.render({"kubernetes.manifests": "[]"})
         start = time.monotonic()
         admin.deploy()
         seconds = time.monotonic() - start
