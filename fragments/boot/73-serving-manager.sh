@@ -61,11 +61,11 @@ check_voucher() {
   local said proof
   said=$(cat)
   proof=$({ jq -nj input.voucher.claim <<<"$said" && printf ' %s' "$(value manager_secret)"; } | sha256sum)
-  jq -ne --arg proof "${proof%% *}" 'input | .voucher as {$name, $claim}
-    | ($claim | capture("(?<name>\\S+) (?<labels>.*)")) as $stack
-    | select(.voucher.proof == $proof and ($stack.name | IN($name, ($name | sub("-\\d+-"; "-#-")))))
-    | {annotations, labels: ($stack.labels | fromjson? // {}),
-      name: ($name | ascii_downcase | gsub("\\W|_"; "-")[:63] | sub("-+$"; ""))}' <<<"$said" ||
+  jq -ne --arg proof "${proof%% *}" 'input | select(.voucher.proof == $proof)
+    | (.voucher.index // 0 | tonumber) as $index
+    | (.voucher.claim | capture("(?<name>\\S+) (?<labels>.*)")) as $stack
+    | {annotations, labels: ($stack.labels | fromjson? // {}), name: ($stack.name
+      | sub("#"; "\($index)") | ascii_downcase | gsub("\\W|_"; "-")[:63] | sub("-+$"; ""))}' <<<"$said" ||
     fail "the stack does not vouch for this worker"
 }
 

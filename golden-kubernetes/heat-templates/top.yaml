@@ -244,7 +244,7 @@ resources:
       rules:
         - {remote_mode: remote_group_id}
 
-  pods_security_group:
+  pod_group:
     type: OS::Neutron::SecurityGroup
     properties:
       description: Admits the pods, whom OVN does not count as members of a group.
@@ -369,7 +369,7 @@ resources:
           security_groups:
             - {get_resource: managers_security_group}
             - {get_resource: cluster_security_group}
-            - {get_resource: pods_security_group}
+            - {get_resource: pod_group}
           allowed_address_pairs:
             - ip_address: {get_param: kubernetes_pod_cidr}
             - ip_address: {get_attr: [api_port, fixed_ips, 0, ip_address]}
@@ -462,7 +462,7 @@ resources:
           security_groups:
             - {get_resource: workers_security_group}
             - {get_resource: cluster_security_group}
-            - {get_resource: pods_security_group}
+            - {get_resource: pod_group}
           address_pairs:
             - ip_address: {get_param: kubernetes_pod_cidr}
           control_network_cidr: {get_param: control_network_cidr}
@@ -500,7 +500,7 @@ resources:
                   - " "
                   - - {list_join: ['-', [workers, '#', {get_param: "OS::stack_name"}]]}
                     - {get_param: [wrkr_metadata, labels]}
-              name: {list_join: ['-', [workers, "%index%", {get_param: "OS::stack_name"}]]}
+              index: "%index%"
           report_config: {get_resource: boot_report}
 
 outputs:

@@ -56,7 +56,7 @@ EOF
 heatgen_keep 74-join-service.sh <<'EOF'
 start_join_service() {
 	local role
-	for role in manager worker; do
+	for role in ${1-manager worker}; do
 		[[ ! -e /etc/systemd/system/heatgen-join-$role.service ]] || continue
 		make_join_keys "$role"
 		add_service "join-$role" "serve_joins $role" Restart=always RestartSec=5
@@ -91,6 +91,7 @@ patiently() {
 
 take_turn() (
 	flock 9
+	if is_set api.address && founder_is_done; then end_turns; fi
 	if [[ -z $(find /run -maxdepth 1 -name 'heatgen-turn.*' ! -name "*n.$1" -mmin -10) ]]; then
 		touch "/run/heatgen-turn.$1"
 	else

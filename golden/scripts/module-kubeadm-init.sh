@@ -58,6 +58,6 @@ kubeadm_invitation() {
 }
 EOF
 if installer_is kubeadm && founds_cluster; then
-	if is_set api.address; then step join_service start_join_service; fi
+	if is_set api.address; then step join_service 'start_join_service manager'; fi
 	step kubeadm_init kubeadm_init
 fi

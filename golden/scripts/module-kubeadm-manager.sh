@@ -4,8 +4,17 @@ join_as_manager() {
 	retry kubeadm config images pull --kubernetes-version "$(kubeadm version -o short)" \
 		--image-repository "$(value kubernetes.image_repository)"
 	trap 'attempt 6 call_first_node leave || log "cannot leave etcd"; signal_failure' EXIT
+	hurry_kubelet &>/dev/null &
 	attempt 3 join_afresh
 	if [[ $(value api.endpoint) == vip ]]; then systemctl start keepalived; fi
+}
+
+hurry_kubelet() {
+	until curl -fsk --noproxy '*' https://127.0.0.1:6443/readyz; do
+		[[ -d $WORK ]] || return 0
+		sleep 1
+	done
+	systemctl restart kubelet
 }
 
 join_afresh() (

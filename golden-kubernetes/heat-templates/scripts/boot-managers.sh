@@ -171,7 +171,6 @@ END
 		'[Service]' "ExecStart=/usr/local/sbin/heatgen-boot $2" "${@:3}" \
 		'[Install]' WantedBy=multi-user.target |
 		write_file "/etc/systemd/system/heatgen-$1.service"
-	systemctl daemon-reload
 	systemctl enable "heatgen-$1.service"
 }
 
@@ -685,7 +684,7 @@ kubeadm_invitation() {
 }
 EOF
 if installer_is kubeadm && founds_cluster; then
-	if is_set api.address; then step join_service start_join_service; fi
+	if is_set api.address; then step join_service 'start_join_service manager'; fi
 	step kubeadm_init kubeadm_init
 fi
 
@@ -708,8 +707,17 @@ join_as_manager() {
 	retry kubeadm config images pull --kubernetes-version "$(kubeadm version -o short)" \
 		--image-repository "$(value kubernetes.image_repository)"
 	trap 'attempt 6 call_first_node leave || log "cannot leave etcd"; signal_failure' EXIT
+	hurry_kubelet &>/dev/null &
 	attempt 3 join_afresh
 	if [[ $(value api.endpoint) == vip ]]; then systemctl start keepalived; fi
+}
+
+hurry_kubelet() {
+	until curl -fsk --noproxy '*' https://127.0.0.1:6443/readyz; do
+		[[ -d $WORK ]] || return 0
+		sleep 1
+	done
+	systemctl restart kubelet
 }
 
 join_afresh() (
@@ -766,17 +774,31 @@ create_token() {
 		remove_members .isLearner
 		dismiss_manager "$2"
 		kubeadm_invitation manager
-	elif founder_is_done && cannot_be_founded_again; then
+		sleep 1
+		echo invited >"/run/heatgen-turn.$2"
+	elif patiently founder_is_done && cannot_be_founded_again; then
 		invite_worker "$2"
-	else
-		sleep 3
 	fi
 }
 
 founder_is_done() { [[ ! -e /etc/heatgen/founding ]]; }
 
 cannot_be_founded_again() {
-	find_manager >/dev/null || { read_founding_record && grep -q deploy_server_id "$WORK/founded"; }
+	(($(etcd_voters | wc -l) > 1)) && return
+	read_founding_record && grep -q deploy_server_id "$WORK/founded" && return
+	sleep 4
+	return 1
+}
+
+etcd_voters() {
+	call_etcd list '{}' | jq -r '.members[] | select(.isLearner | not).peerURLs[0][8:-5]'
+}
+
+end_turns() {
+	local address
+	for address in $(etcd_voters); do
+		[[ ! -s /run/heatgen-turn.$address ]] || rm "/run/heatgen-turn.$address"
+	done
 }
 
 invite_worker() {
@@ -794,11 +816,11 @@ check_voucher() {
 	local said proof
 	said=$(cat)
 	proof=$({ jq -nj input.voucher.claim <<<"$said" && printf ' %s' "$(value manager_secret)"; } | sha256sum)
-	jq -ne --arg proof "${proof%% *}" 'input | .voucher as {$name, $claim}
-		| ($claim | capture("(?<name>\\S+) (?<labels>.*)")) as $stack
-		| select(.voucher.proof == $proof and ($stack.name | IN($name, ($name | sub("-\\d+-"; "-#-")))))
-		| {annotations, labels: ($stack.labels | fromjson? // {}),
-			name: ($name | ascii_downcase | gsub("\\W|_"; "-")[:63] | sub("-+$"; ""))}' <<<"$said" ||
+	jq -ne --arg proof "${proof%% *}" 'input | select(.voucher.proof == $proof)
+		| (.voucher.index // 0 | tonumber) as $index
+		| (.voucher.claim | capture("(?<name>\\S+) (?<labels>.*)")) as $stack
+		| {annotations, labels: ($stack.labels | fromjson? // {}), name: ($stack.name
+			| sub("#"; "\($index)") | ascii_downcase | gsub("\\W|_"; "-")[:63] | sub("-+$"; ""))}' <<<"$said" ||
 		fail "the stack does not vouch for this worker"
 }
 
@@ -887,7 +909,7 @@ EOF
 heatgen_keep 74-join-service.sh <<'EOF'
 start_join_service() {
 	local role
-	for role in manager worker; do
+	for role in ${1-manager worker}; do
 		[[ ! -e /etc/systemd/system/heatgen-join-$role.service ]] || continue
 		make_join_keys "$role"
 		add_service "join-$role" "serve_joins $role" Restart=always RestartSec=5
@@ -922,6 +944,7 @@ patiently() {
 
 take_turn() (
 	flock 9
+	if is_set api.address && founder_is_done; then end_turns; fi
 	if [[ -z $(find /run -maxdepth 1 -name 'heatgen-turn.*' ! -name "*n.$1" -mmin -10) ]]; then
 		touch "/run/heatgen-turn.$1"
 	else

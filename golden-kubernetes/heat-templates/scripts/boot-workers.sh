@@ -171,7 +171,6 @@ END
 		'[Service]' "ExecStart=/usr/local/sbin/heatgen-boot $2" "${@:3}" \
 		'[Install]' WantedBy=multi-user.target |
 		write_file "/etc/systemd/system/heatgen-$1.service"
-	systemctl daemon-reload
 	systemctl enable "heatgen-$1.service"
 }
 

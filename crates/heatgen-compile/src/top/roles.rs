@@ -233,11 +233,10 @@ impl Roles<'_, '_> {
         let metadata = self.top.setting(RoleSettings::metadata.of(role.id))?;
         let claim = [server_name(role, "#"), metadata.within_parameter(["labels"])?];
         let signed = claim.iter().cloned().chain([self.secrets.manager.clone()?]);
-        Some(Expr::map([
-            ("proof", Expr::sha256(Expr::list_join(" ", Expr::list(signed)))),
-            ("claim", Expr::list_join(" ", Expr::list(claim))),
-            ("name", server_name(role, "%index%")),
-        ]))
+        let proof = ("proof", Expr::sha256(Expr::list_join(" ", Expr::list(signed))));
+        let index = (!role.single).then(|| ("index", "%index%".into()));
+        let claim = ("claim", Expr::list_join(" ", Expr::list(claim)));
+        Some(Expr::map([proof, claim].into_iter().chain(index)))
     }
 
     /// What a node sends from, beside its own address.

@@ -64,7 +64,7 @@ impl Rules<'_, '_> {
         let pods = self.top.setting(Kubernetes::pod_cidr).map(|range| {
             let rules = Expr::list([rule(Protocol::Any, None, false, [("remote_ip_prefix", range)])]);
             let description = "Admits the pods, whom OVN does not count as members of a group.";
-            self.group("pods_security_group", description.into(), Some(rules))
+            self.group("pod_group", description.into(), Some(rules))
         });
         [nodes].into_iter().chain(pods).collect()
     }

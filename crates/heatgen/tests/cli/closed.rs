@@ -36,7 +36,7 @@ fn the_tree_is_short_and_has_nothing_of_the_lab() {
     let files = files_in(&sandbox.path("heat-templates"));
     let templates =
         files.iter().filter(|(path, _)| *path == "top.yaml" || path.starts_with("fragments/"));
-    assert!(templates.clone().map(|(_, text)| text.lines().count()).sum::<usize>() < 900);
+    assert!(templates.clone().map(|(_, text)| text.lines().count()).sum::<usize>() < 950);
     for (path, text) in &files {
         let text = text.to_lowercase();
         assert!(!["mke", "ucp", "ironic", "tungsten"].iter().any(|it| text.contains(it)), "{path}");

@@ -67,7 +67,8 @@ def a_worker_has_only_the_name_and_labels_that_the_stack_gives(cluster):
     holds("it has kept its labels", cluster.node_faults)
     for forged in [
         None,
-        voucher | {"name": manager.name},
+        voucher | {"index": "0-other"},
+        voucher | {"claim": voucher["claim"].replace("workers-#", "managers-#")},
         voucher | {"claim": voucher["claim"].replace(': "workers"', ': "secrets"')},
     ]:
         for question in "token", "label":
