@@ -23,4 +23,8 @@ find_manager() {
 }
 
 await_cluster() { founds_cluster || wait_until find_manager >/dev/null; }
-first_node() { find_manager || value nic.control.address; }
+
+# With none to ask, the founder is being replaced, or this is the founder.
+first_node() {
+  if founds_cluster; then find_manager || value nic.control.address; else wait_until find_manager; fi
+}

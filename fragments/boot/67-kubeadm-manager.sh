@@ -3,11 +3,15 @@ join_as_manager() {
   retry kubeadm config images pull --kubernetes-version "$(kubeadm version -o short)" \
     --image-repository "$(value kubernetes.image_repository)"
   # A manager that fails is replaced. If it were one of two members then, etcd would be lost.
-  trap 'attempt 6 call_first_node leave || log "cannot leave etcd"; signal_failure' EXIT
+  trap 'leave_cluster || log "cannot leave etcd"; signal_failure' EXIT
   hurry_kubelet &>/dev/null &
   # kubeadm gives up on a manager if etcd is slow for a moment.
   attempt 3 join_afresh
   if [[ $(value api.endpoint) == vip ]]; then systemctl start keepalived; fi
+}
+
+leave_cluster() {
+  { ! is_set api.address || find_manager >/dev/null; } && attempt 7 call_first_node leave
 }
 
 # The kubelet asks the API beside it, which starts late, and by then waits long between its tries.
@@ -22,7 +26,7 @@ hurry_kubelet() {
 # `kubeadm reset` would wipe etcd's data even if it could not leave, and so could end the majority.
 join_afresh() (
   if [[ -s $WORK/reason ]]; then
-    attempt 8 call_first_node leave &&
+    leave_cluster &&
       kubeadm reset --force --skip-phases remove-etcd-member &&
       rm -rf /var/lib/etcd/member "$WORK/reason" || return
   fi

@@ -33,6 +33,7 @@ const LATER_MODULES: &[&str] = &[
     "kubeadm_node",
     "routed_pods",
     "kubeadm_init",
+    "members",
     "kubeadm_join",
     "kubeadm_manager",
     "network_policies",

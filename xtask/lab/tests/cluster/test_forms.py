@@ -2,6 +2,7 @@
 
 import pytest
 
+from faults import FIRST_JOIN_FAILS
 from soundness import check_cluster, check_nodes, check_walls, holds
 
 LAB = {"base": "lab"}
@@ -9,7 +10,8 @@ LAB = {"base": "lab"}
 
 def test_lab_with_kubeadm(admin):
     admin.choose("kubeadm", LAB)
-    admin.render({"roles.masters.count": 2, "roles.workers.count": 1})
+    counts = {"roles.masters.count": 2, "roles.workers.count": 1}
+    admin.render(counts | {"boot.functions_override": FIRST_JOIN_FAILS})
     admin.deploy()
     cluster = admin.cluster()
     assert len(cluster.members) == 4

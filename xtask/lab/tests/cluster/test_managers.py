@@ -3,6 +3,7 @@
 import time
 
 from expect import same
+from faults import FIRST_JOIN_FAILS, LAST_STEP_FAILS
 from outages import api_at, app_at, measuring
 from progress import eventually, say
 from soundness import check_cluster, check_nodes, check_walls, holds
@@ -48,19 +49,6 @@ def test_lose_manager(admin, bed):
     check_cluster(admin.cluster())
 
 
-# The join fails once etcd counts the node, and etcd stays out of kubeadm's reach for the reset.
-FIRST_JOIN_FAILS = """
-kubeadm() {
-  local blip=(OUTPUT -p tcp --dport 2379 -j REJECT)
-  command kubeadm "$@" || return
-  if [[ $1 == join && ! -e /run/has-failed ]]; then
-    touch /run/has-failed && iptables -I "${blip[@]}" && echo "error: a blip" && return 1
-  elif [[ $1 == reset ]]; then
-    iptables -D "${blip[@]}"
-  fi
-}
-"""
-LAST_STEP_FAILS = "if ! founds_cluster; then step last false; fi"
 LEARNER = '{"peerURLs": ["https://127.0.0.1:9"], "isLearner": true}'
 
 

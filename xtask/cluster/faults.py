@@ -1,0 +1,16 @@
+"""Bash for `boot.functions_override` that makes a real node fail."""
+
+# The join fails once etcd counts the node, and etcd stays out of kubeadm's reach for the reset.
+FIRST_JOIN_FAILS = """
+kubeadm() {
+  local blip=(OUTPUT -p tcp --dport 2379 -j REJECT)
+  command kubeadm "$@" || return
+  if [[ $1 == join ]] && manages_cluster && [[ ! -e /run/has-failed ]]; then
+    touch /run/has-failed && iptables -I "${blip[@]}" && echo "error: a blip" && return 1
+  elif [[ $1 == reset ]]; then
+    iptables -D "${blip[@]}"
+  fi
+}
+"""
+
+LAST_STEP_FAILS = "if ! founds_cluster; then step last false; fi"
