@@ -16,7 +16,7 @@ find_manager() {
     [[ $address != "$(value nic.control.address)" ]] || continue
     if timeout 10 bash -c ": </dev/tcp/$address/$(join_port "$(join_role)")" 2>/dev/null; then
       echo "$address"
-      return
+      return 0
     fi
   done
   return 1

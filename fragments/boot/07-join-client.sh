@@ -28,7 +28,7 @@ call_first_node() {
   jq '.metadata + {voucher: ."api.voucher"}' /etc/heatgen/values.json |
     curl -fsS --noproxy '*' --max-time 120 --data-binary @- -o "$WORK/answer" \
       --cacert "$keys/ca.pem" --cert "$keys/cert.pem" --key "$keys/key.pem" \
-      --url "https://$node:$(join_port "$(join_role)")/$1" && return
+      --url "https://$node:$(join_port "$(join_role)")/$1" && return 0
   echo "$node" >>"$WORK/unhelpful"
   return 1
 }

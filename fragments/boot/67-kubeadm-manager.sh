@@ -10,6 +10,7 @@ join_as_manager() {
   if [[ $(value api.endpoint) == vip ]]; then systemctl start keepalived; fi
 }
 
+# Runs in a trap, where a bare `return` gives the status of what failed.
 leave_cluster() {
   { ! is_set api.address || find_manager >/dev/null; } && attempt 7 call_first_node leave
 }

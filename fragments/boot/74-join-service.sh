@@ -33,7 +33,7 @@ answer() {
 
 # Saves the caller from asking again and again, for as long as a thread can be spared.
 patiently() {
-  for _ in {1..5}; do "$@" && return || sleep 1; done
+  for _ in {1..5}; do if "$@"; then return; else sleep 1; fi; done
   return 1
 }
 

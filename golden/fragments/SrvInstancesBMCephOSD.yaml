@@ -451,6 +451,7 @@ conditions:
   kubernetes_cni_is_routed: {equals: [{get_param: kubernetes.cni}, routed]}
   needs_routed_pods: {and: [installs_kubeadm, kubernetes_cni_is_routed]}
   needs_kubeadm_init: {and: [installs_kubeadm, node_type_is_ucp]}
+  needs_members: {and: [installs_kubeadm, node_type_is_ucp]}
   needs_kubeadm_join: {and: [installs_kubeadm, {not: node_type_is_ucp}]}
   node_type_is_ucp_or_master: {contains: [{get_param: node_type}, [ucp, master]]}
   needs_kubeadm_manager: {and: [installs_kubeadm, node_type_is_ucp_or_master, {not: node_type_is_ucp}]}
@@ -620,6 +621,7 @@ resources:
                   "#@kubeadm_node@": {if: [installs_kubeadm, {get_file: ../scripts/module-kubeadm-node.sh}, ""]}
                   "#@routed_pods@": {if: [needs_routed_pods, {get_file: ../scripts/module-routed-pods.sh}, ""]}
                   "#@kubeadm_init@": {if: [needs_kubeadm_init, {get_file: ../scripts/module-kubeadm-init.sh}, ""]}
+                  "#@members@": {if: [needs_members, {get_file: ../scripts/module-members.sh}, ""]}
                   "#@kubeadm_join@": {if: [needs_kubeadm_join, {get_file: ../scripts/module-kubeadm-join.sh}, ""]}
                   "#@kubeadm_manager@": {if: [needs_kubeadm_manager, {get_file: ../scripts/module-kubeadm-manager.sh}, ""]}
                   "#@kubeconfig@": {if: [needs_kubeconfig, {get_file: ../scripts/module-kubeconfig.sh}, ""]}

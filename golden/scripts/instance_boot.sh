@@ -244,7 +244,7 @@ call_first_node() {
 	jq '.metadata + {voucher: ."api.voucher"}' /etc/heatgen/values.json |
 		curl -fsS --noproxy '*' --max-time 120 --data-binary @- -o "$WORK/answer" \
 			--cacert "$keys/ca.pem" --cert "$keys/cert.pem" --key "$keys/key.pem" \
-			--url "https://$node:$(join_port "$(join_role)")/$1" && return
+			--url "https://$node:$(join_port "$(join_role)")/$1" && return 0
 	echo "$node" >>"$WORK/unhelpful"
 	return 1
 }
@@ -325,6 +325,7 @@ step packages install_required_packages
 #@kubeadm_node@
 #@routed_pods@
 #@kubeadm_init@
+#@members@
 #@kubeadm_join@
 #@kubeadm_manager@
 #@kubeconfig@

@@ -85,7 +85,7 @@ answer() {
 }
 
 patiently() {
-	for _ in {1..5}; do "$@" && return || sleep 1; done
+	for _ in {1..5}; do if "$@"; then return; else sleep 1; fi; done
 	return 1
 }
 

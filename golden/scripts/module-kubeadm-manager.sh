@@ -3,10 +3,14 @@ heatgen_keep 67-kubeadm-manager.sh <<'EOF'
 join_as_manager() {
 	retry kubeadm config images pull --kubernetes-version "$(kubeadm version -o short)" \
 		--image-repository "$(value kubernetes.image_repository)"
-	trap 'attempt 6 call_first_node leave || log "cannot leave etcd"; signal_failure' EXIT
+	trap 'leave_cluster || log "cannot leave etcd"; signal_failure' EXIT
 	hurry_kubelet &>/dev/null &
 	attempt 3 join_afresh
 	if [[ $(value api.endpoint) == vip ]]; then systemctl start keepalived; fi
+}
+
+leave_cluster() {
+	{ ! is_set api.address || find_manager >/dev/null; } && attempt 7 call_first_node leave
 }
 
 hurry_kubelet() {
@@ -19,7 +23,7 @@ hurry_kubelet() {
 
 join_afresh() (
 	if [[ -s $WORK/reason ]]; then
-		attempt 8 call_first_node leave &&
+		leave_cluster &&
 			kubeadm reset --force --skip-phases remove-etcd-member &&
 			rm -rf /var/lib/etcd/member "$WORK/reason" || return
 	fi

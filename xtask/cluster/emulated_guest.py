@@ -69,7 +69,9 @@ class EmulatedGuests:
             run("chroot", tree, "mktirfs", "-o", "/initrd", *drivers, kernel)
             (tree / "initrd").rename(out / "initrd")
             shutil.copy(tree / f"boot/vmlinuz-{kernel}", out / "vmlinuz")
-            run("mke2fs", "-qt", "ext4", "-E", "lazy_itable_init=0", "-d", tree, out / "disk", "20G")
+            run(
+                "mke2fs", "-qt", "ext4", "-E", "lazy_itable_init=0", "-d", tree, out / "disk", "20G"
+            )
             shutil.rmtree(tree)
 
         built = self._cache.get(f"emulated-{suite}", build, RECIPE, str(plain.tree))

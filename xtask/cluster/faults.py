@@ -7,7 +7,7 @@ kubeadm() {
   command kubeadm "$@" || return
   if [[ $1 == join ]] && manages_cluster && [[ ! -e /run/has-failed ]]; then
     touch /run/has-failed && iptables -I "${blip[@]}" && echo "error: a blip" && return 1
-  elif [[ $1 == reset ]]; then
+  elif [[ $1 == reset ]] && iptables -C "${blip[@]}"; then
     iptables -D "${blip[@]}"
   fi
 }

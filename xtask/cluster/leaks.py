@@ -5,8 +5,8 @@ import re
 from collections.abc import Sequence
 
 from expect import SECRETS, Faults
-from project import Failure
 from node import Node
+from project import Failure
 
 # These are made on the nodes and kept nowhere, so only their form is known.
 FORMS = {

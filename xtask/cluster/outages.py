@@ -47,7 +47,7 @@ def api_at(bed: Bed, url: str) -> Question:
 
 
 def app_at(bed: Bed, port: int = APP_PORT) -> Question:
-    """Asks as a load balancer would: the workers in turn, each from its first answer until it is off.
+    """Asks as a load balancer would: each worker in turn, from its first answer until it is off.
 
     A request is tried only once.
     """
@@ -60,7 +60,9 @@ def app_at(bed: Bed, port: int = APP_PORT) -> Question:
                 yield (it.server.id, it.power), (str(it.server.nics[0].address.ip), port)
 
     def ask() -> bool:
-        proven.update(boot for boot, at in workers() if boot not in proven and answers(bed, at, "/"))
+        proven.update(
+            boot for boot, at in workers() if boot not in proven and answers(bed, at, "/")
+        )
         pool = [address for boot, address in workers() if boot in proven]
         return bool(pool) and answers(bed, pool[next(turns) % len(pool)], "/")
 

@@ -1,4 +1,4 @@
-"""A folder, a file system in memory and a cgroup that do not outlive the test, even if it is killed."""
+"""A folder, a file system in memory and a cgroup that end with the test, even if it is killed."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager

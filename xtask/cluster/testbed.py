@@ -93,7 +93,11 @@ def new_bed(
 ) -> Iterator[Bed]:
     """Afterwards, all that is left is in `work`: the cache, and the logs."""
     host.require(native=not emulated)
-    cache, logs, tenant = BuildCache((work / "cache").resolve()), work / "logs" / stack.name, stack.tenant
+    cache, logs, tenant = (
+        BuildCache((work / "cache").resolve()),
+        work / "logs" / stack.name,
+        stack.tenant,
+    )
     shutil.rmtree(logs, ignore_errors=True)
     logs.mkdir(parents=True)
     tenant.admin.keystone.put(f"/projects/{tenant.user.project_id}/tags/{cloud.REAL_GUESTS_TAG}")

@@ -202,14 +202,17 @@ find_manager() {
 		[[ $address != "$(value nic.control.address)" ]] || continue
 		if timeout 10 bash -c ": </dev/tcp/$address/$(join_port "$(join_role)")" 2>/dev/null; then
 			echo "$address"
-			return
+			return 0
 		fi
 	done
 	return 1
 }
 
 await_cluster() { founds_cluster || wait_until find_manager >/dev/null; }
-first_node() { find_manager || value nic.control.address; }
+
+first_node() {
+	if founds_cluster; then find_manager || value nic.control.address; else wait_until find_manager; fi
+}
 EOF
 
 heatgen_keep 06-links.sh <<'EOF'
@@ -262,7 +265,7 @@ call_first_node() {
 	jq '.metadata + {voucher: ."api.voucher"}' /etc/heatgen/values.json |
 		curl -fsS --noproxy '*' --max-time 120 --data-binary @- -o "$WORK/answer" \
 			--cacert "$keys/ca.pem" --cert "$keys/cert.pem" --key "$keys/key.pem" \
-			--url "https://$node:$(join_port "$(join_role)")/$1" && return
+			--url "https://$node:$(join_port "$(join_role)")/$1" && return 0
 	echo "$node" >>"$WORK/unhelpful"
 	return 1
 }

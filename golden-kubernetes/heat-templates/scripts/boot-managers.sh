@@ -202,14 +202,17 @@ find_manager() {
 		[[ $address != "$(value nic.control.address)" ]] || continue
 		if timeout 10 bash -c ": </dev/tcp/$address/$(join_port "$(join_role)")" 2>/dev/null; then
 			echo "$address"
-			return
+			return 0
 		fi
 	done
 	return 1
 }
 
 await_cluster() { founds_cluster || wait_until find_manager >/dev/null; }
-first_node() { find_manager || value nic.control.address; }
+
+first_node() {
+	if founds_cluster; then find_manager || value nic.control.address; else wait_until find_manager; fi
+}
 EOF
 
 heatgen_keep 06-links.sh <<'EOF'
@@ -262,7 +265,7 @@ call_first_node() {
 	jq '.metadata + {voucher: ."api.voucher"}' /etc/heatgen/values.json |
 		curl -fsS --noproxy '*' --max-time 120 --data-binary @- -o "$WORK/answer" \
 			--cacert "$keys/ca.pem" --cert "$keys/cert.pem" --key "$keys/key.pem" \
-			--url "https://$node:$(join_port "$(join_role)")/$1" && return
+			--url "https://$node:$(join_port "$(join_role)")/$1" && return 0
 	echo "$node" >>"$WORK/unhelpful"
 	return 1
 }
@@ -688,6 +691,34 @@ if installer_is kubeadm && founds_cluster; then
 	step kubeadm_init kubeadm_init
 fi
 
+heatgen_keep 64-members.sh <<'EOF'
+dismiss_manager() {
+	leave_etcd "$1"
+	forget_node "$1"
+}
+
+forget_node() {
+	kubectl get nodes --output json |
+		jq -r --arg address "$1" '.items[]
+			| select(any(.status.addresses[]?; .address == $address)).metadata.name' |
+		xargs -r kubectl delete node >&2
+}
+
+leave_etcd() { remove_members ".peerURLs == [\"https://$1:2380\"]"; }
+
+remove_members() {
+	local members member
+	members=$(call_etcd list '{}' | jq -r ".members[] | select($1).ID")
+	for member in $members; do call_etcd remove "{\"ID\": \"$member\"}" >/dev/null; done
+}
+
+call_etcd() {
+	local keys=/etc/kubernetes/pki/etcd
+	curl -fsS --noproxy '*' --max-time 60 --cacert $keys/ca.crt --cert $keys/healthcheck-client.crt \
+		--key $keys/healthcheck-client.key --data "$2" "https://127.0.0.1:2379/v3/cluster/member/$1"
+}
+EOF
+
 heatgen_keep 66-kubeadm-join.sh <<'EOF'
 kubeadm_join() {
 	ask token >"$WORK/invitation" || return
@@ -706,10 +737,14 @@ heatgen_keep 67-kubeadm-manager.sh <<'EOF'
 join_as_manager() {
 	retry kubeadm config images pull --kubernetes-version "$(kubeadm version -o short)" \
 		--image-repository "$(value kubernetes.image_repository)"
-	trap 'attempt 6 call_first_node leave || log "cannot leave etcd"; signal_failure' EXIT
+	trap 'leave_cluster || log "cannot leave etcd"; signal_failure' EXIT
 	hurry_kubelet &>/dev/null &
 	attempt 3 join_afresh
 	if [[ $(value api.endpoint) == vip ]]; then systemctl start keepalived; fi
+}
+
+leave_cluster() {
+	{ ! is_set api.address || find_manager >/dev/null; } && attempt 7 call_first_node leave
 }
 
 hurry_kubelet() {
@@ -722,7 +757,7 @@ hurry_kubelet() {
 
 join_afresh() (
 	if [[ -s $WORK/reason ]]; then
-		attempt 8 call_first_node leave &&
+		leave_cluster &&
 			kubeadm reset --force --skip-phases remove-etcd-member &&
 			rm -rf /var/lib/etcd/member "$WORK/reason" || return
 	fi
@@ -823,32 +858,6 @@ check_voucher() {
 			| sub("#"; "\($index)") | ascii_downcase | gsub("\\W|_"; "-")[:63] | sub("-+$"; ""))}' <<<"$said" ||
 		fail "the stack does not vouch for this worker"
 }
-
-dismiss_manager() {
-	leave_etcd "$1"
-	forget_node "$1"
-}
-
-forget_node() {
-	kubectl get nodes --output json |
-		jq -r --arg address "$1" '.items[]
-			| select(any(.status.addresses[]?; .address == $address)).metadata.name' |
-		xargs -r kubectl delete node >&2
-}
-
-leave_etcd() { remove_members ".peerURLs == [\"https://$1:2380\"]"; }
-
-remove_members() {
-	local members member
-	members=$(call_etcd list '{}' | jq -r ".members[] | select($1).ID")
-	for member in $members; do call_etcd remove "{\"ID\": \"$member\"}" >/dev/null; done
-}
-
-call_etcd() {
-	local keys=/etc/kubernetes/pki/etcd
-	curl -fsS --noproxy '*' --max-time 60 --cacert $keys/ca.crt --cert $keys/healthcheck-client.crt \
-		--key $keys/healthcheck-client.key --data "$2" "https://127.0.0.1:2379/v3/cluster/member/$1"
-}
 EOF
 if manages_cluster && is_set api.address; then step kubeconfig become_equal; fi
 
@@ -938,7 +947,7 @@ answer() {
 }
 
 patiently() {
-	for _ in {1..5}; do "$@" && return || sleep 1; done
+	for _ in {1..5}; do if "$@"; then return; else sleep 1; fi; done
 	return 1
 }
 

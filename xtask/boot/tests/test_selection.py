@@ -9,7 +9,14 @@ from node_image import SCRIPT
 INSTALLERS = {
     "ucp": {"docker", "forwarding", "mke", "mke_join", "mke_taints"},
     "k0s": {"k0s"},
-    "kubeadm": {"members", "kubeadm_runtime", "kubeadm_node", "routed_pods", "kubeadm_init", "kubeadm_join"},
+    "kubeadm": {
+        "members",
+        "kubeadm_runtime",
+        "kubeadm_node",
+        "routed_pods",
+        "kubeadm_init",
+        "kubeadm_join",
+    },
 }
 # In place of `main`. Two modules add no step, and act as they are loaded.
 REPORT = """\

@@ -62,7 +62,8 @@ impl Rules<'_, '_> {
         let description = "The nodes and their pods reach each other.";
         let nodes = self.group("cluster_security_group", description.into(), Some(rules));
         let pods = self.top.setting(Kubernetes::pod_cidr).map(|range| {
-            let rules = Expr::list([rule(Protocol::Any, None, false, [("remote_ip_prefix", range)])]);
+            let rules =
+                Expr::list([rule(Protocol::Any, None, false, [("remote_ip_prefix", range)])]);
             let description = "Admits the pods, whom OVN does not count as members of a group.";
             self.group("pod_group", description.into(), Some(rules))
         });

@@ -160,7 +160,7 @@ impl Resolver<'_> {
             peers.iter().partition(|it| it.role == id && !role.single);
         role.waits_for = first.into_iter().chain(others.iter().map(|it| it.role)).collect();
         let is_early = |network: &NetworkId| {
-            let are_equal_managers = 
+            let are_equal_managers =
                 self.file.api.is_some() && role.node_type == NodeType::Manager && !role.single;
             own.iter().any(|it| it.network == *network)
                 || (are_equal_managers && *network == self.control)

@@ -1,4 +1,4 @@
-"""The test bed itself: it follows Nova and Neutron, keeps nodes from the host, and leaves nothing."""
+"""The test bed follows Nova and Neutron, keeps nodes from the host, and leaves nothing."""
 
 import os
 import signal
@@ -81,7 +81,9 @@ def test_nodes_follow_nova(admin, bed):
 
 def is_kept_from_the_host(node):
     for kind in NAMESPACES:
-        assert node.run(f"readlink /proc/self/ns/{kind}").strip() != os.readlink(f"/proc/self/ns/{kind}")
+        assert node.run(f"readlink /proc/self/ns/{kind}").strip() != os.readlink(
+            f"/proc/self/ns/{kind}"
+        )
     assert node.run("cat /proc/self/uid_map").split()[:2] == ["0", str(FIRST_ID)]
     assert node.run("sudo find /dev -type b") == ""
     assert node.run("sudo find /proc/sys/vm/swappiness -writable") == ""
@@ -145,5 +147,7 @@ def marked(mark):
 def test_a_host_is_told_what_it_lacks(monkeypatch):
     monkeypatch.setattr(Cgroup, "own", lambda: None)
     monkeypatch.setattr("platform.release", lambda: "5.10.0-32-amd64")
-    with pytest.raises(Failure, match=r"(?s)cannot run native nodes.*unified hierarchy.*Linux 5\.14"):
+    with pytest.raises(
+        Failure, match=r"(?s)cannot run native nodes.*unified hierarchy.*Linux 5\.14"
+    ):
         host.require(native=True)

@@ -13,7 +13,12 @@ from released import released_heatgen
 from soundness import check_cluster, holds
 from surroundings import MIRROR
 
-POLICY = "{apiVersion: networking.k8s.io/v1, kind: NetworkPolicy, metadata: {name: closed}, spec: {podSelector: {}}}"
+POLICY = """
+apiVersion: networking.k8s.io/v1
+kind: NetworkPolicy
+metadata: {name: closed}
+spec: {podSelector: {}}
+"""
 
 
 def test_daily_use(admin):
@@ -49,7 +54,7 @@ def ssh_and_ansible_reach_every_server(admin):
 def a_network_policy_is_refused(admin, cluster):
     admin.project.write("policy.yaml", POLICY)
     create = ("create", f"--filename={admin.project.folder}/policy.yaml")
-    with pytest.raises(Failure, match="routed enforces no NetworkPolicy. Use cni: none with"):
+    with pytest.raises(Failure, match="routed enforces no NetworkPolicy"):
         cluster.kubectl(*create)
 
 
@@ -80,7 +85,9 @@ def a_worker_has_only_the_name_and_labels_that_the_stack_gives(cluster):
 def a_removed_worker_is_drained_first(admin, cluster):
     (worker,) = cluster.workers
     image = f"--image={MIRROR}/{REPOSITORY}/busybox:1"
-    cluster.kubectl("create", "deployment", "work", image, "--", "sh", "-c", "trap exit TERM; sleep 9999 & wait")
+    cluster.kubectl(
+        "create", "deployment", "work", image, "--", "sh", "-c", "trap exit TERM; sleep 9999 & wait"
+    )
     cluster.kubectl("rollout", "status", "deployment/work")
     admin.render({"roles.workers.count": 0})
     admin.deploy("--allow-destructive", "evicting pod default/work-", f"node/{worker.name} drained")

@@ -21,7 +21,9 @@ def test_lab_with_kubeadm(admin):
 
 @pytest.mark.bed(walled=False)
 def test_all_in_one(admin, project):
-    project.write("profiles/one.yaml", "{extends: aio, image: debian-12, kubernetes: {installer: kubeadm}}")
+    project.write(
+        "profiles/one.yaml", "{extends: aio, image: debian-12, kubernetes: {installer: kubeadm}}"
+    )
     admin.choose("one", LAB)
     admin.render()
     admin.deploy()
