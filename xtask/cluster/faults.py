@@ -13,4 +13,4 @@ kubeadm() {
 }
 """
 
-LAST_STEP_FAILS = "if ! founds_cluster; then step last false; fi"
+LAST_STEP_FAILS = "if manages_cluster && ! founds_cluster; then step last false; fi"
