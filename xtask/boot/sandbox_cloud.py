@@ -40,12 +40,6 @@ class Cloud:
         """A node whose script has succeeded."""
         return self.create(server).succeed()
 
-    def replace(self, node: Node) -> Node:
-        """A new node with the ports and user data of one that is turned off for good."""
-        node.power_off()
-        self.nodes.remove(node)
-        return self.create(node.server)
-
     def reboot(self, node: Node) -> None:
         node.power_off()
         self.power_on(node)

@@ -54,7 +54,7 @@ def test_each_node_joins_in_its_role_with_its_taints_after_the_first_has_reboote
     }
     assert "controlPlane" not in joins[1]
     assert first.path("/var/kubeadm-addons").exists()
-    assert master.read("/root/.kube/config") == "ADMIN-KUBECONFIG\n"
+    assert master.run("cat /root/.kube/config") == "ADMIN-KUBECONFIG\n"
     for node in master, worker:
         assert node.read("/usr/local/bin/kubelet") == "kubelet v1.33.7"
         assert not node.run("grep -rls KUBEADM-[TK] /etc/heatgen /opt /tmp || true")

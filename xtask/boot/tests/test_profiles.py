@@ -25,11 +25,12 @@ def check_member(cloud, node):
     ]
     held = {address for addresses in node.addresses().values() for address in addresses}
     assert held >= {port.with_length for port in node.server.ports}
-    for path in "/root/.kube/config", "/etc/kubernetes/admin.conf":
-        if node.values["node_type"] == "worker":
-            assert not node.path(path).exists()
-        else:
-            assert (node.read(path), node.mode(path)) == ("ADMIN-KUBECONFIG\n", 0o600)
+    link, path = node.path("/root/.kube/config"), "/etc/kubernetes/admin.conf"
+    if node.values["node_type"] == "worker":
+        assert not link.parent.exists() and not node.path(path).exists()
+    else:
+        assert (node.read(path), node.mode(path)) == ("ADMIN-KUBECONFIG\n", 0o600)
+        assert str(link.readlink()) == path
 
 
 @pytest.mark.parametrize(

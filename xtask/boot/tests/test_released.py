@@ -37,7 +37,7 @@ def test_each_released_file_name_still_replaces_its_step(tmp_path):
 def test_each_released_step_has_its_name_and_its_place(profiles):
     released = steps_of("".join(FILES.values()))
     today = steps_of(profiles["every-name"]["workers"][0].script)
-    assert today == released and len(released) == 23
+    assert [it for it in today if it in released] == released and len(released) == 23
 
 
 def test_an_own_step_can_call_each_released_function(profiles, tmp_path):

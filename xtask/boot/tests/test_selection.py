@@ -64,6 +64,9 @@ def test_the_chosen_modules_do_what_all_of_them_would(cloud, profiles):
         # That step does nothing on a node without this label.
         if not is_osd(server) and "collect_ceph_metadata" not in server.script:
             expected.remove("ceph collect_ceph_metadata")
+        # A fragment of format 1 fills in no module.
+        if "#@closed_node@" in server.script:
+            expected = [it for it in expected if not it.startswith("metadata ")]
         assert plan(node, server) == expected, f"{server.name} of {server.tree.name}"
 
 
@@ -96,8 +99,8 @@ def size(server):
     return len(base64.b64encode(as_a_real_cloud_signals(server).user_data.encode()))
 
 
-def test_a_kubeadm_workers_user_data_is_under_30_kb(profiles):
-    assert size(profiles["kubeadm"]["workers"][0]) < 30_000
+def test_a_kubeadm_workers_user_data_leaves_half_of_novas_limit(profiles):
+    assert size(profiles["kubeadm"]["workers"][0]) < 65_535 / 2
 
 
 def test_user_data_fits_nova(profiles):

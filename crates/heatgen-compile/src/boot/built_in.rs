@@ -17,12 +17,11 @@ const FIRST_BOOT: &str = "# At first boot:";
 /// Says which nodes need a module that has no guard, or one that is wider than its need.
 const NEEDED_IF: &str = "# Needed if: ";
 
-/// The modules whose functions came after format 1. No project of that format can call them.
-const LATER_MODULES: &[&str] = &[
+/// The modules whose functions came with format 2. No project of format 1 can call them.
+const OF_FORMAT_2: &[&str] = &[
     "one_first_node",
     "equal_managers",
     "signal_deployment",
-    "founding",
     "closed_node",
     "virtual_ip",
     "serving_manager",
@@ -33,14 +32,13 @@ const LATER_MODULES: &[&str] = &[
     "kubeadm_node",
     "routed_pods",
     "kubeadm_init",
-    "members",
     "kubeadm_join",
     "kubeadm_manager",
-    "network_policies",
     "apply_manifests",
-    "founded",
     "mke_taints",
 ];
+/// The modules that came after format 2.
+const LATER_MODULES: &[&str] = &["founding", "members", "network_policies", "founded"];
 
 pub(super) static MODULES: LazyLock<Vec<Module>> =
     LazyLock::new(|| FILES.files().filter_map(Module::read).collect());
@@ -76,7 +74,11 @@ impl Module {
     }
 
     pub(super) fn is_of_format_1(&self) -> bool {
-        !LATER_MODULES.contains(&self.name.as_str())
+        !OF_FORMAT_2.contains(&self.name.as_str()) && !self.is_later()
+    }
+
+    pub(super) fn is_later(&self) -> bool {
+        LATER_MODULES.contains(&self.name.as_str())
     }
 }
 

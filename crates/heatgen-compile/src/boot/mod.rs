@@ -181,7 +181,10 @@ fn called_by<'a>(
 /// Whether one of the project's fragments reads the script, and would not fill in the module.
 fn is_taken_for_granted(module: &Module, project: &ProjectFragments) -> bool {
     let mut readers = project.carried.values().map(|it| it.text()).filter(|it| it.contains(SCRIPT));
-    module.is_of_format_1() && readers.any(|text| !text.contains(&mark(&module.name)))
+    // A fragment of format 2 fills in modules that have since come to call later ones.
+    let counts_on =
+        |text: &str| module.is_of_format_1() || module.is_later() && text.contains(MARK_START);
+    readers.any(|text| counts_on(text) && !text.contains(&mark(&module.name)))
 }
 
 /// The place and the name of the step in a file called `NN-name.sh`.

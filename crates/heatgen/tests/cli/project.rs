@@ -137,6 +137,16 @@ fn a_project_adds_replaces_and_drops_boot_steps() {
 }
 
 #[test]
+fn an_own_fragment_gets_the_modules_that_are_newer_than_it() {
+    const FRAGMENT: &str = "fragments/SrvInstancesVM.yaml";
+    let plain = render(&[], "kubeadm");
+    assert!(!plain.read(SCRIPT).contains("dismiss_manager() {"));
+    let older = plain.read(&format!("heat-templates/{FRAGMENT}")).replace("#@members@", "#@other@");
+    let older = Vec::from_iter(older.lines().skip_while(|it| it.starts_with('#'))).join("\n");
+    assert!(render(&[(FRAGMENT, &older)], "kubeadm").read(SCRIPT).contains("dismiss_manager() {"));
+}
+
+#[test]
 fn a_step_that_takes_a_built_in_name_under_another_number_is_pointed_out() {
     let sandbox = Sandbox::with(&[
         ("fragments/boot/65-services.sh", "step services true\n"),
