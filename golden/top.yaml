@@ -447,6 +447,13 @@ parameters:
     description: Indexes of the servers to remove from the role masters. Lower the count too, or others take their place.
     default: []
 
+  roles.masters.max_unavailable:
+    type: number
+    description: How many servers of the role masters `deploy` may take down at once. Managers go one at a time.
+    default: 1
+    constraints:
+      - range: {min: 1, max: 10000}
+
   masters_flavor:
     type: string
     description: Nova flavor of each server in the role masters.
@@ -478,6 +485,13 @@ parameters:
     description: Indexes of the servers to remove from the role workers. Lower the count too, or others take their place.
     default: []
 
+  roles.workers.max_unavailable:
+    type: number
+    description: How many servers of the role workers `deploy` may take down at once. Managers go one at a time.
+    default: 1
+    constraints:
+      - range: {min: 1, max: 10000}
+
   workers_flavor:
     type: string
     description: Nova flavor of each server in the role workers.
@@ -508,6 +522,13 @@ parameters:
     type: comma_delimited_list
     description: Indexes of the servers to remove from the role cmps. Lower the count too, or others take their place.
     default: []
+
+  roles.cmps.max_unavailable:
+    type: number
+    description: How many servers of the role cmps `deploy` may take down at once. Managers go one at a time.
+    default: 1
+    constraints:
+      - range: {min: 1, max: 10000}
 
   cmps_flavor:
     type: string
@@ -553,6 +574,13 @@ parameters:
     type: comma_delimited_list
     description: Indexes of the servers to remove from the role acmps. Lower the count too, or others take their place.
     default: []
+
+  roles.acmps.max_unavailable:
+    type: number
+    description: How many servers of the role acmps `deploy` may take down at once. Managers go one at a time.
+    default: 1
+    constraints:
+      - range: {min: 1, max: 10000}
 
   acmps_flavor:
     type: string
@@ -607,6 +635,13 @@ parameters:
     description: Indexes of the servers to remove from the role gtws. Lower the count too, or others take their place.
     default: []
 
+  roles.gtws.max_unavailable:
+    type: number
+    description: How many servers of the role gtws `deploy` may take down at once. Managers go one at a time.
+    default: 1
+    constraints:
+      - range: {min: 1, max: 10000}
+
   gtws_flavor:
     type: string
     description: Nova flavor of each server in the role gtws.
@@ -638,6 +673,13 @@ parameters:
     description: Indexes of the servers to remove from the role lmas. Lower the count too, or others take their place.
     default: []
 
+  roles.lmas.max_unavailable:
+    type: number
+    description: How many servers of the role lmas `deploy` may take down at once. Managers go one at a time.
+    default: 1
+    constraints:
+      - range: {min: 1, max: 10000}
+
   lmas_flavor:
     type: string
     description: Nova flavor of each server in the role lmas.
@@ -668,6 +710,13 @@ parameters:
     type: comma_delimited_list
     description: Indexes of the servers to remove from the role osds. Lower the count too, or others take their place.
     default: []
+
+  roles.osds.max_unavailable:
+    type: number
+    description: How many servers of the role osds `deploy` may take down at once. Managers go one at a time.
+    default: 1
+    constraints:
+      - range: {min: 1, max: 10000}
 
   osds_flavor:
     type: string
@@ -714,6 +763,13 @@ parameters:
     description: Indexes of the servers to remove from the role frrs. Lower the count too, or others take their place.
     default: []
 
+  roles.frrs.max_unavailable:
+    type: number
+    description: How many servers of the role frrs `deploy` may take down at once. Managers go one at a time.
+    default: 1
+    constraints:
+      - range: {min: 1, max: 10000}
+
   frrs_flavor:
     type: string
     description: Nova flavor of each server in the role frrs.
@@ -739,6 +795,13 @@ parameters:
     type: comma_delimited_list
     description: Indexes of the servers to remove from the role ntws. Lower the count too, or others take their place.
     default: []
+
+  roles.ntws.max_unavailable:
+    type: number
+    description: How many servers of the role ntws `deploy` may take down at once. Managers go one at a time.
+    default: 1
+    constraints:
+      - range: {min: 1, max: 10000}
 
   ntws_flavor:
     type: string
@@ -771,6 +834,13 @@ parameters:
     description: Indexes of the servers to remove from the role vbmcs. Lower the count too, or others take their place.
     default: []
 
+  roles.vbmcs.max_unavailable:
+    type: number
+    description: How many servers of the role vbmcs `deploy` may take down at once. Managers go one at a time.
+    default: 1
+    constraints:
+      - range: {min: 1, max: 10000}
+
   vbmcs_flavor:
     type: string
     description: Nova flavor of each server in the role vbmcs.
@@ -801,6 +871,13 @@ parameters:
     type: comma_delimited_list
     description: Indexes of the servers to remove from the role tsrvs. Lower the count too, or others take their place.
     default: []
+
+  roles.tsrvs.max_unavailable:
+    type: number
+    description: How many servers of the role tsrvs `deploy` may take down at once. Managers go one at a time.
+    default: 1
+    constraints:
+      - range: {min: 1, max: 10000}
 
   tsrvs_flavor:
     type: string
@@ -2429,6 +2506,22 @@ outputs:
   tsrvs_private_floating_ips:
     description: Address on private_floating of each server in tsrvs.
     value: {get_attr: [tsrvs, server_private_floating_ip]}
+
+  heatgen.roles:
+    description: What heatgen's commands know of each role.
+    value:
+      ucp: {node_type: ucp}
+      masters: {node_type: master, max_unavailable: {get_param: roles.masters.max_unavailable}}
+      workers: {node_type: worker, max_unavailable: {get_param: roles.workers.max_unavailable}}
+      cmps: {node_type: worker, max_unavailable: {get_param: roles.cmps.max_unavailable}}
+      acmps: {node_type: worker, max_unavailable: {get_param: roles.acmps.max_unavailable}}
+      gtws: {node_type: worker, max_unavailable: {get_param: roles.gtws.max_unavailable}}
+      lmas: {node_type: worker, max_unavailable: {get_param: roles.lmas.max_unavailable}}
+      osds: {node_type: worker, max_unavailable: {get_param: roles.osds.max_unavailable}}
+      frrs: {node_type: frr, max_unavailable: {get_param: roles.frrs.max_unavailable}}
+      ntws: {node_type: worker, max_unavailable: {get_param: roles.ntws.max_unavailable}}
+      vbmcs: {node_type: worker, max_unavailable: {get_param: roles.vbmcs.max_unavailable}}
+      tsrvs: {node_type: worker, max_unavailable: {get_param: roles.tsrvs.max_unavailable}}
 
   # --- Settings of the inner cloud --------------------------------------------
 

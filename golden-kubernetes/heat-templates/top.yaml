@@ -147,6 +147,12 @@ parameters:
     type: comma_delimited_list
     description: Indexes of the servers to remove from the role managers. Lower the count too, or others take their place.
     default: []
+  roles.managers.max_unavailable:
+    type: number
+    description: How many servers of the role managers `deploy` may take down at once. Managers go one at a time.
+    default: 1
+    constraints:
+      - range: {min: 1, max: 10000}
   managers_flavor:
     type: string
     description: Nova flavor of each server in the role managers.
@@ -173,6 +179,12 @@ parameters:
     type: comma_delimited_list
     description: Indexes of the servers to remove from the role workers. Lower the count too, or others take their place.
     default: []
+  roles.workers.max_unavailable:
+    type: number
+    description: How many servers of the role workers `deploy` may take down at once. Managers go one at a time.
+    default: 1
+    constraints:
+      - range: {min: 1, max: 10000}
   workers_flavor:
     type: string
     description: Nova flavor of each server in the role workers.
@@ -530,3 +542,9 @@ outputs:
   workers_wc_data:
     description: What each server in workers reported when it was ready.
     value: {get_attr: [workers, wc_data]}
+  heatgen.roles:
+    description: What heatgen's commands know of each role.
+    value:
+      bastion: {node_type: plain, bastion: true}
+      managers: {node_type: master, max_unavailable: {get_param: roles.managers.max_unavailable}}
+      workers: {node_type: worker, max_unavailable: {get_param: roles.workers.max_unavailable}}

@@ -12,11 +12,10 @@ from cluster import Cluster
 from firewall import ADMINS
 from lab_settings import PROBES, lab_settings
 from operator_shell import Operator
-from outages import APP_PORT
 from project import Project
 from testbed import Bed
 
-APP_RULE = {"ports": APP_PORT, "from": ADMINS}
+APP_RULE = {"ports": "30000-32767", "from": ADMINS}
 KUBERNETES = {
     "base": "kubernetes",
     "defaults": {"admins": [ADMINS]},

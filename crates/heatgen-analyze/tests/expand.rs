@@ -68,7 +68,8 @@ fn expand(later: &[&str]) -> Stack {
         later.iter().enumerate().map(|(n, text)| (format!("env/{}", n + 1), text.to_string())),
     );
     let environments = (0..=later.len()).map(|n| format!("env/{n}")).collect();
-    let deployment = Deployment { template: "top.yaml".into(), environments, parameters: vec![] };
+    let deployment =
+        Deployment { template: "top.yaml".into(), environments, ..Deployment::default() };
     let expansion = Library::new(files).expand(&deployment, &Limits::default());
     assert_eq!(expansion.faults, []);
     expansion.root.unwrap()

@@ -45,6 +45,11 @@ pub enum CloudError {
         message: String,
         wait: Option<Duration>,
     },
+    /// Two stacks have one name.
+    Twins {
+        name: String,
+        ids: Vec<String>,
+    },
     /// The answer is not what the API reference describes.
     Garbled {
         service: Service,
@@ -127,6 +132,9 @@ impl CloudError {
             Self::Refused { service, status, message, .. } => {
                 format!("{service} answers {status}: {message}")
             }
+            Self::Twins { name, ids } => {
+                format!("{} stacks are named {name}: {}", ids.len(), ids.join(", "))
+            }
             Self::Garbled { service, cause } => format!("cannot read {service}'s answer: {cause}"),
         }
     }
@@ -135,6 +143,9 @@ impl CloudError {
         match (self, self.status().map(|it| it.as_u16())) {
             (Self::Incomplete(_), _) => {
                 "give a user with a password, or an application credential with its secret"
+            }
+            (Self::Twins { .. }, _) => {
+                "keep one, and run `openstack stack delete ID` for each other"
             }
             (Self::Missing { .. }, _) => "check `region_name` and `interface`",
             (Self::Unreachable { cause, .. }, _) if cause.contains("certificate") => {

@@ -3,18 +3,18 @@
 //! A [`Session`] is a login. Each other module adds the calls of one subject to it.
 
 mod error;
-mod hosts;
 mod login;
 mod offer;
 pub mod preflight;
 mod resources;
 mod retry;
+mod rollout;
+mod running;
 mod session;
 mod stacks;
 
 pub use error::{CloudError, Service};
-pub use hosts::Host;
 pub use offer::{Flavor, Image, NamedNetwork};
-pub use resources::{LiveResource, LiveResources};
+pub use rollout::{Errand, Rollout, Watch};
 pub use session::Session;
-pub use stacks::{LiveStack, Order, Phase, StackName, Status};
+pub use stacks::{LiveStack, StackName};

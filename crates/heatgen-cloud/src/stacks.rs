@@ -5,7 +5,8 @@ use std::str::FromStr;
 use std::time::{Duration, Instant, SystemTime};
 
 use derive_more::{Deref, Display};
-use heatgen_analyze::{MASK, Submission};
+use heatgen_analyze::Submission;
+use heatgen_fleet::{Order, Phase, Status};
 use http::Method;
 use serde::Deserialize;
 use serde_json::{Value as Json, json};
@@ -37,31 +38,6 @@ impl FromStr for StackName {
     }
 }
 
-/// Such as `CREATE_IN_PROGRESS`.
-#[derive(Clone, Debug, Deserialize, Display, PartialEq, Eq)]
-pub struct Status(String);
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Phase {
-    InProgress,
-    Complete,
-    Failed,
-}
-
-impl Status {
-    pub fn action(&self) -> &str {
-        self.0.split('_').next().unwrap_or_default()
-    }
-
-    pub fn phase(&self) -> Phase {
-        match self.0.rsplit('_').next() {
-            Some("PROGRESS") => Phase::InProgress,
-            Some("COMPLETE") => Phase::Complete,
-            _ => Phase::Failed,
-        }
-    }
-}
-
 #[derive(Clone, Debug, Deserialize, PartialEq, Eq)]
 pub struct LiveStack {
     pub(crate) id: String,
@@ -77,68 +53,28 @@ pub struct LiveStack {
     project: Option<String>,
 }
 
-/// What a stack is to become.
-pub struct Order {
-    pub submission: Submission,
-    /// [`MASK`] keeps the value that the stack has.
-    pub parameters: BTreeMap<String, String>,
-    pub timeout_minutes: u32,
-}
-
 impl LiveStack {
     pub(crate) fn path<'a>(&'a self, rest: &[&'a str]) -> Vec<&'a str> {
         [&["stacks", &self.name, &self.id], rest].concat()
     }
 
-    fn tags(&self) -> impl Iterator<Item = &str> {
+    pub(crate) fn tags(&self) -> impl Iterator<Item = &str> {
         self.tags.iter().flatten().map(String::as_str)
-    }
-}
-
-impl Order {
-    fn body(&self, tags: &[&str]) -> Json {
-        let mut body = json!(self.submission);
-        let given = self.parameters.iter().filter(|(_, value)| *value != MASK);
-        body["parameters"] = json!(BTreeMap::from_iter(given));
-        body["timeout_mins"] = self.timeout_minutes.into();
-        body["tags"] = tags.join(",").into();
-        body
-    }
-
-    /// Heat gives no hidden value back, so only `PATCH` can keep one. That keeps all else too,
-    /// unless it is told otherwise.
-    fn needs_patch(&self) -> bool {
-        self.parameters.values().any(|it| it == MASK)
-    }
-
-    fn dropped<'a>(&self, running: &'a Submission, section: &str) -> Vec<&'a String> {
-        let stays =
-            |name: &str| self.submission.section(section).is_some_and(|it| it.contains_key(name));
-        let names = running.section(section).into_iter().flat_map(|it| it.keys());
-        names.filter(|name| !stays(name)).collect()
-    }
-
-    /// The `parameter_defaults` that the update should drop, and cannot.
-    pub fn stuck_defaults<'a>(&self, running: &'a Submission) -> Vec<&'a String> {
-        if self.needs_patch() { self.dropped(running, "parameter_defaults") } else { Vec::new() }
-    }
-
-    fn as_patch(&self, mut body: Json, running: &Submission) -> Json {
-        let mut cleared = self.dropped(running, "parameters");
-        cleared.retain(|name| !self.parameters.contains_key(*name));
-        body["clear_parameters"] = json!(cleared);
-        for name in self.dropped(running, "resource_registry") {
-            if name != "resources" {
-                body["environment"]["resource_registry"][name] = Json::Null;
-            }
-        }
-        body
     }
 }
 
 impl Session {
     pub fn stack(&self, name: &str) -> Result<Option<LiveStack>, CloudError> {
-        Ok(self.stacks(&[("name", name)])?.into_iter().find(|it| it.name == name))
+        let mut stacks = self.stacks(&[("name", name)])?;
+        stacks.retain(|it| it.name == name);
+        // Heat checks a name, and takes it only after it has validated the stack.
+        match stacks.len() {
+            0 | 1 => Ok(stacks.pop()),
+            _ => Err(CloudError::Twins {
+                name: name.to_owned(),
+                ids: stacks.into_iter().map(|it| it.id).collect(),
+            }),
+        }
     }
 
     /// Those of this project.
@@ -171,28 +107,43 @@ impl Session {
         Ok(outputs.filter_map(entry).collect())
     }
 
-    pub fn create(&self, name: &StackName, order: &Order) -> Result<(), CloudError> {
+    /// Gives the request's tag.
+    pub(crate) fn create(&self, name: &str, order: &Order) -> Result<String, CloudError> {
         let tag = request_tag();
         let mut body = order.body(&[&tag]);
-        body["stack_name"] = name.as_str().into();
-        self.change(Method::POST, &["stacks"], Some(&body), || self.has_tag(name, &tag))
+        body["stack_name"] = name.into();
+        self.change(Method::POST, &["stacks"], Some(&body), || self.has_tag(name, &tag))?;
+        Ok(tag)
     }
 
-    /// `running` is what the stack was made from.
-    pub fn update(
+    /// `running` is what the stack was made from. With no `order`, it stays that.
+    pub(crate) fn update(
         &self,
         stack: &LiveStack,
         running: &Submission,
-        order: &Order,
-    ) -> Result<(), CloudError> {
+        order: Option<&Order>,
+    ) -> Result<String, CloudError> {
         let tag = request_tag();
         let others = stack.tags().filter(|it| !it.starts_with(REQUEST_TAG));
-        let body = order.body(&Vec::from_iter(others.chain([&*tag])));
-        let (method, body) = match order.needs_patch() {
-            true => (Method::PATCH, order.as_patch(body, running)),
-            false => (Method::PUT, body),
+        let tags = Vec::from_iter(others.chain([&*tag]));
+        let (method, body) = match order {
+            None => (Method::PATCH, json!({"tags": tags.join(",")})),
+            Some(order) if order.needs_patch() => {
+                (Method::PATCH, order.as_patch(order.body(&tags), running))
+            }
+            Some(order) => (Method::PUT, order.body(&tags)),
         };
-        self.change(method, &stack.path(&[]), Some(&body), || self.has_tag(&stack.name, &tag))
+        self.change(method, &stack.path(&[]), Some(&body), || self.has_tag(&stack.name, &tag))?;
+        Ok(tag)
+    }
+
+    /// Has Heat give up on what is under way, and undo none of it.
+    pub(crate) fn cancel(&self, stack: &LiveStack) -> Result<(), CloudError> {
+        let has_ended =
+            || Ok(self.refreshed(stack)?.is_none_or(|it| it.status.phase() != Phase::InProgress));
+        let body = json!({"cancel_without_rollback": null});
+        self.change(Method::POST, &stack.path(&["actions"]), Some(&body), has_ended)?;
+        comes_true(STOPPING, has_ended).map(drop)
     }
 
     pub fn delete(&self, stack: &LiveStack) -> Result<(), CloudError> {
@@ -224,7 +175,7 @@ impl Session {
     }
 }
 
-fn comes_true(
+pub(crate) fn comes_true(
     within: Duration,
     test: impl Fn() -> Result<bool, CloudError>,
 ) -> Result<bool, CloudError> {
@@ -241,30 +192,4 @@ fn comes_true(
 fn request_tag() -> String {
     let now = SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default();
     format!("{REQUEST_TAG}{:x}", now.as_micros())
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn a_patch_keeps_the_secrets_and_drops_what_the_env_file_dropped() {
-        let made_from = |environment| Submission { environment, ..Submission::default() };
-        let running = made_from(json!({
-            "parameters": {"size": 2, "flavor": "big", "password": MASK, "key": "k"},
-            "parameter_defaults": {"old": 1},
-            "resource_registry": {"My::Old": "a.yaml", "resources": {}},
-        }));
-        let parameters = [("password", MASK), ("key", "k")];
-        let order = Order {
-            submission: made_from(json!({"parameters": {"size": 3}})),
-            parameters: parameters.map(|(name, value)| (name.into(), value.into())).into(),
-            timeout_minutes: 5,
-        };
-        let body = order.as_patch(order.body(&[]), &running);
-        assert_eq!(body["parameters"], json!({"key": "k"}));
-        assert_eq!(body["clear_parameters"], json!(["flavor"]));
-        assert_eq!(body["environment"]["resource_registry"], json!({"My::Old": null}));
-        assert_eq!(order.stuck_defaults(&running), ["old"]);
-    }
 }

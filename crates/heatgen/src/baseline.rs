@@ -4,9 +4,10 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use heatgen_analyze::check::Baseline;
+use heatgen_fleet::words::counted;
 use heatgen_yaml::{Diagnostic, Span};
 
-use crate::console::{self, counted};
+use crate::console;
 use crate::failure::Failure;
 use crate::folder::Folder;
 use crate::{files, new_files};

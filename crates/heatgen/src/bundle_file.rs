@@ -3,10 +3,11 @@
 use std::path::Path;
 
 use heatgen_analyze::Bundle;
+use heatgen_fleet::words::counted;
 use heatgen_hot::quoted;
 use heatgen_yaml::Diagnostic;
 
-use crate::console::{self, counted};
+use crate::console;
 use crate::failure::{Answer, Failure};
 use crate::{files, new_files};
 

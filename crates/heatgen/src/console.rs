@@ -61,6 +61,12 @@ pub(crate) fn conclude<T>(problems: Problems, result: Option<T>) -> Result<T, Fa
     Ok(result)
 }
 
+/// Says why the answer is no.
+pub(crate) fn refuse(why: Diagnostic) -> Answer {
+    report(&[why]);
+    Answer::No
+}
+
 /// With no terminal to ask on, the answer is no.
 pub(crate) fn confirm(question: &str) -> bool {
     if !std::io::stdin().is_terminal() {
@@ -80,34 +86,7 @@ pub(crate) fn agree(question: &str, yes: bool) -> Answer {
     is_agreed.into()
 }
 
-/// Names come from templates and from clouds, and may hold anything.
-pub(crate) fn printable(text: &str) -> String {
-    text.replace(char::is_control, "\u{fffd}")
-}
-
-/// Users' text on one line, without what would steer a terminal or break XML.
-pub(crate) fn one_line(text: &str) -> String {
-    let is_unprintable = |it: char| it.is_control() || matches!(it, '\u{fffe}' | '\u{ffff}');
-    Vec::from_iter(text.split_whitespace()).join(" ").replace(is_unprintable, "\u{fffd}")
-}
-
 /// Whether it is a terminal, unless `NO_COLOR` or its kin say otherwise.
 pub(crate) fn has_colour(stream: &impl RawStream) -> bool {
     AutoStream::choice(stream) != ColorChoice::Never
-}
-
-/// `1 file`, `2 files`.
-pub(crate) fn counted(count: impl Display, noun: &str) -> String {
-    let count = count.to_string();
-    format!("{count} {noun}{}", if count == "1" { "" } else { "s" })
-}
-
-/// `word` as a shell takes it back.
-pub(crate) fn shell_word(word: &str) -> String {
-    let is_plain = |it: char| it.is_ascii_alphanumeric() || "-_./=:,+@%".contains(it);
-    if !word.is_empty() && word.chars().all(is_plain) {
-        word.to_owned()
-    } else {
-        format!("'{}'", word.replace('\'', r"'\''"))
-    }
 }

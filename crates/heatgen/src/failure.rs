@@ -4,6 +4,7 @@ use std::io;
 use std::path::Path;
 
 use heatgen_cloud::CloudError;
+use heatgen_fleet::Halt;
 use heatgen_yaml::Diagnostic;
 
 /// The command did its work. `No` is exit status 1.
@@ -42,6 +43,29 @@ impl Failure {
 impl From<Diagnostic> for Failure {
     fn from(diagnostic: Diagnostic) -> Self {
         Self(vec![diagnostic])
+    }
+}
+
+impl From<Vec<Diagnostic>> for Failure {
+    fn from(diagnostics: Vec<Diagnostic>) -> Self {
+        Self(diagnostics)
+    }
+}
+
+impl From<Halt> for Failure {
+    fn from(halt: Halt) -> Self {
+        Self(match halt {
+            Halt::Hazard(hazard) => vec![hazard.refusal()],
+            Halt::Refused(error) => vec![error],
+            Halt::Unable(errors) => errors,
+            Halt::UpdateFailed => Vec::new(),
+        })
+    }
+}
+
+impl From<Failure> for Halt {
+    fn from(failure: Failure) -> Self {
+        Self::Unable(failure.0)
     }
 }
 

@@ -6,10 +6,10 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use heatgen_analyze::Files;
+use heatgen_fleet::words::shell_word;
 use heatgen_model::ProjectFiles;
 use heatgen_yaml::{MAX_BYTES, Source};
 
-use crate::console::shell_word;
 use crate::failure::Failure;
 
 /// The project's folder, as `-C` names it. Paths on the command line start from it, as with git.

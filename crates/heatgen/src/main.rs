@@ -8,13 +8,12 @@ mod failure;
 mod files;
 mod folder;
 mod git;
+mod login;
 #[cfg(test)]
 mod man_page;
 mod new_files;
-mod nodes;
 mod output_folder;
 mod project;
-mod running;
 mod ssh;
 mod table;
 mod watch;
@@ -60,6 +59,8 @@ enum Command {
     Bundle(commands::bundle::Args),
     Preflight(commands::preflight::Args),
     Deploy(commands::deploy::Args),
+    Status(commands::status::Args),
+    Replace(commands::replace::Args),
     Inventory(commands::inventory::Args),
     Kubeconfig(commands::kubeconfig::Args),
     Destroy(commands::destroy::Args),
@@ -92,6 +93,8 @@ fn run(Cli { folder, command }: Cli) -> Result<Answer, Failure> {
         Command::Bundle(args) => args.run(&folder),
         Command::Preflight(args) => args.run(&folder),
         Command::Deploy(args) => args.run(&folder),
+        Command::Status(args) => args.run(),
+        Command::Replace(args) => args.run(),
         Command::Inventory(args) => args.run(),
         Command::Kubeconfig(args) => args.run(),
         Command::Destroy(args) => args.run(),

@@ -1,8 +1,7 @@
 //! Rows and columns for people to read.
 
+use heatgen_fleet::words::one_line;
 use unicode_width::UnicodeWidthStr;
-
-use crate::console::one_line;
 
 pub(crate) struct Table {
     pub(crate) columns: Vec<Column>,

@@ -75,7 +75,7 @@ def test_scale(project, stack):
     three = deploy(3, DEPLOY, "Servers: 2 to create. ", "with 5 servers")
     operator.run("inventory {stack}", f"workers   workers-2-{stack.name}")
     # Only a node of the cluster is drained, and this operator has no ssh.
-    deploy(1, f"{DEPLOY} --allow-destructive", "Draining 2 nodes", status=2)
+    deploy(1, f"{DEPLOY} --allow-destructive", "--no-drain", status=2)
     again = deploy(1, DESTRUCTIVE, "Servers: 2 to delete. ", "with 3 servers")
     holds(
         "a bundled stack grows and shrinks, and keeps its other servers",

@@ -139,7 +139,7 @@ def test_with_the_client(project, stack):
     openstack(operator, "update --wait --existing --parameter ucp_flavor=m1.small")
     operator.run(f"{DIFF} --fail-on any", "m1.small", status=1)
     edit(operator, small)
-    operator.run(f"{DEPLOY} --yes", "is ready")
+    operator.run(f"{DEPLOY} --yes --no-drain", "is ready")
     shown = stack.tenant.user.heat.get(f"{stack.path()}/environment").json()["parameters"]
     holds(
         "deploy keeps the secret and the server, and forgets what the env file dropped",
@@ -189,7 +189,8 @@ def test_failed_first_node(project, stack):
 
 
 def test_failed_manager(project, stack):
-    profile = "roles: {workers: {count: 1}, managers: {count: 1, %s}}"
+    # A real worker would wait for the manager, but these report at once that they have joined.
+    profile = "roles: {workers: {count: 0}, managers: {count: 1, %s}}"
     retry(begin(project, stack, "kubernetes", profile % ""), profile, "managers-0")
 
 

@@ -131,6 +131,7 @@ impl Example {
         let given = files.get("--parameter").and_then(|text| text.trim().split_once('='));
         let deployment = Deployment {
             template: "top.yaml".to_owned(),
+            stack_name: None,
             environments: files.keys().filter(|path| path.starts_with("env")).cloned().collect(),
             parameters: given
                 .map(|(name, value)| (name.to_owned(), value.to_owned()))

@@ -51,6 +51,8 @@ pub struct Change {
     /// Why it cannot be known offline whether this happens. A change in doubt is destructive.
     pub doubt: Option<&'static str>,
     pub causes: Vec<Cause>,
+    /// Those that change, or may.
+    pub properties: Vec<String>,
     /// Side effects that the action does not name.
     pub notes: Vec<String>,
     pub obstacle: Option<Obstacle>,
@@ -92,6 +94,7 @@ impl Change {
             destructive: false,
             doubt: None,
             causes,
+            properties: Vec::new(),
             notes: Vec::new(),
             obstacle: None,
             part_of: None,

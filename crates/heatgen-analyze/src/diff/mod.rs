@@ -23,7 +23,9 @@ mod trace;
 mod waiting;
 mod walk;
 
-use heatgen_hot::{Map, Value};
+use std::collections::BTreeSet;
+
+use heatgen_hot::{Map, ResourcePath, Value};
 
 pub use cause::Cause;
 pub use change::{Action, Change, Obstacle};
@@ -71,14 +73,47 @@ impl Diff {
         claims::mark(&mut changes, old, new, &fates);
         in_use::mark(&mut changes, old, new, &fates);
         waiting::mark(&mut changes, new, &fates);
-        changes.iter_mut().for_each(Change::settle_doubt);
+        for change in &mut changes {
+            change.settle_doubt();
+            let changed = fates.of(&change.path).into_iter().flat_map(|it| &it.changed_properties);
+            change.properties = changed.map(|(name, _)| (*name).to_owned()).collect();
+        }
         Self {
             parameters: value_changes(&old.parameters, &new.parameters, &fates),
             outputs: value_changes(&old.outputs, &new.outputs, &fates),
-            quota: quota::changes(old, new, observed, &changes),
+            quota: quota::changes(old, new, observed, &Vec::from_iter(&changes)),
             changes,
             refusals,
         }
+    }
+
+    /// For an update before which the resources at `paths` are deleted, so that it makes them anew.
+    pub fn delete_first(
+        &mut self,
+        old: &Stack,
+        new: &Stack,
+        observed: &Observed,
+        paths: &BTreeSet<ResourcePath>,
+    ) {
+        if paths.is_empty() {
+            return;
+        }
+        for resource in paths.iter().filter_map(|path| new.find(path)) {
+            let known = self.changes.iter().position(|it| it.path == resource.path);
+            let at = known.unwrap_or_else(|| {
+                let cause = Cause::plain("it is made anew in its turn", None);
+                self.changes.push(Change::new(resource, Action::Update, vec![cause]));
+                self.changes.len() - 1
+            });
+            let change = &mut self.changes[at];
+            change.obstacle = None;
+            if [Action::Deferred, Action::Update].contains(&change.action) {
+                (change.action, change.destructive, change.notes) =
+                    (Action::Replace, true, Vec::new());
+            }
+        }
+        let others = Vec::from_iter(self.changes.iter().filter(|it| !paths.contains(&it.path)));
+        self.quota = quota::changes(old, new, observed, &others);
     }
 
     /// The creation of a stack.

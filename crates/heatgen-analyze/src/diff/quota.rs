@@ -19,7 +19,7 @@ pub(super) fn changes(
     old: &Stack,
     new: &Stack,
     observed: &Observed,
-    changes: &[Change],
+    changes: &[&Change],
 ) -> Vec<QuotaChange> {
     let usage_of = |counts: &dyn Fn(&Change) -> bool| {
         let mut usage = Usage::default();

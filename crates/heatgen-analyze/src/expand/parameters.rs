@@ -9,11 +9,16 @@ use crate::MASK;
 impl Expander<'_> {
     pub(super) fn root_parameters(&mut self, template: &Template, site: &Site) -> Map {
         let given = &self.plan.settings.parameters;
-        for_each_parameter(template, |parameter| {
+        let mut bound = for_each_parameter(template, |parameter| {
             let given = given.get(&parameter.name).cloned().or_else(|| self.default(parameter));
             let is_known = self.plan.values == Values::Given && !self.withholds(parameter);
             self.bind(parameter, given.filter(|_| is_known), site)
-        })
+        });
+        if let Some(name) = &self.plan.settings.stack_name {
+            let name = Value::new(Kind::Text(name.as_str().into()), Origin::Heat);
+            bound.insert_at("OS::stack_name".into(), None, name);
+        }
+        bound
     }
 
     /// What is passed just as to the `earlier` stack becomes the very value that it had there.

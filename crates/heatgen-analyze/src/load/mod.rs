@@ -37,6 +37,8 @@ pub struct Deployment {
     pub environments: Vec<String>,
     /// The names and values of `--parameter`.
     pub parameters: Vec<(String, String)>,
+    /// What `OS::stack_name` gives, if that is known.
+    pub stack_name: Option<String>,
 }
 
 impl Deployment {
@@ -45,7 +47,7 @@ impl Deployment {
         Self {
             template: template.to_owned(),
             environments: vec![environment.to_owned()],
-            parameters: Vec::new(),
+            ..Self::default()
         }
     }
 }

@@ -19,6 +19,7 @@ pub(crate) struct Inputs {
     pub(crate) defaults: Map,
     pub(crate) registry: Registry,
     pub(crate) command_line: Map,
+    pub(crate) stack_name: Option<String>,
     pub(crate) environments: Vec<Environment>,
     /// In an update, what `removal_policies` has taken out of each group before.
     pub(crate) removed_members: BTreeMap<ResourcePath, BTreeSet<String>>,
@@ -44,6 +45,7 @@ impl Inputs {
         let command_line = command_line(&deployment.parameters);
         let mut settings =
             Self { parameters: command_line.clone(), command_line, ..Self::default() };
+        settings.stack_name.clone_from(&deployment.stack_name);
         let mut merger = Merger { root, strategies: BTreeMap::new(), faults: Vec::new() };
         for path in &deployment.environments {
             let before = library.faults.len();

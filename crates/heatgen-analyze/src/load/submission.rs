@@ -91,6 +91,16 @@ impl Submission {
         (Library::new(files), deployment)
     }
 
+    /// Edits each nested template.
+    pub fn edit_templates(&mut self, edit: impl Fn(&mut Json)) {
+        for text in self.files.values_mut() {
+            if let Some(mut template) = parsed(text).filter(is_template) {
+                edit(&mut template);
+                *text = template.to_string();
+            }
+        }
+    }
+
     pub fn section(&self, name: &str) -> Option<&serde_json::Map<String, Json>> {
         self.environment.get(name)?.as_object()
     }

@@ -1,8 +1,8 @@
 //! The outputs about the servers, and the project's own.
 
 use heatgen_hot::build::{Condition, Expr};
-use heatgen_model::settings::Kubernetes;
-use heatgen_model::{OutputPart, Role};
+use heatgen_model::settings::{Kubernetes, RoleSettings};
+use heatgen_model::{OutputPart, Role, Spelt};
 
 use super::Top;
 use super::roles::Roles;
@@ -14,6 +14,7 @@ pub(super) fn declare(roles: &mut Roles<'_, '_>) {
     let all_in_one = topology.roles.iter().any(stands_in).then(|| all_in_one(roles.top)).flatten();
     roles.top.template.heading("Servers");
     topology.roles.iter().for_each(|role| of_role(roles, role, all_in_one.as_ref()));
+    describe_roles(roles.top);
 
     for (position, output) in topology.outputs.iter().enumerate() {
         let part = |(mark, part): &(String, OutputPart)| match *part {
@@ -32,6 +33,21 @@ pub(super) fn declare(roles: &mut Roles<'_, '_>) {
         }
         roles.top.template.output(&output.name.value, &output.description, value);
     }
+}
+
+/// So that no command has to guess them from a running stack.
+fn describe_roles(top: &mut Top<'_>) {
+    let facts = |role: &Role| {
+        let facts = [
+            ("node_type", Some(role.node_type.in_parameter().into())),
+            ("bastion", role.bastion.then(|| true.into())),
+            ("max_unavailable", top.setting(RoleSettings::max_unavailable.of(role.id))),
+        ];
+        let facts = facts.into_iter().filter_map(|(key, value)| Some((key, value?)));
+        (role.name.clone(), Expr::map(facts).inline())
+    };
+    let roles = Expr::map(top.topology.roles.iter().map(facts));
+    top.template.output("heatgen.roles", "What heatgen's commands know of each role.", roles);
 }
 
 fn all_in_one(top: &mut Top<'_>) -> Option<Condition> {

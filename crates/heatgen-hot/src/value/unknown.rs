@@ -134,14 +134,6 @@ impl ResourcePath {
         self.0.last().map_or("", |name| name)
     }
 
-    /// The first of its names. In a bundle, where hyphens join them, that of the nested form.
-    pub fn role(&self) -> &str {
-        match &*self.0 {
-            [flat] => flat.split('-').next().unwrap_or(flat),
-            names => names.first().map_or("", |name| name),
-        }
-    }
-
     #[must_use]
     pub fn child(&self, name: &Arc<str>) -> Self {
         Self(self.0.iter().chain([name]).cloned().collect())

@@ -16,6 +16,9 @@ settings! { 2, RoleId;
         /// Indexes of the servers to remove from {}. Lower the count too, or others take their place.
         removed: Vec<String> = Vec::new(), members()
             => key("removed", "{role}_removed").needs(&[InGroup]);
+        /// How many servers of {} `deploy` may take down at once. Managers go one at a time.
+        max_unavailable: u32 = 1, number(1, MOST_SERVERS)
+            => key("max_unavailable", "roles.{role}.max_unavailable").needs(&[InGroup]);
         /// Nova flavor of each server in {}.
         flavor: String, name() => key("flavor", "{role}_flavor");
         /// Nova metadata of each server in {}. Its entry `labels` holds the Kubernetes labels.

@@ -215,6 +215,8 @@ pub struct Role {
     pub anti_affinity: Option<AntiAffinity>,
     pub zones: Vec<String>,
     pub floating_ip: bool,
+    /// Whether it is the way to the others by SSH.
+    pub bastion: bool,
     /// What may reach it, beside the traffic between Kubernetes nodes.
     pub allow: Vec<AllowRule>,
     pub volume_type: Option<String>,

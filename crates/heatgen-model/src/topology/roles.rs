@@ -63,6 +63,7 @@ impl Resolver<'_> {
             zones: each(&entry.zones).map(|it| it.value.clone()).collect(),
             floating_ip: given(&entry.floating_ip).or(given(&self.file.floating_ip))
                 != Some(&false),
+            bastion: given(&entry.bastion) == Some(&true),
             allow: Vec::new(),
             volume_type: given(&entry.volume_type).cloned(),
             keep_volumes: given(&entry.keep_volumes) == Some(&true),

@@ -50,8 +50,10 @@ Examples:
 impl Args {
     pub(crate) fn run(self, folder: &Folder) -> Result<Answer, Failure> {
         let Self { template, environment: environments, parameter: parameters, .. } = self;
-        let (deployment, limits) =
-            (Deployment { template, environments, parameters }, Limits::from(self.limits));
+        let (deployment, limits) = (
+            Deployment { template, environments, parameters, stack_name: None },
+            Limits::from(self.limits),
+        );
         let mut library = Library::new(folder.clone());
         let bundle = library.bundle(&deployment, &limits, "").map_err(Failure)?;
 

@@ -8,13 +8,14 @@ use std::path::{Path, PathBuf};
 use heatgen_analyze::check::{Checker, Format, RULES, Rule, fold};
 use heatgen_analyze::{Deployment, Library};
 use heatgen_compile::BOOT_STEP_RULE;
+use heatgen_fleet::words::counted;
 use heatgen_hot::suggestion;
 use heatgen_model::Problems;
 use heatgen_yaml::Diagnostic;
 
 use super::options::{LimitArgs, key_and_value};
 use crate::baseline::BaselineFile;
-use crate::console::{self, counted};
+use crate::console;
 use crate::failure::{Answer, Failure};
 use crate::folder::Folder;
 use crate::project;
@@ -91,8 +92,12 @@ impl Args {
                     }
                 }
                 let (environments, parameters) = (self.environment, self.parameter);
-                let deployment =
-                    Deployment { template: template.clone(), environments, parameters };
+                let deployment = Deployment {
+                    template: template.clone(),
+                    environments,
+                    parameters,
+                    stack_name: None,
+                };
                 std::mem::forget(checker.deployment(&deployment));
                 template
             }

@@ -1,11 +1,14 @@
 //! A profile as a cloud is to run it.
 
 use std::collections::BTreeMap;
+use std::time::Duration;
 
 use heatgen_analyze::{Bundle, Deployment, Library};
 use heatgen_cloud::StackName;
 use heatgen_cloud::preflight::LeastSize;
 use heatgen_compile::{TOP, environment_path, required_inputs, timeout_minutes};
+use heatgen_fleet::words::counted;
+use heatgen_fleet::{Goal, Updater};
 use heatgen_model::settings::Cloud;
 use heatgen_model::{Cluster, Installer, NodeType, Override, Problems, ProfileName};
 use heatgen_project::{ExistingFiles, Rendering, Selection, StackLayout};
@@ -13,18 +16,18 @@ use heatgen_yaml::{Diagnostic, Span};
 use serde_json::json;
 
 use super::render::{self, default_stack_name};
-use crate::console::{self, counted};
+use crate::console;
 use crate::failure::Failure;
 use crate::folder::Folder;
 use crate::output_folder::OutputFolder;
 use crate::project;
 
 pub(super) struct Desired {
-    pub(super) profile: ProfileName,
-    /// The rendered tree, in memory.
-    pub(super) library: Library,
-    pub(super) deployment: Deployment,
-    pub(super) timeout_minutes: u32,
+    profile: ProfileName,
+    /// With the rendered tree, in memory.
+    pub(super) goal: Goal,
+    /// How long a server may boot before it has to report.
+    pub(super) longest_boot: Duration,
     /// The parameter of the SSH key, if that is given at deploy time.
     pub(super) key_parameter: Option<String>,
     pub(super) least_sizes: Vec<LeastSize>,
@@ -74,11 +77,19 @@ impl Desired {
             .help(format!("run `{mend}`, and review what changes"))
         });
         let key = required_inputs(cluster).into_iter().find(|(id, _)| id.is(Cloud::ssh_public_key));
+        let (name, updater) = (String::new(), Updater::Deploy { forget: Vec::new() });
+        let boots =
+            cluster.roles.iter().filter(|it| it.count > 0).map(|it| it.timeout(&cluster.boot));
         Ok(Self {
-            deployment,
             profile: request.name,
-            library,
-            timeout_minutes: timeout_minutes(cluster),
+            goal: Goal {
+                name,
+                library,
+                deployment,
+                updater,
+                timeout_minutes: timeout_minutes(cluster),
+            },
+            longest_boot: boots.max().map_or(Duration::MAX, |it| Duration::from_secs(it.into())),
             key_parameter: key.and_then(|(_, setting)| setting.parameter.clone()),
             least_sizes: least_sizes(cluster),
             places: places(cluster),
@@ -86,10 +97,11 @@ impl Desired {
         })
     }
 
-    pub(super) fn stack_name(&self, given: Option<&StackName>) -> Result<StackName, Failure> {
+    pub(super) fn name_stack(&mut self, given: Option<&StackName>) -> Result<(), Failure> {
         let of_profile = || default_stack_name(&self.profile).parse();
         let refusal = |why: &str| Diagnostic::error(why).help("name the stack with `--stack`");
-        Ok(given.cloned().map_or_else(of_profile, Ok).map_err(refusal)?)
+        self.goal.name = given.cloned().map_or_else(of_profile, Ok).map_err(refusal)?.to_string();
+        Ok(())
     }
 }
 

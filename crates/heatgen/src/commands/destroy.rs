@@ -1,17 +1,14 @@
 //! `heatgen destroy`.
 
-use std::collections::BTreeMap;
+use std::time::Duration;
 
-use heatgen_analyze::Stack;
-use heatgen_cloud::{LiveResources, Phase};
-use heatgen_hot::ResourcePath;
+use heatgen_fleet::words::printable;
+use heatgen_fleet::{Phase, expanded, overview};
 use heatgen_yaml::Diagnostic;
 
-use super::diff::fold;
-use crate::console::{self, printable};
 use crate::failure::{Answer, Failure};
-use crate::running::{self, StackArgs};
-use crate::watch;
+use crate::login::StackArgs;
+use crate::{console, watch};
 
 /// Delete a stack: list what goes, ask, and wait
 #[derive(clap::Args)]
@@ -29,15 +26,15 @@ impl Args {
         let (session, stack) = self.target.open()?;
         let name = &stack.name;
         if stack.status.action() != "DELETE" || stack.status.phase() == Phase::Failed {
-            let planned = running::expanded(&session.submission(&stack)?);
-            console::print(listing(name, &session.resources(&stack)?, &planned))?;
+            let planned = expanded(name, &session.submission(&stack)?);
+            console::print(overview::deletion(name, &session.resources(&stack)?, &planned))?;
             if console::agree(&format!("Delete {name}, with all its data?"), self.yes) == Answer::No
             {
                 return Ok(Answer::No);
             }
             session.delete(&stack)?;
         }
-        let Some(left) = watch::until_done(&session, &stack, &[])? else {
+        let Some(left) = watch::until_done(&session, &stack, &[], Duration::MAX)? else {
             console::print(format_args!("{name} is deleted.\n"))?;
             return Ok(Answer::Yes);
         };
@@ -46,27 +43,4 @@ impl Args {
             .help("remove what holds on to that resource, and run this again")]);
         Ok(Answer::No)
     }
-}
-
-/// By type, without Heat's own records.
-fn listing(name: &str, resources: &LiveResources, planned: &Stack) -> String {
-    let stays = |path: &ResourcePath| {
-        let owners = std::iter::successors(Some(path.clone()), ResourcePath::parent);
-        owners
-            .filter_map(|it| planned.find(&it))
-            .any(|it| it.is_retained() || it.external_id.is_some())
-    };
-    let mut groups = BTreeMap::<_, Vec<_>>::new();
-    for (path, it) in resources.iter().filter(|(_, it)| it.id().is_some() && !it.is_stack()) {
-        if !it.type_name.starts_with("OS::Heat::") {
-            groups.entry((stays(path), !it.is_server(), &it.type_name)).or_default().push(path);
-        }
-    }
-    let line = |((stays, _, type_name), paths): ((bool, bool, &String), Vec<&ResourcePath>)| {
-        let (fate, kind) = (if stays { "keep" } else { "delete" }, type_name.rsplit("::").next());
-        let text =
-            format!("{} {}: {}", paths.len(), kind.unwrap_or_default(), fold(&paths).join(", "));
-        format!("  {fate:<8}{}\n", printable(&text))
-    };
-    format!("{name}\n{}", String::from_iter(groups.into_iter().map(line)))
 }

@@ -16,5 +16,8 @@ pub(crate) mod lsp;
 mod options;
 pub(crate) mod preflight;
 pub(crate) mod render;
+pub(crate) mod replace;
 pub(crate) mod schema;
 pub(crate) mod show;
+pub(crate) mod status;
+mod steps;

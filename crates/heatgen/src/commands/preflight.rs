@@ -2,16 +2,17 @@
 
 use heatgen_cloud::preflight::Verdict;
 use heatgen_cloud::{Session, StackName};
+use heatgen_fleet::Prediction;
+use heatgen_fleet::words::counted;
 use heatgen_yaml::Diagnostic;
 use serde_json::json;
 
 use super::desired::Desired;
-use super::diff::{Update, Updater};
 use super::options::{LayoutArg, ProfileArg, TextOrJson};
-use crate::console::{self, counted};
+use crate::console;
 use crate::failure::{Answer, Failure};
 use crate::folder::Folder;
-use crate::running::{Login, Running};
+use crate::login::Login;
 
 /// Say all that the cloud lacks for a profile: images, flavors, networks, quota and more
 #[derive(clap::Args)]
@@ -34,13 +35,13 @@ pub(crate) struct Args {
 impl Args {
     pub(crate) fn run(self, folder: &Folder) -> Result<Answer, Failure> {
         let mut desired = Desired::load(folder, self.profile.name(), &[], self.layout.into())?;
-        let (name, session) = (desired.stack_name(self.stack.as_ref())?, self.login.open()?);
-        let mut running =
-            session.stack(&name)?.map(|it| Running::read(&session, it)).transpose()?;
-        let (library, updater) = (&mut desired.library, Updater::Deploy { forget: &[] });
-        let update =
-            Update::predict(&name, running.as_mut(), library, &desired.deployment, updater)?;
-        let verdict = judge(&session, &desired, &update)?;
+        desired.name_stack(self.stack.as_ref())?;
+        let (name, session) = (desired.goal.name.clone(), self.login.open()?);
+        let running = session.stack(&name)?.map(|it| session.running(&it)).transpose()?;
+        let mut prediction = desired.goal.predict(running.as_ref())?;
+        console::report(&prediction.warnings);
+        prediction.rehearse(true);
+        let verdict = judge(&session, &desired, &prediction)?;
         match self.format {
             TextOrJson::Text if tell(&verdict) == Answer::Yes => {
                 console::print(format_args!("The cloud has what {name} needs.\n"))?;
@@ -56,9 +57,10 @@ impl Args {
 pub(super) fn judge(
     session: &Session,
     desired: &Desired,
-    update: &Update,
+    prediction: &Prediction,
 ) -> Result<Verdict, Failure> {
-    let mut verdict = session.preflight(&update.new, &update.diff().quota, &desired.least_sizes)?;
+    let mut verdict =
+        session.preflight(&prediction.new, &prediction.diff.quota, &desired.least_sizes)?;
     for shortfall in verdict.shortfalls.iter_mut().filter(|it| it.kind != "quota") {
         if let Some(place) = desired.places.get(&shortfall.name) {
             shortfall.diagnostic = shortfall.diagnostic.clone().at(place, "");

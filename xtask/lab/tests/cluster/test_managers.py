@@ -35,12 +35,13 @@ def test_lose_manager(admin, bed):
         holds("the API answers at its public address", identity_faults, bed.patience)
 
         admin.render({"roles.workers.count": 2})
-        admin.deploy("", "is ready, with 6 servers")
+        admin.deploy("", f"{first.name}: it is stopped", "is not well", status=1)
         holds("the new worker has joined", lambda: cluster.readiness_faults("workers"))
     assert api.given[0] and api.given[-1]
 
-    bed.stack.mark_unhealthy("managers/0/server")
-    admin.deploy("--allow-destructive", "is ready, with 6 servers")
+    admin.run("status {stack}", "etcd can lose 0 more managers", status=1)
+    admin.run(f"replace {{stack}} {first.name} --yes", "is ready, with 6 servers")
+    admin.run("status {stack}", "etcd can lose 1 more manager.")
     assert cluster.managers[0].name == first.name
     assert cluster.managers[0].server.id != first.server.id
     holds("it is Ready when the update ends", lambda: cluster.readiness_faults("managers"))

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use heatgen_fleet::Goal;
 use heatgen_hot::{quoted, suggestion};
 use heatgen_yaml::Diagnostic;
 
@@ -11,8 +12,8 @@ use crate::failure::Failure;
 use crate::{console, files};
 
 /// Heat would ignore a value that the env file has too.
-pub(super) fn refuse_idle(args: &Args, desired: &mut Desired) -> Result<(), Failure> {
-    let open = desired.library.open_parameters(&desired.deployment);
+pub(super) fn refuse_idle(args: &Args, goal: &mut Goal) -> Result<(), Failure> {
+    let open = goal.open_parameters();
     let names = args.parameter.iter().map(|(name, _)| name).chain(&args.forget);
     let errors = Vec::from_iter(names.filter(|it| !open.contains_key(*it)).map(|name| {
         Diagnostic::error(format!("`{name}` is no parameter that the env file leaves open"))
@@ -24,7 +25,7 @@ pub(super) fn refuse_idle(args: &Args, desired: &mut Desired) -> Result<(), Fail
 
 /// A new stack gets the user's own SSH key, unless it is given another.
 pub(super) fn add_own_key(desired: &mut Desired) -> Result<(), Failure> {
-    let given = &mut desired.deployment.parameters;
+    let given = &mut desired.goal.deployment.parameters;
     let wanted =
         desired.key_parameter.as_ref().filter(|it| given.iter().all(|(name, _)| name != *it));
     let (Some(name), Some(home)) = (wanted, std::env::home_dir()) else { return Ok(()) };
@@ -41,7 +42,7 @@ pub(super) fn refuse_missing(
     desired: &mut Desired,
     values: &BTreeMap<String, String>,
 ) -> Result<(), Failure> {
-    let mut missing = desired.library.open_parameters(&desired.deployment);
+    let mut missing = desired.goal.open_parameters();
     missing.retain(|name, has_default| !*has_default && !values.contains_key(name));
     let Some(first) = missing.keys().next() else { return Ok(()) };
     let error = Diagnostic::error(format!("there is no value for {}", quoted(missing.keys())))

@@ -29,7 +29,11 @@ pub(super) fn render(review: &Review) -> String {
             Some(json!({"env": it.env, "from": it.renamed_from.as_ref()?}))
         })),
         "alerts": Vec::from_iter(review.stacks.iter().flat_map(|stack| {
-            stack.alerts.iter().map(|text| json!({"env": stack.env, "text": text}))
+            stack.outlook.hazards.iter().map(|it| json!({"env": stack.env, "text": it.to_string()}))
+        })),
+        "steps": Vec::from_iter(review.stacks.iter().flat_map(|stack| {
+            let lines = stack.outlook.rehearsal.lines().into_iter();
+            lines.map(|text| json!({"env": stack.env, "text": text}))
         })),
         "summary": summary(review),
     });

@@ -1,9 +1,6 @@
 //! `heatgen diff`.
 
-mod alerts;
 mod environments;
-mod expander;
-mod fold;
 mod json;
 mod markdown;
 mod outline;
@@ -13,24 +10,23 @@ mod sides;
 mod summary;
 mod text;
 mod tree;
-mod update;
 
 use std::path::PathBuf;
 
+use heatgen_analyze::diff::Diff;
 use heatgen_analyze::{Deployment, Library};
 use heatgen_cloud::StackName;
+use heatgen_fleet::{Goal, Outlook, Updater};
 use heatgen_model::Override;
 use heatgen_project::StackLayout;
 use heatgen_yaml::Diagnostic;
 
-pub(super) use self::fold::fold;
 use self::review::Review;
-pub(super) use self::update::{Update, Updater};
 use super::desired::Desired;
 use crate::console;
 use crate::failure::{Answer, Failure};
 use crate::folder::Folder;
-use crate::running::{self, Login, Running};
+use crate::login::{self, Login};
 
 /// Tell what a stack update would do; only `--stack` asks a cloud
 #[derive(clap::Args)]
@@ -129,17 +125,23 @@ impl Args {
     }
 
     fn against_cloud(&self, name: &StackName, folder: &Folder) -> Result<Review, Failure> {
-        let (mut library, mut deployment, updater) = match (&self.profile, &self.template[..]) {
+        let mut goal = match (&self.profile, &self.template[..]) {
             (Some(profile), _) => {
                 let layout = if self.bundle { StackLayout::Bundled } else { StackLayout::Nested };
-                let Desired { library, deployment, .. } =
-                    Desired::load(folder, profile, &self.set, layout)?;
-                (library, deployment, Updater::Deploy { forget: &[] })
+                Goal {
+                    name: name.to_string(),
+                    ..Desired::load(folder, profile, &self.set, layout)?.goal
+                }
             }
             (None, [template]) if self.set.is_empty() => {
                 let (template, environments) = (template.clone(), self.environment.clone());
-                let deployment = Deployment { template, environments, parameters: Vec::new() };
-                (Library::new(folder.clone()), deployment, Updater::Client)
+                Goal {
+                    name: name.to_string(),
+                    library: Library::new(folder.clone()),
+                    deployment: Deployment { template, environments, ..Deployment::default() },
+                    updater: Updater::Client,
+                    timeout_minutes: 0,
+                }
             }
             _ => {
                 let error = Diagnostic::error("`--stack` needs one thing to compare it with");
@@ -148,9 +150,20 @@ impl Args {
                     .into());
             }
         };
-        deployment.parameters.clone_from(&self.parameter);
+        goal.deployment.parameters.clone_from(&self.parameter);
         let session = self.login.open()?;
-        let mut running = Running::read(&session, running::existing(&session, name)?)?;
-        Ok(Update::predict(name, Some(&mut running), &mut library, &deployment, updater)?.review)
+        let mut prediction =
+            goal.predict(Some(&session.running(&login::existing(&session, name)?)?))?;
+        console::report(&prediction.warnings);
+        let outlook = match goal.updater {
+            Updater::Deploy { .. } => prediction.rehearse(true),
+            Updater::Client => prediction.by_hand(),
+        };
+        Ok(Review::of_one(name, prediction.diff, outlook))
     }
+}
+
+/// As `heatgen diff` prints it.
+pub(super) fn plan(name: &str, diff: Diff, outlook: Outlook) -> String {
+    text::render(&Review::of_one(name, diff, outlook))
 }

@@ -5,13 +5,13 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use heatgen_analyze::Bundle;
 use heatgen_analyze::diff::{Action, Cause, Change, Diff, QuotaChange, ValueChange};
+use heatgen_fleet::fold;
+use heatgen_fleet::words::{counted, printable};
 use heatgen_hot::ResourcePath;
 use heatgen_yaml::Source;
 use indexmap::IndexMap;
 
-use super::fold::fold;
 use super::review::{Presence, Review, StackReview};
-use crate::console::{counted, printable};
 
 const SERVER: &str = "OS::Nova::Server";
 
@@ -96,8 +96,12 @@ fn entries(stack: &StackReview) -> Vec<Item> {
         (None, _) => resources(changes),
     };
     let refusals = refusals.iter().map(|why| Item::new(Tone::Failing, "refused", why));
-    let alerts = stack.alerts.iter().map(|text| Item::new(Tone::Destructive, "beware", text));
-    entries.splice(..0, refusals.chain(alerts));
+    let hazards = stack.outlook.hazards.iter().map(|hazard| match hazard.is_refused() {
+        true => Item::new(Tone::Failing, "refused", hazard.to_string()),
+        false => Item::new(Tone::Destructive, "beware", hazard.to_string()),
+    });
+    entries.splice(..0, refusals.chain(hazards));
+    entries.extend(list("steps", stack.outlook.rehearsal.lines()));
     if stack.renamed_from.is_some() {
         entries.push(Item::new(
             Tone::Quiet,

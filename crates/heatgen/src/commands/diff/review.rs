@@ -2,14 +2,13 @@
 
 use heatgen_analyze::diff::Diff;
 use heatgen_analyze::{Deployment, Stack};
+use heatgen_fleet::{Expander, Outlook};
 use heatgen_yaml::Diagnostic;
 
-use super::alerts::alerts;
-use super::expander::Expander;
 use super::pairs::{Pair, pairs};
 use super::sides::{Deployed, Side};
+use crate::console;
 use crate::failure::Failure;
-use crate::nodes::ranks;
 
 const GONE: &str = "its env file is gone, so nothing shows what becomes of a stack that runs it";
 const A_PART: &str = "this env file changes, and makes no stack alone; compare its stack with `-e`";
@@ -26,7 +25,7 @@ pub(super) struct StackReview {
     pub(super) title: String,
     pub(super) presence: Presence,
     pub(super) diff: Diff,
-    pub(super) alerts: Vec<String>,
+    pub(super) outlook: Outlook,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -41,8 +40,15 @@ impl Review {
         let mut reviewer = Reviewer { old, new, given, expander: Expander::default() };
         let stacks = pairs(old, new)?.into_iter().map(|pair| reviewer.review(pair));
         let stacks = stacks.collect::<Result<_, _>>()?;
-        reviewer.expander.finish(given);
+        console::report(&reviewer.expander.finish(given));
         Ok(Self { stacks })
+    }
+
+    pub(super) fn of_one(name: &str, diff: Diff, outlook: Outlook) -> Self {
+        let (env, title, presence) = (name.to_owned(), name.to_owned(), Presence::Both);
+        Self {
+            stacks: vec![StackReview { env, renamed_from: None, title, presence, diff, outlook }],
+        }
     }
 
     pub(super) fn is_empty(&self) -> bool {
@@ -50,13 +56,16 @@ impl Review {
     }
 
     pub(super) fn is_dangerous(&self) -> bool {
-        self.stacks.iter().any(|stack| stack.diff.is_dangerous())
+        self.stacks.iter().any(|stack| stack.diff.is_dangerous() || stack.outlook.is_refused())
     }
 }
 
 impl StackReview {
     pub(super) fn is_unchanged(&self) -> bool {
-        self.presence == Presence::Both && self.renamed_from.is_none() && self.diff.is_empty()
+        self.presence == Presence::Both
+            && self.renamed_from.is_none()
+            && self.diff.is_empty()
+            && self.outlook.rehearsal.lines().is_empty()
     }
 }
 
@@ -69,16 +78,16 @@ struct Reviewer<'a> {
 
 impl Reviewer<'_> {
     fn review(&mut self, pair: Pair<'_>) -> Result<StackReview, Failure> {
-        let (presence, diff, alerts) = match (pair.old, pair.new) {
-            (_, None) => (Presence::Removed, Diff::in_doubt(GONE), Vec::new()),
+        let (presence, diff, outlook) = match (pair.old, pair.new) {
+            (_, None) => (Presence::Removed, Diff::in_doubt(GONE), Outlook::default()),
             (None, Some(Deployed { may_run: Some(why), .. })) => {
-                (Presence::Added, Diff::in_doubt(why), Vec::new())
+                (Presence::Added, Diff::in_doubt(why), Outlook::default())
             }
             (None, Some(new)) => match self.expand(self.new, new, None) {
                 Err(_) if new.may_be_a_part => {
-                    (Presence::Added, Diff::in_doubt(A_PART), Vec::new())
+                    (Presence::Added, Diff::in_doubt(A_PART), Outlook::default())
                 }
-                after => (Presence::Added, Diff::from_nothing(&after?), Vec::new()),
+                after => (Presence::Added, Diff::from_nothing(&after?), Outlook::default()),
             },
             (Some(old), Some(new)) => match self.expand(self.old, old, None) {
                 Err(_) if old.may_be_a_part => {
@@ -86,19 +95,19 @@ impl Reviewer<'_> {
                     let help = "to compare a stack of several env files, name each with `-e`";
                     self.expander.warnings.push(Diagnostic::warning(title).help(help));
                     let diff = (old.text != new.text).then(|| Diff::in_doubt(A_PART));
-                    (Presence::Both, diff.unwrap_or_default(), Vec::new())
+                    (Presence::Both, diff.unwrap_or_default(), Outlook::default())
                 }
                 before => {
                     let before = before?;
                     let after = self.expand(self.new, new, Some(&before))?;
-                    let diff = Diff::between(&before, &after);
-                    let alerts = alerts(&before, &after, &ranks(&before), &diff.changes);
-                    (Presence::Both, diff, alerts)
+                    let mut diff = Diff::between(&before, &after);
+                    let outlook = Outlook::offline(&before, &after, &mut diff);
+                    (Presence::Both, diff, outlook)
                 }
             },
         };
         let (env, renamed_from) = (pair.env.to_owned(), pair.renamed_from.map(str::to_owned));
-        Ok(StackReview { env, renamed_from, title: pair.title, presence, diff, alerts })
+        Ok(StackReview { env, renamed_from, title: pair.title, presence, diff, outlook })
     }
 
     fn expand(
@@ -108,6 +117,11 @@ impl Reviewer<'_> {
         running: Option<&Stack>,
     ) -> Result<Stack, Failure> {
         let deployment = Deployment { parameters: self.given.to_vec(), ..stack.deployment.clone() };
-        self.expander.expand(&mut side.library.borrow_mut(), &deployment, running, &side.label)
+        Ok(self.expander.expand(
+            &mut side.library.borrow_mut(),
+            &deployment,
+            running,
+            &side.label,
+        )?)
     }
 }

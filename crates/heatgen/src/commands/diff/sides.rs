@@ -264,7 +264,7 @@ impl Deployed {
     fn of(template: &str, environment: Option<&str>) -> Self {
         let environments = environment.into_iter().map(str::to_owned).collect();
         let deployment =
-            Deployment { template: template.to_owned(), environments, parameters: Vec::new() };
+            Deployment { template: template.to_owned(), environments, ..Deployment::default() };
         Self { deployment, ..Self::default() }
     }
 }

@@ -4,9 +4,9 @@ use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
 use heatgen_analyze::diff::{Action, Change};
+use heatgen_fleet::words::counted;
 
 use super::review::{Presence, Review};
-use crate::console::counted;
 
 /// For people: whether it is safe, and then how much changes.
 pub(super) fn headline(review: &Review) -> String {
@@ -38,6 +38,8 @@ fn verdict(review: &Review) -> Vec<String> {
     let may_fail = obstacles.peek().is_some();
     let fails = diffs().any(|it| !it.refusals.is_empty()) || obstacles.any(|it| it.certain);
     let failure = fails.then_some("The update fails").or(may_fail.then_some("The update may fail"));
+    let is_refused = review.stacks.iter().any(|stack| stack.outlook.is_refused());
+    let failure = failure.or(is_refused.then_some("`deploy` refuses it"));
     [loss].into_iter().chain(failure.map(str::to_owned)).collect()
 }
 

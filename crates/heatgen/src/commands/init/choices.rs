@@ -2,9 +2,10 @@
 
 use heatgen_cloud::preflight::LeastSize;
 use heatgen_cloud::{Flavor, Image, NamedNetwork, Session};
+use heatgen_fleet::words::printable;
 use heatgen_yaml::{Diagnostic, Writer};
 
-use crate::console::{self, printable};
+use crate::console;
 use crate::failure::Failure;
 
 /// What an image's name may hold, the best tried first. A name counts without its punctuation.

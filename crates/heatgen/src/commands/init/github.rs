@@ -4,11 +4,12 @@ use std::fs;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
+use heatgen_fleet::words::shell_word;
 use heatgen_model::Problems;
 use serde_json::json;
 
 use super::write_new;
-use crate::console::{self, shell_word};
+use crate::console;
 use crate::failure::Failure;
 use crate::files::{self, refuse_link};
 use crate::folder::Folder;

@@ -2,13 +2,14 @@
 
 use std::path::Path;
 
+use heatgen_fleet::words::shell_word;
 use heatgen_model::Problems;
 use heatgen_project::{ExistingFiles, Rendering, Selection, StackLayout};
 use heatgen_yaml::Diagnostic;
 
 use super::{Args, deploy_command, introduction, point_out_missing_dns};
 use crate::bundle_file::BundleFile;
-use crate::console::{self, shell_word};
+use crate::console;
 use crate::failure::{Answer, Failure};
 use crate::folder::Folder;
 use crate::project;

@@ -3,11 +3,12 @@
 use std::path::Path;
 
 use heatgen_compile::{TOP, environment_path, required_inputs, timeout_minutes};
+use heatgen_fleet::words::shell_word;
 use heatgen_model::settings::Cloud;
 use heatgen_model::{Cluster, ProfileName};
 use heatgen_project::Measured;
 
-use crate::console::{self, shell_word};
+use crate::console;
 use crate::failure::Failure;
 
 pub(super) fn print(clusters: &[Measured<'_>], tree: &Path) -> Result<(), Failure> {

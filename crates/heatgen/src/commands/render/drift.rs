@@ -2,11 +2,12 @@
 
 use std::path::Path;
 
+use heatgen_fleet::words::{counted, shell_word};
 use heatgen_model::Override;
 use heatgen_project::{Existing, FileChange};
 
 use super::Args;
-use crate::console::{self, counted, shell_word};
+use crate::console;
 use crate::failure::{Answer, Failure};
 use crate::folder::Folder;
 

@@ -8,13 +8,14 @@ use std::path::PathBuf;
 
 use heatgen_analyze::Quota;
 use heatgen_compile::{environment_path, recorded_request};
+use heatgen_fleet::words::counted;
 use heatgen_model::{Cluster, Override, Problems, ProfileSource};
 use heatgen_project::{Existing, FileChange, Measured, Project, Rendering, Selection};
 use heatgen_yaml::Diagnostic;
 
 pub(super) use self::deploy_command::default_stack_name;
 pub(super) use self::drift::command_line;
-use crate::console::{self, counted};
+use crate::console;
 use crate::failure::{Answer, Failure};
 use crate::folder::Folder;
 use crate::output_folder::OutputFolder;

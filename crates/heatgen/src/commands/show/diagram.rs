@@ -3,11 +3,11 @@
 use std::net::Ipv4Addr;
 
 use heatgen_analyze::Quota;
+use heatgen_fleet::words::{counted, one_line};
 use heatgen_model::{Endpoint, Purpose};
 
 use super::access::API;
 use super::overview::{NetworkRow, Overview, RoleRow};
-use crate::console::{counted, one_line};
 
 /// Of middling lightness, to stand out on white and on black.
 const COLOURS: [&str; 10] = [

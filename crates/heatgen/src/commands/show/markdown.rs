@@ -1,8 +1,9 @@
 //! The overview as GitHub-flavoured Markdown.
 
+use heatgen_fleet::words::one_line;
+
 use super::overview::Overview;
 use super::tables::{self, Section};
-use crate::console::one_line;
 use crate::table::{Content, Table};
 
 pub(super) fn write(overview: &Overview<'_>) -> String {

@@ -1,12 +1,12 @@
 //! The overview as tables for people, which the text and Markdown forms share.
 
 use heatgen_analyze::{Quota, Usage};
+use heatgen_fleet::words::one_line;
 use heatgen_model::{Endpoint, Pool, ProfileSource};
 use serde_json::Value as Json;
 
 use super::access::AccessRow;
 use super::overview::{Attribution, NetworkRow, Overview, RoleRow};
-use crate::console::one_line;
 use crate::table::Content::{Code, Number, Words};
 use crate::table::{Column, Table};
 

@@ -1,8 +1,9 @@
 //! The overview as aligned text.
 
+use heatgen_fleet::words::one_line;
+
 use super::overview::Overview;
 use super::tables::{self, Section};
-use crate::console::one_line;
 
 pub(super) fn write(overview: &Overview<'_>) -> String {
     let description = overview.description.iter().flat_map(|it| it.lines());

@@ -13,7 +13,7 @@ enum Segment<'a> {
 }
 
 /// Few patterns that stand for exactly these paths.
-pub(crate) fn fold(paths: &[&ResourcePath]) -> Vec<String> {
+pub fn fold(paths: &[&ResourcePath]) -> Vec<String> {
     let mut patterns = Vec::from_iter(paths.iter().map(|path| segments(path)));
     for level in (1..patterns.iter().map(Vec::len).max().unwrap_or(0)).rev() {
         // Patterns that differ only in the members at this level become one.

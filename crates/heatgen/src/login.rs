@@ -1,10 +1,8 @@
-//! The login to a cloud, and what it tells of a running stack.
+//! The options that name a cloud, and a stack on it.
 
 use std::collections::BTreeSet;
 
-use heatgen_analyze::diff::Observed;
-use heatgen_analyze::{Limits, Stack, Submission};
-use heatgen_cloud::{LiveResources, LiveStack, Session, StackName};
+use heatgen_cloud::{LiveStack, Session, StackName};
 use heatgen_hot::suggestion;
 use heatgen_yaml::Diagnostic;
 
@@ -37,13 +35,6 @@ struct StackArg {
     stack: Option<StackName>,
 }
 
-pub(crate) struct Running {
-    pub(crate) stack: LiveStack,
-    pub(crate) submission: Submission,
-    pub(crate) resources: LiveResources,
-    pub(crate) observed: Observed,
-}
-
 impl Login {
     pub(crate) fn open(&self) -> Result<Session, Failure> {
         Ok(Session::open(self.os_cloud.as_deref())?)
@@ -66,18 +57,4 @@ pub(crate) fn existing(session: &Session, name: &str) -> Result<LiveStack, Failu
     let others = session.stacks(&[])?;
     let help = suggestion(name, BTreeSet::from_iter(others.iter().map(|it| it.name.as_str())));
     Err(Diagnostic::error(format!("this project has no stack `{name}`")).help(help).into())
-}
-
-/// As much of the stack as can be made of its templates.
-pub(crate) fn expanded(submission: &Submission) -> Stack {
-    let (mut library, deployment) = submission.unpack();
-    library.expand_update(&deployment, &Limits::none(), None).root.unwrap_or_default()
-}
-
-impl Running {
-    pub(crate) fn read(session: &Session, stack: LiveStack) -> Result<Self, Failure> {
-        let (submission, resources) = (session.submission(&stack)?, session.resources(&stack)?);
-        let observed = session.observe(&stack, &resources)?;
-        Ok(Self { stack, submission, resources, observed })
-    }
 }

@@ -6,9 +6,6 @@ use heatgen_analyze::{Deployment, Expansion, Library, Limits, Stack};
 use heatgen_hot::{Fault, suggestion};
 use heatgen_yaml::Diagnostic;
 
-use crate::console;
-use crate::failure::Failure;
-
 /// After one of these, whole parts of the stack are missing, and any answer would mislead.
 const FATAL: [Fault; 8] = [
     Fault::InvalidYaml,
@@ -22,21 +19,21 @@ const FATAL: [Fault; 8] = [
 ];
 
 #[derive(Default)]
-pub(super) struct Expander {
-    pub(super) warnings: Vec<Diagnostic>,
+pub struct Expander {
+    pub warnings: Vec<Diagnostic>,
     /// The parameters of every root template.
     declared: BTreeSet<String>,
 }
 
 impl Expander {
     /// Lesser faults become warnings: a running stack may well have them.
-    pub(super) fn expand(
+    pub fn expand(
         &mut self,
         library: &mut Library,
         deployment: &Deployment,
         running: Option<&Stack>,
         label: &str,
-    ) -> Result<Stack, Failure> {
+    ) -> Result<Stack, Vec<Diagnostic>> {
         // Whether a cloud takes a stack this large is for `check` to say.
         let Expansion { root, faults } =
             library.expand_update(deployment, &Limits::none(), running);
@@ -47,7 +44,7 @@ impl Expander {
             let mut faults = if fatal.is_empty() { lesser } else { fatal };
             faults.dedup_by_key(|it| told(it));
             faults.push(Diagnostic::error(format!("{label} cannot be compared")));
-            return Err(Failure(faults));
+            return Err(faults);
         };
         for fault in lesser {
             if self.warnings.iter().all(|known| told(known) != told(&fault)) {
@@ -58,13 +55,13 @@ impl Expander {
         Ok(root)
     }
 
-    /// Prints the warnings, with one for each of the `given` parameters that no template has.
-    pub(super) fn finish(mut self, given: &[(String, String)]) {
+    /// Gives the warnings, with one for each of the `given` parameters that no template has.
+    pub fn finish(mut self, given: &[(String, String)]) -> Vec<Diagnostic> {
         let idle = given.iter().filter(|(name, _)| !self.declared.contains(name));
         self.warnings.extend(idle.map(|(name, _)| {
             Diagnostic::warning(format!("no template has a parameter `{name}`"))
                 .help(suggestion(name, self.declared.iter().map(String::as_str)))
         }));
-        console::report(&self.warnings);
+        self.warnings
     }
 }

@@ -1,0 +1,48 @@
+//! Decides how a running stack gets to what its profile says, one safe step at a time.
+//! Internal to heatgen: no stable interface.
+//!
+//! A cloud tells what is [`Running`]. A [`Goal`] makes a [`Prediction`] of that, with a [`Fleet`] of
+//! [`StackNode`]s. [`next`] picks a [`Step`] from the fleet alone, and [`run`] looks, picks and acts
+//! until none is left. A [`Rehearsal`] is the same run, in memory.
+
+mod description;
+mod due;
+mod expander;
+pub mod failures;
+mod fleet;
+mod fold;
+mod goal;
+mod hazard;
+mod hold;
+pub mod inventory;
+pub mod kubeconfig;
+mod live;
+mod next;
+mod node;
+mod order;
+mod outlook;
+pub mod overview;
+mod rehearsal;
+mod report;
+mod route;
+mod run;
+mod running;
+mod single_update;
+pub mod words;
+
+pub use description::{Rank, RoleFacts};
+pub use expander::Expander;
+pub use fleet::Fleet;
+pub use fold::fold;
+pub use goal::{Goal, Prediction, Updater};
+pub use hazard::Hazard;
+pub use live::{LivePort, LiveResource, LiveResources, LiveServer, NameAndId, Phase, Status};
+pub use next::{Step, next};
+pub use node::{Ailment, Due, Membership, Mending, StackNode, State};
+pub use order::Order;
+pub use outlook::Outlook;
+pub use rehearsal::Rehearsal;
+pub use report::ClusterReport;
+pub use route::Route;
+pub use run::{Halt, Infrastructure, Kubectl, VERBS, Verb, run};
+pub use running::{Running, expanded};

@@ -1,0 +1,61 @@
+//! A whole stack in a few lines: how its update is getting on, and what its deletion takes.
+
+use std::collections::BTreeMap;
+
+use heatgen_analyze::Stack;
+use heatgen_hot::ResourcePath;
+
+use crate::description::role_name;
+use crate::fold::fold;
+use crate::live::{LiveResources, Phase};
+use crate::node::State;
+use crate::words::printable;
+
+/// One line for each role, such as `workers  2 ready, 1 booting`, and one for the rest. `coming` are
+/// servers that Heat may not list yet.
+pub fn progress(resources: &LiveResources, coming: &[ResourcePath]) -> Vec<String> {
+    let unlisted = coming.iter().filter(|it| !resources.contains_key(it));
+    let mut roles = BTreeMap::<&str, BTreeMap<State, usize>>::new();
+    for path in resources.servers().map(|(path, _)| path).chain(unlisted) {
+        *roles
+            .entry(role_name(path))
+            .or_default()
+            .entry(State::of(path, resources))
+            .or_default() += 1;
+    }
+    let told = |states: &BTreeMap<State, usize>| {
+        Vec::from_iter(states.iter().map(|(state, count)| format!("{count} {state}"))).join(", ")
+    };
+    let mut rows = Vec::from_iter(roles.iter().map(|(role, states)| (*role, told(states))));
+
+    let rest = resources.iter().filter(|(path, _)| !roles.contains_key(role_name(path)));
+    let rest = Vec::from_iter(rest.map(|(_, it)| it).filter(|it| !it.is_stack()));
+    let done = rest.iter().filter(|it| it.is_begun() && it.status.phase() == Phase::Complete);
+    let in_place = format!("{} of {} in place", done.count(), rest.len());
+    rows.extend((!rest.is_empty()).then_some(("the rest", in_place)));
+    let width = rows.iter().map(|(role, _)| role.len()).max().unwrap_or(0);
+    rows.iter().map(|(role, states)| printable(&format!("{role:<width$}  {states}"))).collect()
+}
+
+/// By type, without Heat's own records.
+pub fn deletion(name: &str, resources: &LiveResources, planned: &Stack) -> String {
+    let stays = |path: &ResourcePath| {
+        let owners = std::iter::successors(Some(path.clone()), ResourcePath::parent);
+        owners
+            .filter_map(|it| planned.find(&it))
+            .any(|it| it.is_retained() || it.external_id.is_some())
+    };
+    let mut groups = BTreeMap::<_, Vec<_>>::new();
+    for (path, it) in resources.iter().filter(|(_, it)| it.id().is_some() && !it.is_stack()) {
+        if !it.type_name.starts_with("OS::Heat::") {
+            groups.entry((stays(path), !it.is_server(), &it.type_name)).or_default().push(path);
+        }
+    }
+    let line = |((stays, _, type_name), paths): ((bool, bool, &String), Vec<&ResourcePath>)| {
+        let (fate, kind) = (if stays { "keep" } else { "delete" }, type_name.rsplit("::").next());
+        let text =
+            format!("{} {}: {}", paths.len(), kind.unwrap_or_default(), fold(&paths).join(", "));
+        format!("  {fate:<8}{}\n", printable(&text))
+    };
+    format!("{name}\n{}", String::from_iter(groups.into_iter().map(line)))
+}

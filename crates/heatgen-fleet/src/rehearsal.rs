@@ -1,0 +1,125 @@
+//! A run against a stack in memory, in which all goes well. So the plan and the deed are one code.
+
+use std::cell::RefCell;
+
+use crate::fleet::Fleet;
+use crate::hazard::Hazard;
+use crate::next::Step;
+use crate::node::{Ailment, Due, Membership, StackNode, State};
+use crate::run::{Halt, Infrastructure, Kubectl, Verb, run};
+
+#[derive(Debug, Default)]
+pub struct Rehearsal {
+    /// Each with what it means for the cluster.
+    pub steps: Vec<(Step, Vec<String>)>,
+    /// What the run would stop at.
+    pub stop: Option<Hazard>,
+}
+
+impl Rehearsal {
+    pub fn of(fleet: &Fleet, logs_in: bool) -> Self {
+        let (stage, mut steps) = (Stage(RefCell::new(fleet.clone()), fleet.is_settled), Vec::new());
+        let cluster = logs_in.then_some(&stage as &dyn Kubectl);
+        let mut note =
+            |step: &Step, fleet: &Fleet| steps.push((step.clone(), effects(step, fleet)));
+        let stop = match run(&stage, cluster, &mut note) {
+            Err(Halt::Hazard(hazard)) => Some(hazard),
+            _ => None,
+        };
+        Self { steps, stop }
+    }
+
+    /// One for each step, unless a single update is all.
+    pub fn lines(&self) -> Vec<String> {
+        if self.stop.is_some() || matches!(self.steps[..], [(Step::Update, _)]) {
+            return Vec::new();
+        }
+        let line = |(index, (step, effects)): (usize, &(Step, Vec<String>))| match &effects[..] {
+            [] => format!("{}. {step}", index + 1),
+            _ => format!("{}. {step} ({})", index + 1, effects.join("; ")),
+        };
+        self.steps.iter().enumerate().map(line).collect()
+    }
+
+    pub fn replaced(&self) -> impl Iterator<Item = &StackNode> {
+        let replacing = self.steps.iter().filter(|(step, _)| matches!(step, Step::Replace(_)));
+        replacing.flat_map(|(step, _)| step.nodes())
+    }
+}
+
+fn effects(step: &Step, fleet: &Fleet) -> Vec<String> {
+    let nodes = if matches!(step, Step::Readmit(_)) { &[] } else { step.nodes() };
+    let ailments = nodes.iter().filter_map(|node| Some(node.ailment?.to_string()));
+    let has_pods = nodes.iter().any(|node| node.has_joined() && node.is_up());
+    let drain =
+        has_pods.then_some(if fleet.is_logged_in { "drained first" } else { "not drained" });
+    let voters = fleet.voters().count();
+    let up = fleet.voters().filter(|node| node.is_up() && !step.takes(node)).count();
+    let etcd = (voters > 0 && nodes.iter().any(StackNode::manages)).then(|| match up {
+        0 => "the API is down meanwhile".to_owned(),
+        _ => format!("{up} of etcd's {voters} members stay up"),
+    });
+    let mut effects = Vec::from_iter(ailments.chain(drain.map(str::to_owned)).chain(etcd));
+    effects.dedup();
+    effects
+}
+
+/// With whether it was settled to begin with, as it is if servers are only made anew.
+struct Stage(RefCell<Fleet>, bool);
+
+impl Infrastructure for Stage {
+    fn look(&self) -> Result<Fleet, Halt> {
+        Ok(self.0.borrow().clone())
+    }
+
+    fn discard(&self, _: &StackNode) -> Result<(), Halt> {
+        Ok(())
+    }
+
+    fn update(&self, seen: &Fleet, step: &Step) -> Result<(), Halt> {
+        let mut fleet = self.0.borrow_mut();
+        fleet.nodes.retain(|node| node.due != Some(Due::Remove));
+        for node in &mut fleet.nodes {
+            if step.takes(node) {
+                (node.due, node.ailment, node.member) = (None, None, None);
+            }
+            node.state = State::Ready;
+        }
+        let coming = std::mem::take(&mut fleet.coming);
+        fleet.nodes.extend(coming);
+        fleet.is_settled = step.reaches_goal(seen) || self.1;
+        fleet.is_logged_in = false;
+        fleet.has_other_changes = false;
+        Ok(())
+    }
+}
+
+impl Kubectl for Stage {
+    fn has_answered(&self) -> bool {
+        true
+    }
+
+    fn inspect(&self, fleet: &mut Fleet) -> Result<(), Halt> {
+        let is_member =
+            |node: &&mut StackNode| node.has_joined() && node.ailment != Some(Ailment::Left);
+        for node in fleet.nodes.iter_mut().filter(is_member) {
+            node.member.get_or_insert_with(Membership::default);
+        }
+        fleet.is_logged_in = true;
+        Ok(())
+    }
+
+    fn perform(&self, verb: Verb, nodes: &[StackNode], _: &Fleet) -> Result<(), Halt> {
+        let mut fleet = self.0.borrow_mut();
+        for node in
+            fleet.nodes.iter_mut().filter(|it| nodes.iter().any(|node| node.path == it.path))
+        {
+            match verb {
+                Verb::Dismiss => (node.member, node.ailment) = (None, Some(Ailment::Left)),
+                Verb::Uncordon => node.member = Some(Membership::default()),
+                _ => {}
+            }
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,62 @@
+//! What a manager says of its cluster: the answer to the verb `report`.
+
+use std::net::IpAddr;
+
+use serde::Deserialize;
+
+use crate::fleet::Fleet;
+use crate::node::{Ailment, Membership, StackNode};
+
+#[derive(Debug, Deserialize)]
+pub struct ClusterReport {
+    nodes: Vec<NodeReport>,
+    /// None unless kubeadm runs it.
+    etcd: Option<Vec<EtcdReport>>,
+    spent_budgets: Vec<String>,
+}
+
+#[derive(Debug, Deserialize)]
+struct NodeReport {
+    addresses: Vec<String>,
+    version: String,
+    ready: bool,
+    cordoned: bool,
+}
+
+#[derive(Debug, Deserialize)]
+struct EtcdReport {
+    address: IpAddr,
+    /// Whether it votes, and both it and the API beside it answer.
+    serving: bool,
+}
+
+impl ClusterReport {
+    pub fn add_to(self, fleet: &mut Fleet) {
+        for node in fleet.nodes.iter_mut().filter(|node| node.has_joined()) {
+            let (member, ailment) = self.of(node);
+            node.member = member;
+            // What the cloud says is the cause, unless the node has no way back.
+            let is_graver = |it: &Ailment| it.needs_new_server() && !node.needs_new_server();
+            node.ailment = ailment.filter(is_graver).or(node.ailment).or(ailment);
+        }
+        (fleet.is_logged_in, fleet.spent_budgets) = (true, self.spent_budgets);
+    }
+
+    fn of(&self, node: &StackNode) -> (Option<Membership>, Option<Ailment>) {
+        let is_its =
+            |address: &String| address.parse().is_ok_and(|it| node.addresses.contains(&it));
+        let listed = self.nodes.iter().find(|it| it.addresses.iter().any(is_its));
+        let in_etcd = self.etcd.as_ref().filter(|_| node.manages());
+        let in_etcd = in_etcd.map(|all| all.iter().find(|it| node.addresses.contains(&it.address)));
+        let member = listed
+            .map(|it| Membership { version: it.version.clone(), is_cordoned: it.cordoned })
+            .or_else(|| in_etcd.flatten().map(|_| Membership::default()));
+        let ailment = match (listed, in_etcd) {
+            (_, Some(None)) | (None, None) => Some(Ailment::Left),
+            (_, Some(Some(etcd))) if !etcd.serving => Some(Ailment::NotServing),
+            (Some(listed), _) if listed.ready => None,
+            _ => Some(Ailment::NotReady),
+        };
+        (member, ailment)
+    }
+}

@@ -1,0 +1,174 @@
+//! Looks, decides and acts, until the fleet is at its goal or something stops it.
+
+use derive_more::Display;
+use heatgen_yaml::Diagnostic;
+
+use crate::fleet::Fleet;
+use crate::hazard::Hazard;
+use crate::next::{Step, next};
+use crate::node::StackNode;
+
+/// Why a run has stopped short.
+#[derive(Debug)]
+pub enum Halt {
+    /// It would not be safe to go on.
+    Hazard(Hazard),
+    /// The cloud or the cluster has said no.
+    Refused(Diagnostic),
+    /// The update has failed, and the stack's resources tell why.
+    UpdateFailed,
+    /// The cloud or the servers cannot be asked, or the input cannot be used.
+    Unable(Vec<Diagnostic>),
+}
+
+impl From<Diagnostic> for Halt {
+    fn from(error: Diagnostic) -> Self {
+        Self::Unable(vec![error])
+    }
+}
+
+/// The stack and its servers, with a goal.
+pub trait Infrastructure {
+    fn look(&self) -> Result<Fleet, Halt>;
+
+    /// Deletes a node's server, so that the next update makes a new one. Left to itself, Heat would
+    /// first unplug the old one, which a dead host never answers, and might bring it back unplugged.
+    fn discard(&self, node: &StackNode) -> Result<(), Halt>;
+
+    /// Gives Heat the goal, with the nodes of `fleet` held that `step` does not take, and waits.
+    fn update(&self, fleet: &Fleet, step: &Step) -> Result<(), Halt>;
+}
+
+/// The cluster on those servers. Each call may be repeated.
+pub trait Kubectl {
+    /// Whether a manager has answered before.
+    fn has_answered(&self) -> bool;
+
+    /// Adds what a manager knows.
+    fn inspect(&self, fleet: &mut Fleet) -> Result<(), Halt>;
+
+    fn perform(&self, verb: Verb, nodes: &[StackNode], fleet: &Fleet) -> Result<(), Halt>;
+}
+
+/// The script that is sent to a manager with each call.
+pub const VERBS: &str = include_str!("../verbs.sh");
+
+/// What [`VERBS`] can do to nodes.
+#[derive(Clone, Copy, Debug, Display, PartialEq, Eq)]
+#[display(rename_all = "snake_case")]
+pub enum Verb {
+    /// Saves etcd's data on another manager.
+    Snapshot,
+    Drain,
+    /// Has a manager give up the API's address and the lead of etcd.
+    StepDown,
+    /// Lets a manager take the API's address again.
+    StepUp,
+    /// Takes them out of etcd and Kubernetes.
+    Dismiss,
+    /// Waits until they do their work.
+    Await,
+    Uncordon,
+}
+
+impl Verb {
+    /// The others run on a manager that is not among the nodes.
+    pub fn runs_on_the_node(self) -> bool {
+        matches!(self, Self::StepDown | Self::StepUp)
+    }
+}
+
+/// Gives the fleet as it is in the end. With no `cluster`, it logs in to no server.
+pub fn run(
+    cloud: &dyn Infrastructure,
+    cluster: Option<&dyn Kubectl>,
+    tell: &mut dyn FnMut(&Step, &Fleet),
+) -> Result<Fleet, Halt> {
+    let mut last = None;
+    loop {
+        let mut fleet = cloud.look()?;
+        match cluster {
+            Some(cluster) if fleet.needs_login() => cluster.inspect(&mut fleet)?,
+            // No step needs it, so a failure stops nothing.
+            Some(cluster) if cluster.has_answered() => drop(cluster.inspect(&mut fleet)),
+            _ => {}
+        }
+        let Some(step) = next(&fleet).map_err(Halt::Hazard)? else { return Ok(fleet) };
+        if last.replace(step.to_string()) == Some(step.to_string()) {
+            return Err(Halt::Refused(Diagnostic::error(format!(
+                "this step has had no effect: {step}"
+            ))));
+        }
+        tell(&step, &fleet);
+        let actor = Actor { cloud, cluster: cluster.filter(|_| fleet.is_logged_in), fleet: &fleet };
+        actor.take(&step).inspect_err(|_| actor.undo(&step))?;
+    }
+}
+
+struct Actor<'a> {
+    cloud: &'a dyn Infrastructure,
+    cluster: Option<&'a dyn Kubectl>,
+    fleet: &'a Fleet,
+}
+
+impl Actor<'_> {
+    fn take(&self, step: &Step) -> Result<(), Halt> {
+        let nodes = step.nodes();
+        let is_member = |node: &StackNode| node.member.is_some();
+        match step {
+            Step::Prepare | Step::Update => self.cloud.update(self.fleet, step),
+            Step::Readmit(_) => self.readmit(nodes),
+            Step::Retire(_) => {
+                self.empty(nodes)?;
+                self.perform(Verb::Dismiss, nodes, is_member)
+            }
+            Step::Replace(_) => {
+                self.empty(nodes)?;
+                self.perform(Verb::Dismiss, nodes, is_member)?;
+                nodes.iter().try_for_each(|node| self.cloud.discard(node))?;
+                self.cloud.update(self.fleet, step)?;
+                self.perform(Verb::Await, nodes, StackNode::has_joined)
+            }
+            Step::Resize(_) => {
+                self.empty(nodes)?;
+                self.cloud.update(self.fleet, step)?;
+                self.perform(Verb::Await, nodes, StackNode::is_up)?;
+                self.perform(Verb::Uncordon, nodes, is_member)
+            }
+        }
+    }
+
+    /// Moves all work off them.
+    fn empty(&self, nodes: &[StackNode]) -> Result<(), Halt> {
+        self.perform(Verb::Snapshot, nodes, |node| node.manages() && node.member.is_some())?;
+        self.perform(Verb::Drain, nodes, StackNode::is_up)?;
+        self.perform(Verb::StepDown, nodes, |node| self.has_deputy(node))
+    }
+
+    fn readmit(&self, nodes: &[StackNode]) -> Result<(), Halt> {
+        self.perform(Verb::StepUp, nodes, |node| self.has_deputy(node))?;
+        self.perform(Verb::Uncordon, nodes, |node| node.member.is_some())
+    }
+
+    /// The first failure is the one to tell. What cannot be undone now, the next run finds.
+    fn undo(&self, step: &Step) {
+        let _ = self.perform(Verb::Uncordon, step.nodes(), |node| node.member.is_some());
+        let _ = self.perform(Verb::StepUp, step.nodes(), |node| self.has_deputy(node));
+    }
+
+    fn has_deputy(&self, node: &StackNode) -> bool {
+        node.manages() && node.is_up() && self.fleet.voters().count() > 1
+    }
+
+    fn perform(
+        &self,
+        verb: Verb,
+        nodes: &[StackNode],
+        test: impl Fn(&StackNode) -> bool,
+    ) -> Result<(), Halt> {
+        let nodes = nodes.iter().filter(|node| node.role.rank.is_some() && test(node));
+        let nodes = Vec::from_iter(nodes.cloned());
+        let cluster = self.cluster.filter(|_| !nodes.is_empty());
+        cluster.map_or(Ok(()), |cluster| cluster.perform(verb, &nodes, self.fleet))
+    }
+}

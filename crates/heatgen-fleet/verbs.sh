@@ -1,0 +1,1 @@
+../../fragments/node/verbs.sh

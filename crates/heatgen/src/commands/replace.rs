@@ -1,0 +1,66 @@
+//! `heatgen replace`.
+
+use std::time::Duration;
+
+use heatgen_cloud::{Errand, LiveStack, Session};
+use heatgen_fleet::{Halt, Phase, Rehearsal};
+use heatgen_yaml::Diagnostic;
+
+use super::steps::{StepArgs, Steps};
+use crate::console::{self, refuse};
+use crate::failure::{Answer, Failure};
+use crate::login::{self, Login};
+
+/// Make servers of a stack anew, one safe step at a time; their addresses and data volumes stay
+#[derive(clap::Args)]
+#[command(after_help = "Examples:\n  heatgen replace prod managers-0-prod")]
+pub(crate) struct Args {
+    /// The stack's name
+    stack: heatgen_cloud::StackName,
+    /// Each by its name, as `heatgen status` shows it, or its id
+    #[arg(required = true, value_name = "SERVER")]
+    servers: Vec<String>,
+    #[command(flatten)]
+    steps: StepArgs,
+    #[command(flatten)]
+    login: Login,
+}
+
+impl Args {
+    pub(crate) fn run(self) -> Result<Answer, Failure> {
+        let session = self.login.open()?;
+        let stack = login::existing(&session, &self.stack)?;
+        if stack.status.phase() == Phase::InProgress {
+            let error = Diagnostic::error(format!("{} is {}", stack.name, stack.status));
+            return Ok(refuse(error.help("wait for that with `heatgen status --wait`")));
+        }
+        let steps = Steps::new(&self.steps, &session, &self.stack, Duration::MAX);
+        self.replace(&session, stack, &steps)
+            .or_else(|halt| steps.explain(halt).map(|_| Answer::No))
+    }
+
+    fn replace(
+        &self,
+        session: &Session,
+        stack: LiveStack,
+        steps: &Steps<'_>,
+    ) -> Result<Answer, Halt> {
+        let running = session.running(&stack)?;
+        running.refuse_if_half_updated()?;
+        let mut fleet = running.fleet(&running.expanded());
+        let paths =
+            self.servers.iter().map(|name| fleet.find(name)).collect::<Result<Vec<_>, _>>()?;
+        fleet.choose(&paths);
+        let logs_in = steps.ask_cluster(&mut fleet)?;
+        let rehearsal = Rehearsal::of(&fleet, logs_in);
+        if let Some(hazard) = rehearsal.stop {
+            return Err(Halt::Hazard(hazard));
+        }
+        console::print(format_args!("{}\n", rehearsal.lines().join("\n")))?;
+        if console::agree("Replace them, and lose their root disks?", self.steps.yes) == Answer::No
+        {
+            return Ok(Answer::No);
+        }
+        steps.take(Some(stack), Errand::Replace(paths))
+    }
+}

@@ -1,0 +1,145 @@
+#!/usr/bin/env bash
+# VERB ADDRESS...: does something to the nodes at these addresses, as root on a manager. heatgen sends
+# this with each call, so that a node of any age knows every verb. Each may be repeated.
+set -euo pipefail
+shopt -s inherit_errexit
+export KUBECONFIG=/root/.kube/config
+
+# Tells heatgen's cordons from the owner's.
+CORDONED=heatgen.io/cordoned
+KEYS=/etc/kubernetes/pki/etcd
+SNAPSHOT=/var/lib/heatgen/etcd-before-change.db
+
+fail() { echo "$*" >&2 && exit 1; }
+has_own_etcd() { [[ -d $KEYS ]]; }
+
+# call_etcd ADDRESS PATH CURL_OPTION...
+call_etcd() {
+  curl -fsS --noproxy '*' --max-time 10 --cacert $KEYS/ca.crt --cert $KEYS/healthcheck-client.crt \
+    --key $KEYS/healthcheck-client.key "https://$1:2379/$2" "${@:3}"
+}
+
+etcd_members() {
+  call_etcd 127.0.0.1 v3/cluster/member/list --data '{}' |
+    jq -c '.members[] | {ID, isLearner, address: (.peerURLs[0] | capture("//(?<host>.*):").host)}'
+}
+
+is_serving() {
+  call_etcd "$1" health --max-time 3 &>/dev/null &&
+    curl -fsk --noproxy '*' --max-time 3 -o /dev/null "https://$1:6443/readyz"
+}
+
+nodes_at() {
+  kubectl get nodes --output json --request-timeout 20s |
+    jq -c --args '.items[] | select(any(.status.addresses[]?.address; IN($ARGS.positional[])))' "$@"
+}
+
+names_at() { nodes_at "$@" | jq -r .metadata.name; }
+
+report() {
+  local nodes budgets etcd=null member
+  nodes=$(kubectl get nodes --output json --request-timeout 20s | jq --arg mark $CORDONED '[.items[] | {
+    addresses: [.status.addresses[]?.address], version: .status.nodeInfo.kubeletVersion,
+    ready: any(.status.conditions[]?; .type == "Ready" and .status == "True"),
+    cordoned: (.metadata.annotations[$mark] != null)}]')
+  budgets=$(kubectl get poddisruptionbudgets --all-namespaces --output json | jq '[.items[]
+    | select(.status.expectedPods > 0 and .status.disruptionsAllowed == 0)
+    | .metadata | .namespace + "/" + .name]')
+  if has_own_etcd; then
+    etcd=$(etcd_members | while read -r member; do
+      if is_serving "$(jq -r .address <<<"$member")"; then serves=true; else serves=false; fi
+      jq --argjson serves $serves '{address, serving: ($serves and (.isLearner | not))}' <<<"$member"
+    done | jq -s)
+  fi
+  printf '{"nodes": %s, "spent_budgets": %s, "etcd": %s}' "$nodes" "$budgets" "$etcd"
+}
+
+# etcd ends a snapshot with its checksum.
+snapshot() {
+  has_own_etcd || return 0
+  install -D -m 600 /dev/null $SNAPSHOT.new
+  call_etcd 127.0.0.1 v3/maintenance/snapshot --max-time 600 --data '{}' |
+    jq -r .result.blob | base64 -d >$SNAPSHOT.new
+  [[ $(head -c -32 $SNAPSHOT.new | sha256sum) == "$(tail -c 32 $SNAPSHOT.new | od -An -vtx1 | tr -d ' \n') "* ]] ||
+    fail "the snapshot of etcd does not match its checksum"
+  mv $SNAPSHOT.new $SNAPSHOT
+}
+
+# A node that goes down meanwhile never confirms that its pods have ended, so they are not waited for long.
+drain() {
+  local names open
+  names=$(names_at "$@")
+  [[ $names ]] || return 0
+  open=$(nodes_at "$@" | jq -r 'select(.spec.unschedulable | not).metadata.name')
+  xargs -rI NODE kubectl patch node NODE --patch \
+    "{\"metadata\": {\"annotations\": {\"$CORDONED\": \"\"}}, \"spec\": {\"unschedulable\": true}}" <<<"$open"
+  xargs kubectl drain --ignore-daemonsets --delete-emptydir-data --skip-wait-for-delete-timeout=300 \
+    --timeout="${DRAIN_SECONDS}s" <<<"$names"
+}
+
+uncordon() {
+  nodes_at "$@" | jq -r --arg mark $CORDONED 'select(.metadata.annotations[$mark]).metadata.name' |
+    xargs -rI NODE kubectl patch node NODE --patch \
+      "{\"metadata\": {\"annotations\": {\"$CORDONED\": null}}, \"spec\": {\"unschedulable\": null}}"
+}
+
+# Either would otherwise move only once the others had missed this manager for some seconds.
+step_down() {
+  local status heir
+  if has_own_etcd; then
+    status=$(call_etcd 127.0.0.1 v3/maintenance/status --data '{}')
+    if jq -e '.leader == .header.member_id' <<<"$status" >/dev/null; then
+      heir=$(etcd_members | jq -sr --arg own "$1" 'first(.[] | select(.address != $own and (.isLearner | not))).ID')
+      call_etcd 127.0.0.1 v3/maintenance/transfer-leadership --data "{\"targetID\": \"$heir\"}" >/dev/null
+    fi
+  fi
+  if has_keepalived; then systemctl stop keepalived; fi
+}
+
+step_up() { if has_keepalived; then systemctl start keepalived; fi; }
+has_keepalived() { systemctl --quiet is-enabled keepalived 2>/dev/null; }
+
+dismiss() {
+  local address
+  for address; do leave_etcd "$address"; done
+  names_at "$@" | xargs -r kubectl delete node
+}
+
+leave_etcd() {
+  local member
+  if has_own_etcd; then
+    member=$(etcd_members | jq -r --arg address "$1" 'select(.address == $address).ID')
+    # etcd refuses for the first seconds after a member has come.
+    [[ -z $member ]] || call_etcd 127.0.0.1 v3/cluster/member/remove --data "{\"ID\": \"$member\"}" \
+      --retry 5 >/dev/null
+  elif command -v k0s >/dev/null; then
+    [[ $(k0s etcd member-list) != *"//$1:"* ]] || k0s etcd leave --peer-address "$1"
+  elif nodes_at "$1" | jq -r '.metadata.labels | keys[]' | grep -q node-role.kubernetes.io/master; then
+    fail "Demote a manager of MKE by hand first: docker node demote NODE"
+  fi
+}
+
+# A node counts as Ready for most of a minute after it has gone, so its lease must be renewed too.
+await() {
+  local address since
+  since=$(date -u +%FT%T)
+  for address; do
+    until is_back "$address" "$since" 2>/dev/null; do
+      ((SECONDS < 600)) || fail "the node at $address is not Ready after 10 minutes"
+      sleep 2
+    done
+  done
+}
+
+is_back() {
+  local name renewed
+  name=$(nodes_at "$1" |
+    jq -er 'select(any(.status.conditions[]; .type == "Ready" and .status == "True")).metadata.name') &&
+    renewed=$(kubectl get lease "$name" --namespace kube-node-lease --output 'jsonpath={.spec.renewTime}') &&
+    [[ $renewed > $2 ]] || return
+  ! has_own_etcd || ! etcd_members | grep -qF "\"$1\"" || is_serving "$1"
+}
+
+DRAIN_SECONDS=600
+# The script itself is on standard input.
+if [[ $1 == report ]]; then report </dev/null; else "$@" </dev/null >&2; fi
