@@ -75,7 +75,7 @@ def test_a_second_manager_that_fails_for_good_does_not_cost_the_majority(admin):
     admin.deploy("", "failed in step last", status=1)
     eventually(lambda: only_the_first_is_in_etcd(cluster), 120)
 
-    admin.render({"boot.functions_override": "''"})
+    admin.render({"boot.functions_override": "true"})
     admin.deploy("--allow-destructive")
     assert cluster.identity() == identity
     holds("etcd has each manager once", cluster.etcd_faults)
