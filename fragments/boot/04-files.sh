@@ -7,10 +7,13 @@ write_file() {
 }
 lines() { printf '%s\n' "$@"; }
 
+# The lists are fetched again only after a failure, or for new sources.
 # After a library is upgraded, needrestart could restart cloud-init, and so end this script.
 apt_install() {
-  apt-get -q update && NEEDRESTART_SUSPEND=1 DEBIAN_FRONTEND=noninteractive \
-    apt-get -qy -o DPkg::Lock::Timeout=300 --no-install-recommends install -- "$@"
+  local mark=$WORK/apt-lists
+  [[ -e $mark && -z $(find /etc/apt -newer "$mark") ]] || apt-get -q update || return
+  rm -f "$mark" && NEEDRESTART_SUSPEND=1 DEBIAN_FRONTEND=noninteractive \
+    apt-get -qy -o DPkg::Lock::Timeout=300 --no-install-recommends install -- "$@" && touch "$mark"
 }
 
 # download URL FILE

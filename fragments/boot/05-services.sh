@@ -14,7 +14,7 @@ END
     '[Service]' "ExecStart=/usr/local/sbin/heatgen-boot $2" "${@:3}" \
     '[Install]' WantedBy=multi-user.target |
     write_file "/etc/systemd/system/heatgen-$1.service"
-  systemctl enable "heatgen-$1.service"
+  systemctl enable --no-reload "heatgen-$1.service"
 }
 
 # Those of the project's steps and of functions_override, which have no file on the node. Their

@@ -4,7 +4,7 @@ install_kubeadm() {
   [[ -e /sys/fs/cgroup/cgroup.controllers ]] ||
     fail "kubeadm needs cgroup v2: use Ubuntu 22.04, Debian 12 or later"
   retry apt_install conntrack containerd containernetworking-plugins
-  if is_set api.address; then await_cluster; fi
+  if is_set api.address; then STEP=cluster await_cluster; fi
   # Only the first node chooses a version. The others take the one that it runs.
   if founds_cluster; then version=v$(value kubernetes.version); else version=$(ask version); fi
   [[ $version =~ ^v[0-9]+\.[0-9]+\.[0-9]+$ ]] || fail "the version is not of the form v1.34.3"
@@ -24,7 +24,7 @@ RestartSec=5
 [Install]
 WantedBy=multi-user.target
 END
-  systemctl enable kubelet
+  systemctl enable --no-reload kubelet
 }
 
 # install_checked PROGRAM VERSION: one of Kubernetes' programs, if it has its published checksum.
@@ -33,9 +33,9 @@ install_checked() {
   path=dl.k8s.io/release/$2/bin/linux/$(dpkg --print-architecture)/$1
   retry download_release "$path.sha256" "$WORK/sum"
   retry download_release "$path" "$WORK/$1"
-  sum=$(sha256sum <"$WORK/$1")
+  sum=$(openssl dgst -sha256 -r "$WORK/$1")
   grep -qw "^${sum%% *}" "$WORK/sum" || fail "$1 $2 does not match its checksum"
-  install "$WORK/$1" /usr/local/bin
+  chmod 755 "$WORK/$1" && mv "$WORK/$1" /usr/local/bin
 }
 
 install_containerd() {

@@ -30,7 +30,7 @@ vrrp_instance api {
   }
 }
 END
-  systemctl enable keepalived
+  systemctl --quiet is-enabled keepalived || systemctl enable keepalived
   # Any other manager starts it once it has joined, so that the founder need not win the address.
   if founds_cluster; then systemctl start keepalived; fi
 }

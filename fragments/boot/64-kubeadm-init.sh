@@ -1,9 +1,16 @@
 kubeadm_init() {
   write_kubeadm_config
   retry kubeadm config images pull --config /etc/heatgen/kubeadm.yaml
+  make_token_key
   run_kubeadm init --config /etc/heatgen/kubeadm.yaml --skip-token-print --skip-phases addon
   # kubeadm itself gives up on these if a busy API takes ten seconds to answer.
   retry install_addons
+}
+
+# The other keys are ECDSA, which is quick to make. But many who check a pod's token know only RSA.
+make_token_key() {
+  openssl genrsa 2048 | write_file /etc/kubernetes/pki/sa.key 600
+  openssl pkey -in /etc/kubernetes/pki/sa.key -pubout -out /etc/kubernetes/pki/sa.pub
 }
 
 install_addons() (
@@ -36,7 +43,7 @@ kubeadm_cluster() {
   jq --arg pods "$(pod_range)" '(."api.address" // .nics[0].address) as $address | {
     apiVersion: "kubeadm.k8s.io/v1beta4", kind: "ClusterConfiguration",
     kubernetesVersion: ("v" + ."kubernetes.version"),
-    imageRepository: ."kubernetes.image_repository",
+    imageRepository: ."kubernetes.image_repository", encryptionAlgorithm: "ECDSA-P256",
     controlPlaneEndpoint: ($address + ":6443"),
     apiServer: {certSANs: ([$address, .public_address, ."api.public_address"] - ["", null])},
     networking: {podSubnet: $pods, serviceSubnet: .kubernetes_service_cidr}

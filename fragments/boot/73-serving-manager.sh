@@ -8,15 +8,13 @@ become_equal() {
 # create_token ROLE CALLER: a replaced server has the address of the one before it, whose place in
 # Kubernetes and in etcd it cannot take over. It is the caller's turn, so any learner is left over.
 create_token() {
+  patiently founder_is_done || return 0
   if [[ $1 == manager ]]; then
-    patiently founder_is_done || return 0
     remove_members .isLearner
     dismiss_manager "$2"
-    kubeadm_invitation manager
-    # Else the caller may look before the token is signed, and then not again for five seconds.
-    sleep 1
+    invite_manager
     echo invited >"/run/heatgen-turn.$2"
-  elif patiently founder_is_done && cannot_be_founded_again; then
+  elif cannot_be_founded_again; then
     invite_worker "$2"
   fi
 }
@@ -25,11 +23,11 @@ founder_is_done() { [[ ! -e /etc/heatgen/founding ]]; }
 
 # Until then, a replaced founder would leave the workers in a cluster that is gone.
 cannot_be_founded_again() {
-  (($(etcd_voters | wc -l) > 1)) && return
-  read_founding_record && grep -q deploy_server_id "$WORK/founded" && return
-  sleep 4
-  return 1
+  has_second_voter || { read_founding_record && grep -q deploy_server_id "$WORK/founded"; } ||
+    patiently has_second_voter
 }
+
+has_second_voter() { (($(etcd_voters | wc -l) > 1)); }
 
 etcd_voters() {
   call_etcd list '{}' | jq -r '.members[] | select(.isLearner | not).peerURLs[0][8:-5]'
@@ -41,6 +39,13 @@ end_turns() {
   for address in $(etcd_voters); do
     [[ ! -s /run/heatgen-turn.$address ]] || rm "/run/heatgen-turn.$address"
   done
+}
+
+# With a bare token, the caller would wait for Kubernetes to sign for it, and look every five seconds.
+invite_manager() {
+  { kubeadm_invitation manager && kubectl config view --raw --output json; } |
+    jq -s '. as [$it, $admin] | $it | del(.discovery)
+      | .kubeconfig = ($admin | .users[].user = ($it.discovery.bootstrapToken | {token}) | tojson)'
 }
 
 # A token would let it take any name, so it gets a credential for the name that the stack gave it.

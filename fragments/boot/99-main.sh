@@ -23,6 +23,8 @@ main() {
     rm -f "$WORK/reason"
     "${call[@]:1}"
   done
+  # Once for all the units that the steps have enabled.
+  systemctl daemon-reload
   trap 'rm -rf "$WORK"' EXIT
   wait_condition_send SUCCESS "$(hostname) ($(value role)) is ready" "$SIGNAL_DATA"
   log SUCCESS

@@ -67,14 +67,14 @@ snapshot() {
 
 # A node that goes down meanwhile never confirms that its pods have ended, so they are not waited for long.
 drain() {
-  local names open
-  names=$(names_at "$@")
-  [[ $names ]] || return 0
-  open=$(nodes_at "$@" | jq -r 'select(.spec.unschedulable | not).metadata.name')
+  local nodes open
+  nodes=$(nodes_at "$@")
+  [[ $nodes ]] || return 0
+  open=$(jq -r 'select(.spec.unschedulable | not).metadata.name' <<<"$nodes")
   xargs -rI NODE kubectl patch node NODE --patch \
     "{\"metadata\": {\"annotations\": {\"$CORDONED\": \"\"}}, \"spec\": {\"unschedulable\": true}}" <<<"$open"
-  xargs kubectl drain --ignore-daemonsets --delete-emptydir-data --skip-wait-for-delete-timeout=300 \
-    --timeout="${DRAIN_SECONDS}s" <<<"$names"
+  jq -r .metadata.name <<<"$nodes" | xargs kubectl drain --ignore-daemonsets --delete-emptydir-data \
+    --skip-wait-for-delete-timeout=300 --timeout="${DRAIN_SECONDS}s"
 }
 
 uncordon() {

@@ -142,8 +142,10 @@ write_file() {
 lines() { printf '%s\n' "$@"; }
 
 apt_install() {
-	apt-get -q update && NEEDRESTART_SUSPEND=1 DEBIAN_FRONTEND=noninteractive \
-		apt-get -qy -o DPkg::Lock::Timeout=300 --no-install-recommends install -- "$@"
+	local mark=$WORK/apt-lists
+	[[ -e $mark && -z $(find /etc/apt -newer "$mark") ]] || apt-get -q update || return
+	rm -f "$mark" && NEEDRESTART_SUSPEND=1 DEBIAN_FRONTEND=noninteractive \
+		apt-get -qy -o DPkg::Lock::Timeout=300 --no-install-recommends install -- "$@" && touch "$mark"
 }
 
 download() { curl -fsSL --connect-timeout 20 --speed-time 60 -o "$2" --url "$1"; }
@@ -171,7 +173,7 @@ END
 		'[Service]' "ExecStart=/usr/local/sbin/heatgen-boot $2" "${@:3}" \
 		'[Install]' WantedBy=multi-user.target |
 		write_file "/etc/systemd/system/heatgen-$1.service"
-	systemctl enable "heatgen-$1.service"
+	systemctl enable --no-reload "heatgen-$1.service"
 }
 
 project_functions() (
@@ -362,6 +364,7 @@ main() {
 		rm -f "$WORK/reason"
 		"${call[@]:1}"
 	done
+	systemctl daemon-reload
 	trap 'rm -rf "$WORK"' EXIT
 	wait_condition_send SUCCESS "$(hostname) ($(value role)) is ready" "$SIGNAL_DATA"
 	log SUCCESS

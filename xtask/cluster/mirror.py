@@ -1,13 +1,15 @@
 """One web server for apt's packages, the downloads and the container images."""
 
 import re
+import shutil
 import socket
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from http import HTTPStatus
 from http.server import BaseHTTPRequestHandler
+from io import SEEK_END, BytesIO
 from pathlib import Path
-from typing import Any
+from typing import Any, BinaryIO
 from urllib.parse import unquote, urlsplit
 
 from container_images import MANIFEST_TYPE, REPOSITORY
@@ -39,7 +41,7 @@ class Mirror:
         else:
             self.turned_away.add(address[0])
 
-    def read(self, path: str) -> bytes | None:
+    def open(self, path: str) -> BinaryIO | None:
         section, *rest = path.removeprefix("/").split("/")
         if section not in self.sections or ".." in rest:
             return None
@@ -47,8 +49,10 @@ class Mirror:
         if not file.is_file():
             return None
         self.served.add(section)
+        if file.name != self.tampered:
+            return file.open("rb")
         content = file.read_bytes()
-        return content[:-1] + bytes([content[-1] ^ 1]) if file.name == self.tampered else content
+        return BytesIO(content[:-1] + bytes([content[-1] ^ 1]))
 
 
 class Request(BaseHTTPRequestHandler):
@@ -63,14 +67,16 @@ class Request(BaseHTTPRequestHandler):
         path = unquote(urlsplit(self.path).path)
         if origin := ORIGINS.get(self.headers["Host"]):
             path = re.sub(*origin, path)
-        content = self.mirror.read(path)
-        self.send_response(HTTPStatus.NOT_FOUND if content is None else HTTPStatus.OK)
-        self.send_header("Content-Length", str(len(content or b"")))
-        if "/manifests/" in path:
-            self.send_header("Content-Type", MANIFEST_TYPE)
-        self.end_headers()
-        if content and self.command == "GET":
-            self.wfile.write(content)
+        found = self.mirror.open(path)
+        with found or BytesIO() as content:
+            self.send_response(HTTPStatus.OK if found else HTTPStatus.NOT_FOUND)
+            self.send_header("Content-Length", str(content.seek(0, SEEK_END)))
+            if "/manifests/" in path:
+                self.send_header("Content-Type", MANIFEST_TYPE)
+            self.end_headers()
+            if self.command == "GET":
+                content.seek(0)
+                shutil.copyfileobj(content, self.wfile)
 
     do_HEAD = do_GET
 

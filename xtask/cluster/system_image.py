@@ -79,7 +79,9 @@ def system_image(cache: BuildCache, suite: str, more_packages: Sequence[str] = (
         source = f"deb [trusted=yes] http://{MIRROR}/{suite} ./\n"
         (tree / "etc/apt/sources.list").write_text(source)
         for index in "Packages", "Release":
-            text = run("apt-ftparchive", index.lower(), ".", cwd=repository)
+            # Every node would compute each checksum that is listed.
+            only_sha256 = ("--no-md5", "--no-sha1", "--no-sha512")
+            text = run("apt-ftparchive", *only_sha256, index.lower(), ".", cwd=repository)
             (repository / index).write_text(text)
 
     built = cache.get("+".join([suite, *more_packages]), build, RECIPE)

@@ -3,10 +3,14 @@
 import os
 import sys
 import time
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import datetime
 from pathlib import Path
 from statistics import median
 
 from admin import Admin
+from cluster import Cluster
 from project import scratch_project
 from released import COMMIT, released_heatgen
 from soundness import holds
@@ -16,7 +20,22 @@ from testbed import new_bed
 PROFILE = "mstr3-wrkr3"
 
 
-def seconds_until_ready(heatgen: str, work: Path) -> float:
+@dataclass(frozen=True)
+class Seconds:
+    """From the start of `deploy`."""
+
+    until_ready: float
+    until_the_end: float
+
+
+def last_became_ready(cluster: Cluster) -> float:
+    """Kubernetes notes that itself, so nothing has to ask it while it is busy."""
+    conditions = (it for node in cluster.get("nodes") for it in node["status"]["conditions"])
+    moments = (it["lastTransitionTime"] for it in conditions if it["type"] == "Ready")
+    return max(datetime.fromisoformat(it).timestamp() for it in moments)
+
+
+def time_deploy(heatgen: str, work: Path) -> Seconds:
     os.environ["HEATGEN"] = heatgen
     with (
         scratch_project() as project,
@@ -26,22 +45,30 @@ def seconds_until_ready(heatgen: str, work: Path) -> float:
         admin = Admin(project, bed)
         admin.choose(PROFILE)
         admin.render({"kubernetes.manifests": "[]"})
-        start = time.monotonic()
+        start = time.time()
         admin.deploy()
-        seconds = time.monotonic() - start
-        holds("every node is Ready", admin.cluster().node_faults)
-    return seconds
+        end, cluster = time.time(), admin.cluster()
+        holds("every node is Ready", cluster.node_faults)
+        return Seconds(last_became_ready(cluster) - start, end - start)
+
+
+def row(moment: str, released: Sequence[float], today: Sequence[float]) -> str:
+    def cell(runs: Sequence[float]) -> str:
+        return f"{median(runs):.0f} s ({', '.join(f'{it:.0f}' for it in runs)})"
+
+    return (
+        f"| {moment} | {cell(released)} | {cell(today)} | {median(today) / median(released):.2f} |"
+    )
 
 
 def main(work: Path, runs: int) -> None:
-    programs = {COMMIT: str(released_heatgen(work)), "this checkout": os.environ["HEATGEN"]}
+    programs = (str(released_heatgen(work)), os.environ["HEATGEN"])
     # In turns, so that a host whose speed changes favours neither.
-    rounds = [[seconds_until_ready(it, work) for it in programs.values()] for _ in range(runs)]
-    times = dict(zip(programs, zip(*rounds, strict=True), strict=True))
-    print(f"\n| `deploy {PROFILE}` | Median | Runs | Share |\n|---|---|---|---|")
-    for name, seconds in times.items():
-        share, each = median(seconds) / median(times[COMMIT]), (f"{it:.0f}" for it in seconds)
-        print(f"| {name} | {median(seconds):.0f} s | {', '.join(each)} | {share:.2f} |")
+    rounds = [[time_deploy(it, work) for it in programs] for _ in range(runs)]
+    sides = list(zip(*rounds, strict=True))
+    print(f"\n| `deploy {PROFILE}` | {COMMIT} | This checkout | Share |\n|---|---|---|---|")
+    print(row("Every node is Ready", *([it.until_ready for it in side] for side in sides)))
+    print(row("The command ends", *([it.until_the_end for it in side] for side in sides)))
 
 
 if __name__ == "__main__":

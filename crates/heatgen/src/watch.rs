@@ -28,17 +28,21 @@ pub(crate) fn until_done(
         ));
         std::process::exit(130);
     });
-    let (mut board, mut pause) = (Board::new(), Duration::from_secs(1));
+    let (mut board, mut next_listing) = (Board::new(), Instant::now());
     let (mut statuses, mut moved) = (Vec::new(), Instant::now());
     loop {
-        std::thread::sleep(pause);
+        std::thread::sleep(Duration::from_secs(1));
         let start = Instant::now();
         let Some(now) = session.refreshed(stack)? else { return Ok(None) };
-        let resources = session.resources(&now)?;
-        board.show(&now, overview::progress(&resources, coming));
         // A deleted stack is listed for a moment longer.
         let is_going = now.status.action() == "DELETE" && now.status.phase() == Phase::Complete;
-        if now.status.phase() != Phase::InProgress && !is_going {
+        let is_done = now.status.phase() != Phase::InProgress && !is_going;
+        if start < next_listing && !is_done {
+            continue;
+        }
+        let resources = session.resources(&now)?;
+        board.show(&now, overview::progress(&resources, coming));
+        if is_done {
             return Ok(Some(now));
         }
         let latest = Vec::from_iter(resources.values().map(|it| it.status.clone()));
@@ -49,8 +53,9 @@ pub(crate) fn until_done(
             let way_out = "to give up what Heat waits for, and go on, run `deploy --take-over`";
             return Err(Halt::Refused(Diagnostic::error(title).help(way_out)));
         }
-        // A large stack is dear to list, and Heat has better things to do.
-        pause = (4 * start.elapsed()).clamp(Duration::from_secs(2), Duration::from_secs(20));
+        // A stack's resources are dear to list, and Heat has better things to do.
+        let pause = (10 * start.elapsed()).clamp(Duration::from_secs(4), Duration::from_secs(20));
+        next_listing = Instant::now() + pause;
     }
 }
 

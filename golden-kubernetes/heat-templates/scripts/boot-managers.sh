@@ -142,8 +142,10 @@ write_file() {
 lines() { printf '%s\n' "$@"; }
 
 apt_install() {
-	apt-get -q update && NEEDRESTART_SUSPEND=1 DEBIAN_FRONTEND=noninteractive \
-		apt-get -qy -o DPkg::Lock::Timeout=300 --no-install-recommends install -- "$@"
+	local mark=$WORK/apt-lists
+	[[ -e $mark && -z $(find /etc/apt -newer "$mark") ]] || apt-get -q update || return
+	rm -f "$mark" && NEEDRESTART_SUSPEND=1 DEBIAN_FRONTEND=noninteractive \
+		apt-get -qy -o DPkg::Lock::Timeout=300 --no-install-recommends install -- "$@" && touch "$mark"
 }
 
 download() { curl -fsSL --connect-timeout 20 --speed-time 60 -o "$2" --url "$1"; }
@@ -171,7 +173,7 @@ END
 		'[Service]' "ExecStart=/usr/local/sbin/heatgen-boot $2" "${@:3}" \
 		'[Install]' WantedBy=multi-user.target |
 		write_file "/etc/systemd/system/heatgen-$1.service"
-	systemctl enable "heatgen-$1.service"
+	systemctl enable --no-reload "heatgen-$1.service"
 }
 
 project_functions() (
@@ -468,7 +470,7 @@ install_kubeadm() {
 	[[ -e /sys/fs/cgroup/cgroup.controllers ]] ||
 		fail "kubeadm needs cgroup v2: use Ubuntu 22.04, Debian 12 or later"
 	retry apt_install conntrack containerd containernetworking-plugins
-	if is_set api.address; then await_cluster; fi
+	if is_set api.address; then STEP=cluster await_cluster; fi
 	if founds_cluster; then version=v$(value kubernetes.version); else version=$(ask version); fi
 	[[ $version =~ ^v[0-9]+\.[0-9]+\.[0-9]+$ ]] || fail "the version is not of the form v1.34.3"
 	install_checked kubeadm "$version"
@@ -487,7 +489,7 @@ RestartSec=5
 [Install]
 WantedBy=multi-user.target
 END
-	systemctl enable kubelet
+	systemctl enable --no-reload kubelet
 }
 
 install_checked() {
@@ -495,9 +497,9 @@ install_checked() {
 	path=dl.k8s.io/release/$2/bin/linux/$(dpkg --print-architecture)/$1
 	retry download_release "$path.sha256" "$WORK/sum"
 	retry download_release "$path" "$WORK/$1"
-	sum=$(sha256sum <"$WORK/$1")
+	sum=$(openssl dgst -sha256 -r "$WORK/$1")
 	grep -qw "^${sum%% *}" "$WORK/sum" || fail "$1 $2 does not match its checksum"
-	install "$WORK/$1" /usr/local/bin
+	chmod 755 "$WORK/$1" && mv "$WORK/$1" /usr/local/bin
 }
 
 install_containerd() {
@@ -622,7 +624,7 @@ vrrp_instance api {
 	}
 }
 END
-	systemctl enable keepalived
+	systemctl --quiet is-enabled keepalived || systemctl enable keepalived
 	if founds_cluster; then systemctl start keepalived; fi
 }
 EOF
@@ -632,8 +634,14 @@ heatgen_keep 64-kubeadm-init.sh <<'EOF'
 kubeadm_init() {
 	write_kubeadm_config
 	retry kubeadm config images pull --config /etc/heatgen/kubeadm.yaml
+	make_token_key
 	run_kubeadm init --config /etc/heatgen/kubeadm.yaml --skip-token-print --skip-phases addon
 	retry install_addons
+}
+
+make_token_key() {
+	openssl genrsa 2048 | write_file /etc/kubernetes/pki/sa.key 600
+	openssl pkey -in /etc/kubernetes/pki/sa.key -pubout -out /etc/kubernetes/pki/sa.pub
 }
 
 install_addons() (
@@ -663,7 +671,7 @@ kubeadm_cluster() {
 	jq --arg pods "$(pod_range)" '(."api.address" // .nics[0].address) as $address | {
 		apiVersion: "kubeadm.k8s.io/v1beta4", kind: "ClusterConfiguration",
 		kubernetesVersion: ("v" + ."kubernetes.version"),
-		imageRepository: ."kubernetes.image_repository",
+		imageRepository: ."kubernetes.image_repository", encryptionAlgorithm: "ECDSA-P256",
 		controlPlaneEndpoint: ($address + ":6443"),
 		apiServer: {certSANs: ([$address, .public_address, ."api.public_address"] - ["", null])},
 		networking: {podSubnet: $pods, serviceSubnet: .kubernetes_service_cidr}
@@ -804,14 +812,13 @@ become_equal() {
 }
 
 create_token() {
+	patiently founder_is_done || return 0
 	if [[ $1 == manager ]]; then
-		patiently founder_is_done || return 0
 		remove_members .isLearner
 		dismiss_manager "$2"
-		kubeadm_invitation manager
-		sleep 1
+		invite_manager
 		echo invited >"/run/heatgen-turn.$2"
-	elif patiently founder_is_done && cannot_be_founded_again; then
+	elif cannot_be_founded_again; then
 		invite_worker "$2"
 	fi
 }
@@ -819,11 +826,11 @@ create_token() {
 founder_is_done() { [[ ! -e /etc/heatgen/founding ]]; }
 
 cannot_be_founded_again() {
-	(($(etcd_voters | wc -l) > 1)) && return
-	read_founding_record && grep -q deploy_server_id "$WORK/founded" && return
-	sleep 4
-	return 1
+	has_second_voter || { read_founding_record && grep -q deploy_server_id "$WORK/founded"; } ||
+		patiently has_second_voter
 }
+
+has_second_voter() { (($(etcd_voters | wc -l) > 1)); }
 
 etcd_voters() {
 	call_etcd list '{}' | jq -r '.members[] | select(.isLearner | not).peerURLs[0][8:-5]'
@@ -834,6 +841,12 @@ end_turns() {
 	for address in $(etcd_voters); do
 		[[ ! -s /run/heatgen-turn.$address ]] || rm "/run/heatgen-turn.$address"
 	done
+}
+
+invite_manager() {
+	{ kubeadm_invitation manager && kubectl config view --raw --output json; } |
+		jq -s '. as [$it, $admin] | $it | del(.discovery)
+			| .kubeconfig = ($admin | .users[].user = ($it.discovery.bootstrapToken | {token}) | tojson)'
 }
 
 invite_worker() {
@@ -1080,6 +1093,7 @@ main() {
 		rm -f "$WORK/reason"
 		"${call[@]:1}"
 	done
+	systemctl daemon-reload
 	trap 'rm -rf "$WORK"' EXIT
 	wait_condition_send SUCCESS "$(hostname) ($(value role)) is ready" "$SIGNAL_DATA"
 	log SUCCESS

@@ -142,8 +142,10 @@ write_file() {
 lines() { printf '%s\n' "$@"; }
 
 apt_install() {
-	apt-get -q update && NEEDRESTART_SUSPEND=1 DEBIAN_FRONTEND=noninteractive \
-		apt-get -qy -o DPkg::Lock::Timeout=300 --no-install-recommends install -- "$@"
+	local mark=$WORK/apt-lists
+	[[ -e $mark && -z $(find /etc/apt -newer "$mark") ]] || apt-get -q update || return
+	rm -f "$mark" && NEEDRESTART_SUSPEND=1 DEBIAN_FRONTEND=noninteractive \
+		apt-get -qy -o DPkg::Lock::Timeout=300 --no-install-recommends install -- "$@" && touch "$mark"
 }
 
 download() { curl -fsSL --connect-timeout 20 --speed-time 60 -o "$2" --url "$1"; }
@@ -171,7 +173,7 @@ END
 		'[Service]' "ExecStart=/usr/local/sbin/heatgen-boot $2" "${@:3}" \
 		'[Install]' WantedBy=multi-user.target |
 		write_file "/etc/systemd/system/heatgen-$1.service"
-	systemctl enable "heatgen-$1.service"
+	systemctl enable --no-reload "heatgen-$1.service"
 }
 
 project_functions() (
@@ -448,7 +450,7 @@ install_kubeadm() {
 	[[ -e /sys/fs/cgroup/cgroup.controllers ]] ||
 		fail "kubeadm needs cgroup v2: use Ubuntu 22.04, Debian 12 or later"
 	retry apt_install conntrack containerd containernetworking-plugins
-	if is_set api.address; then await_cluster; fi
+	if is_set api.address; then STEP=cluster await_cluster; fi
 	if founds_cluster; then version=v$(value kubernetes.version); else version=$(ask version); fi
 	[[ $version =~ ^v[0-9]+\.[0-9]+\.[0-9]+$ ]] || fail "the version is not of the form v1.34.3"
 	install_checked kubeadm "$version"
@@ -467,7 +469,7 @@ RestartSec=5
 [Install]
 WantedBy=multi-user.target
 END
-	systemctl enable kubelet
+	systemctl enable --no-reload kubelet
 }
 
 install_checked() {
@@ -475,9 +477,9 @@ install_checked() {
 	path=dl.k8s.io/release/$2/bin/linux/$(dpkg --print-architecture)/$1
 	retry download_release "$path.sha256" "$WORK/sum"
 	retry download_release "$path" "$WORK/$1"
-	sum=$(sha256sum <"$WORK/$1")
+	sum=$(openssl dgst -sha256 -r "$WORK/$1")
 	grep -qw "^${sum%% *}" "$WORK/sum" || fail "$1 $2 does not match its checksum"
-	install "$WORK/$1" /usr/local/bin
+	chmod 755 "$WORK/$1" && mv "$WORK/$1" /usr/local/bin
 }
 
 install_containerd() {
@@ -615,6 +617,7 @@ main() {
 		rm -f "$WORK/reason"
 		"${call[@]:1}"
 	done
+	systemctl daemon-reload
 	trap 'rm -rf "$WORK"' EXIT
 	wait_condition_send SUCCESS "$(hostname) ($(value role)) is ready" "$SIGNAL_DATA"
 	log SUCCESS

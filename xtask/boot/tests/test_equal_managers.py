@@ -21,7 +21,7 @@ def test_a_manager_of_a_cluster_that_is_gone_fails(cloud, servers):
 
 def test_only_the_first_manager_founds(cloud, servers):
     node = cloud.create(servers["managers"][1].having(boot_timeout=10))
-    assert node.failure().startswith("step kubeadm: not done after")
+    assert node.failure().startswith("step cluster: not done after")
 
 
 def test_a_node_does_not_signal_for_the_server_before_it(cloud, servers):
