@@ -10,10 +10,9 @@ lines() { printf '%s\n' "$@"; }
 # The lists are fetched again only after a failure, or for new sources.
 # After a library is upgraded, needrestart could restart cloud-init, and so end this script.
 apt_install() {
-  local mark=$WORK/apt-lists
-  [[ -e $mark && -z $(find /etc/apt -newer "$mark") ]] || apt-get -q update || return
-  rm -f "$mark" && NEEDRESTART_SUSPEND=1 DEBIAN_FRONTEND=noninteractive \
-    apt-get -qy -o DPkg::Lock::Timeout=300 --no-install-recommends install -- "$@" && touch "$mark"
+  [[ -e $WORK/apt && -z $(find /etc/apt -newer "$WORK/apt") ]] || apt-get -q update || return
+  rm -f "$WORK/apt" && NEEDRESTART_SUSPEND=1 DEBIAN_FRONTEND=noninteractive \
+    apt-get -qy -o DPkg::Lock::Timeout=300 --no-install-recommends install -- "$@" && touch "$WORK/apt"
 }
 
 # download URL FILE

@@ -30,8 +30,8 @@ vrrp_instance api {
   }
 }
 END
-  systemctl --quiet is-enabled keepalived || systemctl enable keepalived
-  # Any other manager starts it once it has joined, so that the founder need not win the address.
+  # Its package has enabled it. Any other manager starts it once it has joined, so that the founder
+  # need not win the address.
   if founds_cluster; then systemctl start keepalived; fi
 }
 

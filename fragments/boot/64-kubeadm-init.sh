@@ -8,10 +8,11 @@ kubeadm_init() {
 }
 
 # The other keys are ECDSA, which is quick to make. But many who check a pod's token know only RSA.
-make_token_key() {
-  openssl genrsa 2048 | write_file /etc/kubernetes/pki/sa.key 600
-  openssl pkey -in /etc/kubernetes/pki/sa.key -pubout -out /etc/kubernetes/pki/sa.pub
-}
+make_token_key() (
+  mkdir -p /etc/kubernetes/pki && cd "$_" || exit
+  openssl genrsa -out sa.key
+  openssl pkey -in sa.key -pubout -out sa.pub
+)
 
 install_addons() (
   unset {http,https,no}_proxy && kubeadm init phase addon all --config /etc/heatgen/kubeadm.yaml

@@ -43,9 +43,9 @@ end_turns() {
 
 # With a bare token, the caller would wait for Kubernetes to sign for it, and look every five seconds.
 invite_manager() {
-  { kubeadm_invitation manager && kubectl config view --raw --output json; } |
-    jq -s '. as [$it, $admin] | $it | del(.discovery)
-      | .kubeconfig = ($admin | .users[].user = ($it.discovery.bootstrapToken | {token}) | tojson)'
+  { kubeadm_invitation manager && kubectl config view --raw -o json; } | jq -s '
+    .[1].users[].user = (.[0].discovery.bootstrapToken | {token})
+    | .[0] + {kubeconfig: .[1] | tojson} | del(.discovery)'
 }
 
 # A token would let it take any name, so it gets a credential for the name that the stack gave it.

@@ -4,7 +4,9 @@ import json
 import os
 import shlex
 import shutil
-from collections.abc import Mapping
+import subprocess
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from typing import Any
 
 import seed
@@ -60,8 +62,25 @@ class Admin(Operator):
         self.plan = self.project.render(self.profile, settings).plan
         seed.add_images(self.stack.tenant.admin, (role["image"] for role in self.plan["roles"]))
 
+    @contextmanager
+    def trying(self, changes: Mapping[str, object]) -> Iterator[None]:
+        """Renders with these changes, and afterwards without them."""
+        before = dict(self.settings)
+        self.render(changes)
+        try:
+            yield
+        finally:
+            self.settings = before
+            self.render()
+
     def deploy(self, flags: str = "", *says: str, status: int = 0) -> None:
-        self.run(f"deploy {self.profile} --stack {{stack}} --yes {flags}", *says, status=status)
+        self.run(self._deploy_line(flags), *says, status=status)
+
+    def start_deploy(self, flags: str) -> subprocess.Popen[str]:
+        return self.start(self._deploy_line(flags))
+
+    def _deploy_line(self, flags: str) -> str:
+        return f"deploy {self.profile} --stack {{stack}} --yes {flags}"
 
     def cluster(self) -> Cluster:
         """Returns it as the kubeconfig that heatgen fetches now shows it."""

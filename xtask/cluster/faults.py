@@ -14,3 +14,5 @@ kubeadm() {
 """
 
 LAST_STEP_FAILS = "if manages_cluster && ! founds_cluster; then step last false; fi"
+
+SECOND_MANAGER_FAILS = "[[ $(hostname) != managers-1-* ]] || install_required_packages() { false; }"

@@ -81,8 +81,17 @@ def describe(tenant: Tenant, owned: Inventory, shown: Json) -> NovaServer:
     first = [port["id"] for port in ports[:1]]
     floating = (it["floating_ip_address"] for it in owned.floating_ips if it["port_id"] in first)
     nics = [nic_on(port, owned) for port in ports]
-    image = owned.names[shown["image"]["id"]]
+    image = owned.names[image_of(shown, owned)]
     return NovaServer(shown, image, flavor, keys, nics, next(floating, None))
+
+
+def image_of(shown: Json, owned: Inventory) -> str:
+    """Nova does not tell for a server that boots from a volume."""
+    if shown["image"]:
+        return shown["image"]["id"]
+    attached = [it["id"] for it in shown["os-extended-volumes:volumes_attached"]]
+    (root,) = (it for it in owned.volumes if it["id"] in attached and it["bootable"] == "true")
+    return root["volume_image_metadata"]["image_id"]
 
 
 def ports_of(shown: Json, owned: Inventory) -> list[Json]:

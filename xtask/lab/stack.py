@@ -139,6 +139,10 @@ class Stack:
             owner = f"/stacks/{found['stack_name']}/{nested}"
         self.tenant.user.heat.patch(f"{owner}/resources/{name}", json={"mark_unhealthy": True})
 
+    def check(self) -> None:
+        """Runs `stack check`, whatever that finds."""
+        self._perform("POST", f"{self.path()}/actions", {"check": None}, "CHECK")
+
     def exists(self) -> bool:
         return bool(listing(self.tenant.user.heat, "/stacks", name=self.name))
 
@@ -184,7 +188,7 @@ class Stack:
     def _perform(self, method: str, path: str, body: Json | None, action: str) -> str | None:
         """Starts an action and waits for its end. Returns what went wrong, if anything did."""
         heat = self.tenant.user.heat
-        if body:
+        if body and "template" in body:
             body = body | {"timeout_mins": self.timeout_minutes}
         try:
             heat.request(path, method, json=body)

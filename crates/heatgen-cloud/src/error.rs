@@ -145,7 +145,7 @@ impl CloudError {
                 "give a user with a password, or an application credential with its secret"
             }
             (Self::Twins { .. }, _) => {
-                "keep one, and run `openstack stack delete ID` for each other"
+                "run `heatgen destroy`, which asks about each, and keep at most one"
             }
             (Self::Missing { .. }, _) => "check `region_name` and `interface`",
             (Self::Unreachable { cause, .. }, _) if cause.contains("certificate") => {

@@ -40,7 +40,7 @@ impl FromStr for StackName {
 
 #[derive(Clone, Debug, Deserialize, PartialEq, Eq)]
 pub struct LiveStack {
-    pub(crate) id: String,
+    pub id: String,
     #[serde(rename = "stack_name")]
     pub name: String,
     #[serde(rename = "stack_status")]
@@ -65,9 +65,7 @@ impl LiveStack {
 
 impl Session {
     pub fn stack(&self, name: &str) -> Result<Option<LiveStack>, CloudError> {
-        let mut stacks = self.stacks(&[("name", name)])?;
-        stacks.retain(|it| it.name == name);
-        // Heat checks a name, and takes it only after it has validated the stack.
+        let mut stacks = self.stacks_named(name)?;
         match stacks.len() {
             0 | 1 => Ok(stacks.pop()),
             _ => Err(CloudError::Twins {
@@ -75,6 +73,13 @@ impl Session {
                 ids: stacks.into_iter().map(|it| it.id).collect(),
             }),
         }
+    }
+
+    /// There can be several: Heat checks a name, and takes it only after it has validated the stack.
+    pub fn stacks_named(&self, name: &str) -> Result<Vec<LiveStack>, CloudError> {
+        let mut stacks = self.stacks(&[("name", name)])?;
+        stacks.retain(|it| it.name == name);
+        Ok(stacks)
     }
 
     /// Those of this project.
@@ -87,7 +92,7 @@ impl Session {
 
     /// The same stack as it is now, unless it is gone. Another may have taken its name.
     pub fn refreshed(&self, stack: &LiveStack) -> Result<Option<LiveStack>, CloudError> {
-        Ok(self.stack(&stack.name)?.filter(|it| it.id == stack.id))
+        Ok(self.stacks_named(&stack.name)?.into_iter().find(|it| it.id == stack.id))
     }
 
     pub fn submission(&self, stack: &LiveStack) -> Result<Submission, CloudError> {

@@ -24,6 +24,7 @@ mod outlook;
 pub mod overview;
 mod rehearsal;
 mod report;
+pub mod review;
 mod route;
 mod run;
 mod running;

@@ -2,13 +2,14 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::net::IpAddr;
+use std::time::Duration;
 
 use heatgen_analyze::diff::{Health, Observed, Sighting};
-use heatgen_analyze::{Limits, Stack, Submission};
+use heatgen_analyze::{Limits, Resource, Stack, Submission};
 use heatgen_hot::ResourcePath;
 use heatgen_yaml::Diagnostic;
 
-use crate::description::{Description, ports_of};
+use crate::description::{Description, fragment_of, ports_of, servers};
 use crate::fleet::Fleet;
 use crate::hold;
 use crate::live::{LivePort, LiveResource, LiveResources, LiveServer, Phase, Status};
@@ -69,6 +70,16 @@ impl Running {
     /// Whether a roll has begun, and not ended.
     pub fn is_in_mid_roll(&self) -> bool {
         hold::has_table(&self.expanded())
+    }
+
+    /// How long one of its servers may boot before it has to report.
+    pub fn longest_boot(&self) -> Duration {
+        let root = self.expanded();
+        let timeout = |server: &Resource| {
+            let seconds = fragment_of(&root, &server.path).parameters.get("boot_timeout")?;
+            seconds.as_int()?.try_into().ok()
+        };
+        servers(&root).filter_map(timeout).max().map_or(Duration::MAX, Duration::from_secs)
     }
 
     /// `root` is its expansion.

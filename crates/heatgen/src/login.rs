@@ -44,17 +44,29 @@ impl Login {
 impl StackArgs {
     pub(crate) fn open(&self) -> Result<(Session, LiveStack), Failure> {
         let session = self.login.open()?;
-        let StackArg { name, stack } = &self.stack;
-        let stack = existing(&session, name.as_ref().or(stack.as_ref()).map_or("", |it| it))?;
+        let stack = existing(&session, self.name())?;
         Ok((session, stack))
+    }
+
+    /// With every stack of that name.
+    pub(crate) fn open_all(&self) -> Result<(Session, Vec<LiveStack>), Failure> {
+        let session = self.login.open()?;
+        let stacks = session.stacks_named(self.name())?;
+        if stacks.is_empty() { Err(missing(&session, self.name())?) } else { Ok((session, stacks)) }
+    }
+
+    fn name(&self) -> &str {
+        let StackArg { name, stack } = &self.stack;
+        name.as_ref().or(stack.as_ref()).map_or("", |it| it)
     }
 }
 
 pub(crate) fn existing(session: &Session, name: &str) -> Result<LiveStack, Failure> {
-    if let Some(stack) = session.stack(name)? {
-        return Ok(stack);
-    }
+    session.stack(name)?.map_or_else(|| Err(missing(session, name)?), Ok)
+}
+
+fn missing(session: &Session, name: &str) -> Result<Failure, Failure> {
     let others = session.stacks(&[])?;
     let help = suggestion(name, BTreeSet::from_iter(others.iter().map(|it| it.name.as_str())));
-    Err(Diagnostic::error(format!("this project has no stack `{name}`")).help(help).into())
+    Ok(Diagnostic::error(format!("this project has no stack `{name}`")).help(help).into())
 }

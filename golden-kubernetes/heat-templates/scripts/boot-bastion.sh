@@ -142,10 +142,9 @@ write_file() {
 lines() { printf '%s\n' "$@"; }
 
 apt_install() {
-	local mark=$WORK/apt-lists
-	[[ -e $mark && -z $(find /etc/apt -newer "$mark") ]] || apt-get -q update || return
-	rm -f "$mark" && NEEDRESTART_SUSPEND=1 DEBIAN_FRONTEND=noninteractive \
-		apt-get -qy -o DPkg::Lock::Timeout=300 --no-install-recommends install -- "$@" && touch "$mark"
+	[[ -e $WORK/apt && -z $(find /etc/apt -newer "$WORK/apt") ]] || apt-get -q update || return
+	rm -f "$WORK/apt" && NEEDRESTART_SUSPEND=1 DEBIAN_FRONTEND=noninteractive \
+		apt-get -qy -o DPkg::Lock::Timeout=300 --no-install-recommends install -- "$@" && touch "$WORK/apt"
 }
 
 download() { curl -fsSL --connect-timeout 20 --speed-time 60 -o "$2" --url "$1"; }

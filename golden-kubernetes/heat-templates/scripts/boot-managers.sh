@@ -142,10 +142,9 @@ write_file() {
 lines() { printf '%s\n' "$@"; }
 
 apt_install() {
-	local mark=$WORK/apt-lists
-	[[ -e $mark && -z $(find /etc/apt -newer "$mark") ]] || apt-get -q update || return
-	rm -f "$mark" && NEEDRESTART_SUSPEND=1 DEBIAN_FRONTEND=noninteractive \
-		apt-get -qy -o DPkg::Lock::Timeout=300 --no-install-recommends install -- "$@" && touch "$mark"
+	[[ -e $WORK/apt && -z $(find /etc/apt -newer "$WORK/apt") ]] || apt-get -q update || return
+	rm -f "$WORK/apt" && NEEDRESTART_SUSPEND=1 DEBIAN_FRONTEND=noninteractive \
+		apt-get -qy -o DPkg::Lock::Timeout=300 --no-install-recommends install -- "$@" && touch "$WORK/apt"
 }
 
 download() { curl -fsSL --connect-timeout 20 --speed-time 60 -o "$2" --url "$1"; }
@@ -624,7 +623,6 @@ vrrp_instance api {
 	}
 }
 END
-	systemctl --quiet is-enabled keepalived || systemctl enable keepalived
 	if founds_cluster; then systemctl start keepalived; fi
 }
 EOF
@@ -639,10 +637,11 @@ kubeadm_init() {
 	retry install_addons
 }
 
-make_token_key() {
-	openssl genrsa 2048 | write_file /etc/kubernetes/pki/sa.key 600
-	openssl pkey -in /etc/kubernetes/pki/sa.key -pubout -out /etc/kubernetes/pki/sa.pub
-}
+make_token_key() (
+	mkdir -p /etc/kubernetes/pki && cd "$_" || exit
+	openssl genrsa -out sa.key
+	openssl pkey -in sa.key -pubout -out sa.pub
+)
 
 install_addons() (
 	unset {http,https,no}_proxy && kubeadm init phase addon all --config /etc/heatgen/kubeadm.yaml
@@ -844,9 +843,9 @@ end_turns() {
 }
 
 invite_manager() {
-	{ kubeadm_invitation manager && kubectl config view --raw --output json; } |
-		jq -s '. as [$it, $admin] | $it | del(.discovery)
-			| .kubeconfig = ($admin | .users[].user = ($it.discovery.bootstrapToken | {token}) | tojson)'
+	{ kubeadm_invitation manager && kubectl config view --raw -o json; } | jq -s '
+		.[1].users[].user = (.[0].discovery.bootstrapToken | {token})
+		| .[0] + {kubeconfig: .[1] | tojson} | del(.discovery)'
 }
 
 invite_worker() {

@@ -6,6 +6,8 @@ import re
 import pytest
 
 import seed
+from cloud import listing
+from expect import holds, same
 from operator_shell import Operator
 from progress import eventually
 
@@ -20,14 +22,17 @@ SERVERS = {
 
 
 class Owner(Operator):
-    def begin(self, role, waits=True, **apps):
+    def begin(self, role, **how):
+        self.describe(role, **how)
+        self.run(DEPLOY, "is ready")
+
+    def describe(self, role, waits=True, **apps):
         seed.add_images(self.stack.tenant.admin, ["debian-12-new"])
         roles = {"apps": {"token": "app", "flavor": "m1.large", **role}}
         topology = SERVERS | {"wait_for_replacements": waits, "roles": roles}
         self.project.write("heatgen.yaml", json.dumps(topology))
         self.apps = apps
         self.edit()
-        self.run(DEPLOY, "is ready")
 
     def edit(self, apps=(), **keys):
         profile = keys | {"roles": {"apps": self.apps | dict(apps)}}
@@ -139,3 +144,54 @@ def test_a_server_that_is_gone_or_unplugged_is_noticed(owner, stack):
     assert owner.ids()[1] == unplugged
     assert owner.steps() == ["replace apps[1]"]
     owner.is_settled()
+
+
+def test_a_volume_that_is_gone_is_noticed(owner, stack):
+    owner.begin({"volumes": 1}, count=1)
+    user, (server,) = stack.tenant.user, owner.ids()
+    (volume,) = (it["id"] for it in stack.tenant.inventory().volumes)
+    user.nova.delete(f"/servers/{server}/os-volume_attachments/{volume}")
+
+    def delete():
+        user.cinder.delete(f"/volumes/{volume}", raise_exc=False)
+        holds("the volume is gone", same("volumes", stack.tenant.inventory().volumes, []))
+
+    eventually(delete, 60)
+    trouble = "Cinder no longer has this volume"
+    owner.run(DEPLOY, trouble, "is not well", status=1)
+    owner.run("inventory {stack}", trouble)
+
+
+def test_after_a_check_only_what_heat_replaces_is_planned(owner, stack):
+    owner.begin({}, count=2)
+    kept, stopped = owner.ids()
+    stack.tenant.user.nova.post(f"/servers/{stopped}/action", json={"os-stop": None})
+    eventually(lambda: owner.run("status {stack}", "it is stopped", status=1), 60)
+    stack.check()
+    assert owner.steps("", "Servers: 1 to replace") == ["replace apps[1]"]
+    assert owner.ids()[0] == kept
+    owner.is_settled()
+
+
+def test_of_two_updates_at_once_the_overwritten_one_is_not_ready(owner, project, stack):
+    owner.begin({}, count=1)
+    owner.edit({"count": 2, "metadata": {"lab_signal": "none"}})
+    first = owner.start(DEPLOY)
+    eventually(lambda: holds("it hangs", same("servers", len(owner.ids()), 2)), 120)
+    owner.edit()
+    stack.update(project.render("prod"))
+    said = "".join(first.communicate())
+    assert (first.returncode, "has overwritten this one" in said) == (1, True), said
+
+
+def test_of_two_first_deploys_at_once_destroy_leaves_nothing(owner, stack):
+    owner.describe({}, count=1)
+    # Heat lets a second stack of the name in only while it validates the first.
+    deploys = [owner.start(DEPLOY) for _ in range(4)]
+    said = ["".join(it.communicate()) for it in deploys]
+    twins = listing(stack.tenant.user.heat, "/stacks", name=stack.name)
+    assert len(twins) > 1, said
+    assert not [it for it in said if "is ready" in it]
+    owner.run("status {stack}", f"{len(twins)} stacks are named", status=2)
+    owner.run("destroy {stack} --yes", *(f"({it['id']}) is deleted" for it in twins))
+    assert not stack.exists()

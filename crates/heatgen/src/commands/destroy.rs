@@ -2,6 +2,7 @@
 
 use std::time::Duration;
 
+use heatgen_cloud::{LiveStack, Session};
 use heatgen_fleet::words::printable;
 use heatgen_fleet::{Phase, expanded, overview};
 use heatgen_yaml::Diagnostic;
@@ -23,18 +24,29 @@ pub(crate) struct Args {
 
 impl Args {
     pub(crate) fn run(self) -> Result<Answer, Failure> {
-        let (session, stack) = self.target.open()?;
-        let name = &stack.name;
+        let (session, stacks) = self.target.open_all()?;
+        let mut are_gone = true;
+        for stack in &stacks {
+            let name = match stacks.len() {
+                1 => stack.name.clone(),
+                _ => format!("{} ({})", stack.name, stack.id),
+            };
+            are_gone &= self.destroy(&session, stack, &name)? == Answer::Yes;
+        }
+        Ok(are_gone.into())
+    }
+
+    fn destroy(&self, session: &Session, stack: &LiveStack, name: &str) -> Result<Answer, Failure> {
         if stack.status.action() != "DELETE" || stack.status.phase() == Phase::Failed {
-            let planned = expanded(name, &session.submission(&stack)?);
-            console::print(overview::deletion(name, &session.resources(&stack)?, &planned))?;
+            let planned = expanded(&stack.name, &session.submission(stack)?);
+            console::print(overview::deletion(name, &session.resources(stack)?, &planned))?;
             if console::agree(&format!("Delete {name}, with all its data?"), self.yes) == Answer::No
             {
                 return Ok(Answer::No);
             }
-            session.delete(&stack)?;
+            session.delete(stack)?;
         }
-        let Some(left) = watch::until_done(&session, &stack, &[], Duration::MAX)? else {
+        let Some(left) = watch::until_done(session, stack, &[], Duration::MAX)? else {
             console::print(format_args!("{name} is deleted.\n"))?;
             return Ok(Answer::Yes);
         };

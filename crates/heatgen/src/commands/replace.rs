@@ -1,9 +1,7 @@
 //! `heatgen replace`.
 
-use std::time::Duration;
-
-use heatgen_cloud::{Errand, LiveStack, Session};
-use heatgen_fleet::{Halt, Phase, Rehearsal};
+use heatgen_cloud::{Errand, LiveStack};
+use heatgen_fleet::{Halt, Phase, Rehearsal, Running};
 use heatgen_yaml::Diagnostic;
 
 use super::steps::{StepArgs, Steps};
@@ -34,18 +32,18 @@ impl Args {
             let error = Diagnostic::error(format!("{} is {}", stack.name, stack.status));
             return Ok(refuse(error.help("wait for that with `heatgen status --wait`")));
         }
-        let steps = Steps::new(&self.steps, &session, &self.stack, Duration::MAX);
-        self.replace(&session, stack, &steps)
+        let running = session.running(&stack)?;
+        let steps = Steps::new(&self.steps, &session, &self.stack, running.longest_boot());
+        self.replace(stack, &running, &steps)
             .or_else(|halt| steps.explain(halt).map(|_| Answer::No))
     }
 
     fn replace(
         &self,
-        session: &Session,
         stack: LiveStack,
+        running: &Running,
         steps: &Steps<'_>,
     ) -> Result<Answer, Halt> {
-        let running = session.running(&stack)?;
         running.refuse_if_half_updated()?;
         let mut fleet = running.fleet(&running.expanded());
         let paths =

@@ -27,6 +27,7 @@ mod manual;
 mod modules;
 mod project;
 mod render;
+mod rolls;
 mod show;
 mod starter;
 mod structure;

@@ -1,58 +1,132 @@
-"""`deploy` changes a running cluster one step at a time, while an app goes on serving."""
+"""`deploy` changes a running cluster one step at a time, while an app goes on serving.
 
-import re
-from pathlib import Path
+Each case must leave its cluster whole, so they share one.
+"""
 
-from outages import api_at, app_at, measuring
-from soundness import check_cluster, holds
+import pytest
 
-SHOP, SHOP_PORT = Path(__file__).with_name("shop.yaml"), 30081
-REHEARSED = re.compile(r"^(?:  steps)? +\d+\. ([^(\n]*[^ (\n])", re.MULTILINE)
-TAKEN = re.compile(r"^Step \d+\. (.*)", re.MULTILINE)
+from expect import same
+from faults import SECOND_MANAGER_FAILS
+from shopkeeper import new_shopkeeper
+from soundness import holds
 
-
-def cluster_with_a_shop(admin):
-    admin.choose("mstr3-wrkr2")
-    admin.render()
-    admin.deploy()
-    cluster = admin.cluster()
-    cluster.kubectl("apply", f"--filename={SHOP}")
-    cluster.kubectl("rollout", "status", "deployment/shop")
-    return cluster
+MANAGERS = [f"managers[{index}]" for index in range(3)]
+WORKERS = ["workers[0]", "workers[1]"]
+DESTRUCTIVE = "--allow-destructive"
 
 
-def roll(admin, cluster, flags):
-    """Returns the steps that it took, which are those that it rehearsed."""
-    ask_shop = app_at(admin.bed, SHOP_PORT)
-    holds("the shop is open", lambda: iter([] if ask_shop() else ["it is not"]), 30)
-    with (
-        measuring("the API", api_at(admin.bed, cluster.url)) as api,
-        measuring("the shop", ask_shop) as shop,
-    ):
-        process = admin.start(f"deploy {admin.profile} --stack {{stack}} --yes {flags}")
-        plan, progress = process.communicate()
-        print(plan, progress)
-    assert process.returncode == 0
-    assert (shop.failures, api.longest_outage <= 3) == (0, True)
-    assert TAKEN.findall(progress) == REHEARSED.findall(plan)
-    return TAKEN.findall(progress)
+def each(verb, nodes):
+    return [f"{verb} {node}" for node in nodes]
 
 
-def is_whole(admin, cluster, identity):
-    assert cluster.identity() == identity
-    holds("etcd has each manager once", cluster.etcd_faults)
-    check_cluster(cluster)
-    admin.run("status {stack}")
-    admin.deploy("", "No change.")
+@pytest.fixture(scope="module")
+def shared(lab, work):
+    with new_shopkeeper("rolls", work) as keeper:
+        keeper.admin.choose("mstr3-wrkr2")
+        keeper.open_shop()
+        yield keeper
 
 
-def test_a_new_image(admin, bed):
-    cluster = cluster_with_a_shop(admin)
-    identity = cluster.identity()
-    admin.render({"image": "debian-12-new"})
-    admin.deploy("", "this update is destructive", status=1)
-    steps = roll(admin, cluster, "--allow-destructive")
-    managers, workers = (f"managers[{it}]" for it in range(3)), ("workers[0]", "workers[1]")
-    assert steps == [f"replace {it}" for it in (*managers, *workers, "bastion")]
-    assert {node.server.image for node in bed.nodes()} == {"debian-12-new"}
-    is_whole(admin, cluster, identity)
+@pytest.fixture
+def keeper(shared, request):
+    failed_before = request.session.testsfailed
+    yield shared
+    if request.session.testsfailed > failed_before:
+        shared.bed.save_logs()
+    shared.check_whole()
+
+
+def test_a_new_image(keeper):
+    keeper.admin.render({"image": "debian-12-new"})
+    keeper.admin.deploy("", "this update is destructive", status=1)
+    assert keeper.roll(DESTRUCTIVE) == each("replace", [*MANAGERS, *WORKERS, "bastion"])
+    assert {node.server.image for node in keeper.bed.nodes()} == {"debian-12-new"}
+
+
+def test_a_new_flavor(keeper):
+    before = keeper.admin.servers()
+    keeper.admin.render({f"roles.{it}.flavor": "m1.xlarge" for it in ("managers", "workers")})
+    assert keeper.roll() == each("resize", [*MANAGERS, *WORKERS])
+    assert {node.server.flavor["name"] for node, _ in keeper.cluster.members} == {"m1.xlarge"}
+    assert keeper.admin.servers() == before
+
+
+def test_an_image_that_fails_at_the_second_manager_and_back(keeper):
+    admin, before = keeper.admin, keeper.admin.servers()
+    broken = {
+        "image": "debian-12-broken",
+        "boot.functions_override": SECOND_MANAGER_FAILS,
+    }
+    with admin.trying(broken):
+        admin.deploy(DESTRUCTIVE, "managers-1-rolls failed in step packages", status=1)
+        assert keeper.renewed_since(before) == ["managers-0", "managers-1"]
+        admin.run("status {stack}", "it failed to boot", status=1)
+    assert keeper.roll(DESTRUCTIVE) == each("replace", [MANAGERS[1], MANAGERS[0]])
+    assert keeper.renewed_since(before) == ["managers-0", "managers-1"]
+    assert "debian-12-broken" not in {node.server.image for node in keeper.bed.nodes()}
+
+
+def test_quota_that_runs_out_and_back(keeper):
+    admin, before = keeper.admin, keeper.admin.servers()
+    with admin.trying({"image": "debian-12-costly"}):
+        deploy = keeper.start_deploy(DESTRUCTIVE, until="Step 2.")
+        keeper.allow_servers(len(before) - 1)
+        assert "Quota exceeded" in "".join(deploy.communicate()) and deploy.returncode == 1
+        assert keeper.renewed_since(before) == ["managers-0", "managers-1"]
+    left = admin.servers()
+    admin.deploy(DESTRUCTIVE, "quota of", "Nothing was changed", status=1)
+    assert admin.servers() == left
+
+    keeper.allow_servers(len(before))
+    assert keeper.roll(DESTRUCTIVE) == each("replace", [MANAGERS[1], MANAGERS[0]])
+    assert "debian-12-costly" not in {node.server.image for node in keeper.bed.nodes()}
+
+
+def test_a_deploy_that_is_killed_goes_on(keeper):
+    before = keeper.admin.servers()
+    keeper.admin.render({"image": "debian-12-newer"})
+    # With a manager cordoned, and then while Heat builds its successor.
+    for moment in ("drained", "managers  1 booting"):
+        deploy = keeper.start_deploy(DESTRUCTIVE, until=moment)
+        deploy.kill()
+        deploy.communicate()
+        keeper.admin.run("status {stack}", status=1)
+    first = keeper.cluster.managers[0].server.id
+    assert keeper.roll(DESTRUCTIVE) == each("replace", [*MANAGERS[1:], *WORKERS, "bastion"])
+    assert keeper.cluster.managers[0].server.id == first
+    assert len(keeper.renewed_since(before)) == len(before)
+
+
+def test_with_a_stopped_manager_no_other_is_touched(keeper):
+    admin, bed, cluster = keeper.admin, keeper.bed, keeper.cluster
+    stopped, before = cluster.managers[2], admin.stack.snapshot()
+    bed.ask_nova(stopped, "os-stop")
+    holds("it is off", lambda: same("managers", len(cluster.managers), 2), 30)
+    with admin.trying({"image": "debian-12-later"}):
+        refusal = "No other server can be touched while managers[2] is down: it is stopped."
+        admin.deploy(DESTRUCTIVE, refusal, status=1)
+    assert [at for at, it in admin.stack.snapshot().items() if it != before[at]] == [
+        "managers/2/server"
+    ]
+    assert not [it for it in cluster.get("nodes") if it["spec"].get("unschedulable")]
+    bed.ask_nova(stopped, "os-start")
+    holds("it is on", lambda: same("managers", len(cluster.managers), 3), 30)
+
+
+def test_a_manager_that_was_deleted_in_nova_is_replaced(keeper):
+    admin, gone, before = keeper.admin, keeper.cluster.managers[1], keeper.admin.servers()
+    admin.stack.tenant.user.nova.delete(f"/servers/{gone.server.id}")
+    holds("it is gone", lambda: same("servers", len(admin.servers()), len(before) - 1), 60)
+    admin.run("status {stack}", "managers[1]: Nova no longer has it", status=1)
+    admin.run(f"replace {{stack}} {gone.name} --yes", "is ready")
+    assert keeper.renewed_since(before) == ["managers-1"]
+
+
+def test_three_managers_become_five_and_three_again(keeper):
+    admin, before = keeper.admin, keeper.admin.servers()
+    with admin.trying({"roles.managers.count": 5}):
+        keeper.roll()
+        admin.run("status {stack}", "etcd can lose 2 more managers")
+    leaving = [f"take managers[{index}] out of the cluster" for index in (3, 4)]
+    assert keeper.roll(DESTRUCTIVE)[:2] == leaving
+    assert admin.servers() == before

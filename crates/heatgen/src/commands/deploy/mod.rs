@@ -3,14 +3,15 @@
 mod parameters;
 
 use heatgen_cloud::{Errand, LiveStack, Session, StackName};
+use heatgen_fleet::review::Review;
 use heatgen_fleet::{Halt, Phase, Prediction, Running, Step, Updater};
 use heatgen_hot::quoted;
 use heatgen_yaml::Diagnostic;
 
 use super::desired::Desired;
 use super::options::{LayoutArg, ProfileArg};
+use super::preflight;
 use super::steps::{self, StepArgs, Steps};
-use super::{diff, preflight};
 use crate::console::{self, refuse};
 use crate::failure::{Answer, Failure};
 use crate::folder::Folder;
@@ -129,7 +130,8 @@ impl Deployer<'_> {
             return Ok(Answer::No);
         }
         let objection = outlook.objection(&prediction.diff, may_destroy);
-        console::print(diff::plan(&name, prediction.diff, outlook))?;
+        let plan = Review::of_one(&name, prediction.diff, outlook);
+        console::print(plan.to_text(console::has_colour(&std::io::stdout())))?;
         if let Some(objection) = objection {
             return Ok(refuse(objection));
         }

@@ -1,27 +1,21 @@
 //! `heatgen diff`.
 
 mod environments;
-mod json;
-mod markdown;
-mod outline;
 mod pairs;
-mod review;
+mod reviewer;
 mod sides;
-mod summary;
-mod text;
 mod tree;
 
 use std::path::PathBuf;
 
-use heatgen_analyze::diff::Diff;
 use heatgen_analyze::{Deployment, Library};
 use heatgen_cloud::StackName;
-use heatgen_fleet::{Goal, Outlook, Updater};
+use heatgen_fleet::review::Review;
+use heatgen_fleet::{Goal, Updater};
 use heatgen_model::Override;
 use heatgen_project::StackLayout;
 use heatgen_yaml::Diagnostic;
 
-use self::review::Review;
 use super::desired::Desired;
 use crate::console;
 use crate::failure::{Answer, Failure};
@@ -108,13 +102,13 @@ impl Args {
             Some(name) => self.against_cloud(name, folder)?,
             None => {
                 let [old, new] = sides::load(&self, folder)?;
-                Review::of(&old, &new, &self.parameter)?
+                reviewer::review(&old, &new, &self.parameter)?
             }
         };
         console::print(match self.format {
-            Format::Text => text::render(&review),
-            Format::Json => json::render(&review),
-            Format::Markdown => markdown::render(&review),
+            Format::Text => review.to_text(console::has_colour(&std::io::stdout())),
+            Format::Json => review.to_json(),
+            Format::Markdown => review.to_markdown(),
         })?;
         let fails = match self.fail_on {
             Some(FailOn::Destructive) => review.is_dangerous(),
@@ -161,9 +155,4 @@ impl Args {
         };
         Ok(Review::of_one(name, prediction.diff, outlook))
     }
-}
-
-/// As `heatgen diff` prints it.
-pub(super) fn plan(name: &str, diff: Diff, outlook: Outlook) -> String {
-    text::render(&Review::of_one(name, diff, outlook))
 }

@@ -1,8 +1,8 @@
 //! A review as a comment on a pull request. All that comes from the templates stands in code
 //! blocks, where it cannot become markup.
 
+use super::Review;
 use super::outline::{self, Item, Section, Tone};
-use super::review::Review;
 use super::summary::headline;
 
 /// GitHub takes 65,536 characters. The rest is room for what a workflow adds.
@@ -10,17 +10,21 @@ const MAX_BYTES: usize = 64_000;
 /// For the heading, the summary and the last line.
 const RESERVED_BYTES: usize = 1000;
 
-pub(super) fn render(review: &Review) -> String {
-    let sections = outline::sections(review);
-    let shown = within_limit(&sections);
-    let mut page = format!("### heatgen diff\n\n**{}**\n", headline(review));
-    for (section, entries) in sections.iter().zip(&shown).filter(|(_, it)| !it.is_empty()) {
-        page += &block(section, entries);
-    }
-    let all: usize = sections.iter().map(|section| section.entries.len()).sum();
-    match all - shown.iter().map(Vec::len).sum::<usize>() {
-        0 => page,
-        left => page + &format!("\n{left} of {all} entries do not fit here: run `heatgen diff`.\n"),
+impl Review {
+    pub fn to_markdown(&self) -> String {
+        let sections = outline::sections(self);
+        let shown = within_limit(&sections);
+        let mut page = format!("### heatgen diff\n\n**{}**\n", headline(self));
+        for (section, entries) in sections.iter().zip(&shown).filter(|(_, it)| !it.is_empty()) {
+            page += &block(section, entries);
+        }
+        let all: usize = sections.iter().map(|section| section.entries.len()).sum();
+        match all - shown.iter().map(Vec::len).sum::<usize>() {
+            0 => page,
+            left => {
+                page + &format!("\n{left} of {all} entries do not fit here: run `heatgen diff`.\n")
+            }
+        }
     }
 }
 

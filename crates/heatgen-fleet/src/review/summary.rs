@@ -4,9 +4,9 @@ use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
 use heatgen_analyze::diff::{Action, Change};
-use heatgen_fleet::words::counted;
 
-use super::review::{Presence, Review};
+use super::{Presence, Review};
+use crate::words::counted;
 
 /// For people: whether it is safe, and then how much changes.
 pub(super) fn headline(review: &Review) -> String {

@@ -5,13 +5,13 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use heatgen_analyze::Bundle;
 use heatgen_analyze::diff::{Action, Cause, Change, Diff, QuotaChange, ValueChange};
-use heatgen_fleet::fold;
-use heatgen_fleet::words::{counted, printable};
 use heatgen_hot::ResourcePath;
 use heatgen_yaml::Source;
 use indexmap::IndexMap;
 
-use super::review::{Presence, Review, StackReview};
+use super::{Presence, Review, StackReview};
+use crate::fold::fold;
+use crate::words::{counted, printable};
 
 const SERVER: &str = "OS::Nova::Server";
 

@@ -1,10 +1,10 @@
-//! Random changes, failed and interrupted anywhere, and then finished or taken back.
+//! A cloud and a cluster in memory, which note whatever must never happen.
 
 use std::cell::{Cell, RefCell};
 
 use heatgen_fleet::{
-    Ailment, Due, Fleet, Halt, Infrastructure, Kubectl, Membership, Rank, Rehearsal, RoleFacts,
-    StackNode, Step, Verb, run,
+    Ailment, Due, Fleet, Halt, Infrastructure, Kubectl, Membership, Rank, RoleFacts, StackNode,
+    Step, Verb, run,
 };
 use heatgen_hot::ResourcePath;
 use heatgen_yaml::Diagnostic;
@@ -12,40 +12,47 @@ use heatgen_yaml::Diagnostic;
 const ROLES: [(&str, Option<Rank>); 3] =
     [("managers", Some(Rank::Manager)), ("workers", Some(Rank::Worker)), ("apps", None)];
 
+pub(crate) const NO_MAJORITY: &str = "etcd has no majority";
+pub(crate) const NOT_DRAINED: &str = "a node goes down undrained";
+pub(crate) const TOO_MANY_DOWN: &str = "more of a role are down than may be";
+
 #[derive(Clone, Copy, Debug, PartialEq)]
-struct Profile {
-    counts: [usize; 3],
-    image: u8,
-    flavor: u8,
-    max_unavailable: usize,
+pub(crate) struct Profile {
+    pub(crate) counts: [usize; 3],
+    pub(crate) image: u8,
+    pub(crate) flavor: u8,
+    pub(crate) max_unavailable: usize,
 }
 
 #[derive(Clone, Debug)]
-struct Server {
+pub(crate) struct Server {
     role: usize,
     index: usize,
-    image: u8,
+    pub(crate) image: u8,
     flavor: u8,
-    ailment: Option<Ailment>,
+    pub(crate) ailment: Option<Ailment>,
     is_member: bool,
-    is_cordoned: bool,
+    pub(crate) is_cordoned: bool,
     has_pods: bool,
+    /// The image of the server before it, which Heat has unplugged, and keeps until all has gone well.
+    predecessor: Option<u8>,
 }
 
-struct World {
-    servers: RefCell<Vec<Server>>,
-    goal: Cell<Profile>,
+pub(crate) struct World {
+    pub(crate) servers: RefCell<Vec<Server>>,
+    pub(crate) faults: RefCell<Vec<&'static str>>,
+    pub(crate) goal: Cell<Profile>,
     /// What Heat was last given whole, unless it has been given a part since.
     settled_on: Cell<Option<Profile>>,
     /// How many calls go well.
-    luck: Cell<usize>,
+    pub(crate) luck: Cell<usize>,
     /// Whether the next one kills the run, or else only fails.
-    is_killed: Cell<bool>,
+    pub(crate) is_killed: Cell<bool>,
     has_snapshot: Cell<bool>,
 }
 
 impl Profile {
-    fn random(random: &mut fastrand::Rng) -> Self {
+    pub(crate) fn random(random: &mut fastrand::Rng) -> Self {
         let counts = [[3, 5][random.usize(..2)], random.usize(1..6), random.usize(..4)];
         let max_unavailable = random.usize(1..4);
         Self { counts, image: random.u8(..2), flavor: random.u8(..2), max_unavailable }
@@ -56,7 +63,17 @@ impl Server {
     fn new(role: usize, index: usize, Profile { image, flavor, .. }: Profile) -> Self {
         let is_member = ROLES[role].1.is_some();
         let (ailment, is_cordoned, has_pods) = (None, false, is_member);
-        Self { role, index, image, flavor, ailment, is_member, is_cordoned, has_pods }
+        Self {
+            role,
+            index,
+            image,
+            flavor,
+            ailment,
+            is_member,
+            is_cordoned,
+            has_pods,
+            predecessor: None,
+        }
     }
 
     fn path(&self) -> ResourcePath {
@@ -74,6 +91,23 @@ impl Server {
         nodes.iter().any(|node| node.path == self.path())
     }
 
+    /// What Heat makes of one that is to be replaced.
+    fn successor(&self, goal: Profile, boots: bool) -> Self {
+        let new = Self::new(self.role, self.index, goal);
+        let is_deleted = self.ailment == Some(Ailment::Gone);
+        match self.predecessor {
+            Some(image) if !is_deleted && image == goal.image => {
+                Self { ailment: Some(Ailment::Unplugged), ..new }
+            }
+            _ if boots => new,
+            _ => {
+                let (ailment, predecessor) =
+                    (Some(Ailment::FailedToBoot), (!is_deleted).then_some(self.image));
+                Self { ailment, predecessor, is_member: false, ..new }
+            }
+        }
+    }
+
     fn due(&self, goal: Profile) -> Option<Due> {
         match self {
             _ if self.index >= goal.counts[self.role] => Some(Due::Remove),
@@ -84,9 +118,10 @@ impl Server {
 }
 
 impl World {
-    fn running(profile: Profile) -> Self {
+    pub(crate) fn running(profile: Profile) -> Self {
         let world = Self {
             servers: RefCell::default(),
+            faults: RefCell::default(),
             goal: profile.into(),
             settled_on: Some(profile).into(),
             luck: usize::MAX.into(),
@@ -117,28 +152,47 @@ impl World {
         luck > 0
     }
 
-    fn deploy(&self, goal: Profile) -> Result<Vec<String>, Halt> {
+    pub(crate) fn deploy(&self, goal: Profile) -> Result<Vec<String>, Halt> {
         self.goal.set(goal);
         let mut steps = Vec::new();
         run(self, Some(self), &mut |step, _| steps.push(step.to_string())).map(|_| steps)
     }
 
-    /// `taken` go down just now.
-    fn check(&self, taken: &[StackNode]) {
+    /// As `openstack stack update` does it.
+    pub(crate) fn update_by_hand(&self, goal: Profile) -> Result<(), Halt> {
+        self.goal.set(goal);
+        self.update(&Fleet::default(), &Step::Update)
+    }
+
+    pub(crate) fn is_at(&self, goal: Profile) -> bool {
+        let servers = self.servers.borrow();
+        servers.len() == goal.counts.iter().sum::<usize>()
+            && servers.iter().all(|it| it.due(goal).is_none() && it.is_serving())
+            && self.settled_on.get() == Some(goal)
+    }
+
+    fn require(&self, holds: bool, fault: &'static str) {
+        self.faults.borrow_mut().extend((!holds).then_some(fault));
+    }
+
+    /// Those that `is_taken` chooses stop their work just now, and go down if `go_down`.
+    fn check(&self, is_taken: impl Fn(&Server) -> bool, go_down: bool) {
         let (servers, goal) = (self.servers.borrow(), self.goal.get());
+        let stays_up = |it: &Server| it.ailment.is_none() && !(go_down && is_taken(it));
         let voters = Vec::from_iter(servers.iter().filter(|it| it.role == 0 && it.is_member));
-        let restarts = |it: &Server| it.is_among(taken) && it.due(goal) == Some(Due::Resize);
-        let up = voters.iter().filter(|it| it.ailment.is_none() && !restarts(it)).count();
-        assert!(2 * up > voters.len(), "etcd has no majority: {servers:?}");
+        let up = voters.iter().filter(|it| stays_up(it)).count();
+        self.require(2 * up > voters.len(), NO_MAJORITY);
+        let loses_pods = |it: &Server| it.has_pods && it.ailment.is_none() && !stays_up(it);
+        self.require(!servers.iter().any(loses_pods), NOT_DRAINED);
         for (role, most) in [1, goal.max_unavailable, goal.max_unavailable].into_iter().enumerate()
         {
             let staying =
                 servers.iter().filter(|it| it.role == role && it.index < goal.counts[role]);
             let staying = Vec::from_iter(staying);
             // An earlier run may have left more down than that, but no step adds to those.
-            let adds = staying.iter().any(|it| it.is_among(taken) && it.is_serving());
-            let down = staying.iter().filter(|it| it.is_among(taken) || !it.is_serving()).count();
-            assert!(!adds || down <= most, "too many are down: {servers:?}");
+            let adds = staying.iter().any(|it| is_taken(it) && it.is_serving());
+            let down = staying.iter().filter(|it| is_taken(it) || !it.is_serving()).count();
+            self.require(!adds || down <= most, TOO_MANY_DOWN);
         }
     }
 }
@@ -169,41 +223,33 @@ impl Infrastructure for World {
 
     fn discard(&self, node: &StackNode) -> Result<(), Halt> {
         self.goes_well().then_some(()).ok_or_else(trouble)?;
-        self.check(std::slice::from_ref(node));
+        self.check(|it| it.path() == node.path, true);
         for server in self.servers.borrow_mut().iter_mut().filter(|it| it.path() == node.path) {
-            assert!(!server.has_pods || server.ailment.is_some(), "{server:?} is not drained");
             server.ailment = Some(Ailment::Gone);
         }
-        self.check(&[]);
         Ok(())
     }
 
+    /// Heat takes all servers at once that are not held.
     fn update(&self, fleet: &Fleet, step: &Step) -> Result<(), Halt> {
         let (goal, goes_well) = (self.goal.get(), self.goes_well());
         if !goes_well && self.is_killed.get() {
             return Err(trouble());
         }
-        self.check(step.nodes());
+        let is_held = |server: &Server| {
+            fleet.nodes.iter().any(|it| it.path == server.path() && it.is_held() && !step.takes(it))
+        };
+        self.check(|it| it.due(goal).is_some() && !is_held(it), true);
         self.settled_on.set(Some(goal).filter(|_| goes_well && step.reaches_goal(fleet)));
         let mut servers = self.servers.borrow_mut();
         for server in servers.iter_mut() {
-            let is_held = fleet.nodes.iter().any(|it| it.path == server.path() && it.is_held());
             match server.due(goal) {
-                Some(Due::Remove) => assert!(!server.is_member, "{server:?} is still a member"),
-                _ if is_held && !server.is_among(step.nodes()) => {
-                    assert!(server.ailment.is_none(), "Heat would wait for {server:?}");
+                Some(Due::Remove) => self.require(!server.is_member, "a member is deleted"),
+                _ if is_held(server) => {
+                    self.require(server.ailment.is_none(), "Heat waits for a server that is held");
                 }
-                Some(Due::Replace) => {
-                    assert!(server.ailment.is_some(), "{server:?} was not deleted first");
-                    *server = Server::new(server.role, server.index, goal);
-                    if !goes_well {
-                        (server.ailment, server.is_member) = (Some(Ailment::FailedToBoot), false);
-                    }
-                }
-                Some(Due::Resize) if goes_well => {
-                    assert!(!server.has_pods, "{server:?} is not drained");
-                    server.flavor = goal.flavor;
-                }
+                Some(Due::Replace) => *server = server.successor(goal, goes_well),
+                Some(Due::Resize) if goes_well => server.flavor = goal.flavor,
                 _ => {}
             }
         }
@@ -239,11 +285,9 @@ impl Kubectl for World {
     fn perform(&self, verb: Verb, nodes: &[StackNode], _: &Fleet) -> Result<(), Halt> {
         let goes_well = self.goes_well();
         if verb == Verb::Drain && goes_well {
-            self.check(nodes);
-            assert!(
-                self.has_snapshot.get() || !nodes.iter().any(StackNode::manages),
-                "there is no snapshot"
-            );
+            self.check(|it| it.is_among(nodes), false);
+            let is_safe = self.has_snapshot.get() || !nodes.iter().any(StackNode::manages);
+            self.require(is_safe, "a manager is touched with no snapshot");
         }
         self.has_snapshot.set(verb == Verb::Snapshot && goes_well);
         for server in self.servers.borrow_mut().iter_mut().filter(|it| it.is_among(nodes)) {
@@ -257,71 +301,7 @@ impl Kubectl for World {
                 _ => {}
             }
         }
-        self.check(&[]);
+        self.check(|_| false, false);
         goes_well.then_some(()).ok_or_else(trouble)
     }
-}
-
-fn assert_is_at(world: &World, goal: Profile, case: &str) {
-    let servers = world.servers.borrow();
-    assert_eq!(servers.len(), goal.counts.iter().sum::<usize>(), "{case}");
-    assert!(
-        servers.iter().all(|it| it.due(goal).is_none() && it.is_serving()),
-        "{case}: {servers:?}"
-    );
-    assert_eq!(world.settled_on.get(), Some(goal), "{case}");
-}
-
-#[test]
-fn a_roll_that_stops_anywhere_ends_well_and_can_be_taken_back() {
-    let mut stops = 0;
-    for seed in 0..12 {
-        let random = &mut fastrand::Rng::with_seed(seed);
-        let (old, new) = (Profile::random(random), Profile::random(random));
-        for (luck, is_killed, goes_back) in (0..).map(|it| (it / 4, it % 2 == 0, it % 4 < 2)) {
-            let case = format!("seed {seed}, call {luck}, killed {is_killed}, back {goes_back}");
-            let world = World::running(old);
-            world.luck.set(luck);
-            world.is_killed.set(is_killed);
-            if world.deploy(new).is_ok() {
-                assert_is_at(&world, new, &case);
-                break;
-            }
-            stops += 1;
-            let is_cordoned = world.servers.borrow().iter().any(|it| it.is_cordoned);
-            assert!(is_killed || !is_cordoned, "{case}: a node is left cordoned");
-            world.luck.set(usize::MAX);
-            let goal = if goes_back { old } else { new };
-            world.deploy(goal).unwrap_or_else(|halt| panic!("{case}: {halt:?}"));
-            assert_is_at(&world, goal, &case);
-        }
-    }
-    assert!(stops > 800, "only {stops} runs were stopped");
-}
-
-#[test]
-fn the_steps_taken_are_those_rehearsed() {
-    for seed in 0..200 {
-        let random = &mut fastrand::Rng::with_seed(seed);
-        let (world, goal) = (World::running(Profile::random(random)), Profile::random(random));
-        world.goal.set(goal);
-        let rehearsal = Rehearsal::of(&world.look().unwrap(), true);
-        let rehearsed = Vec::from_iter(rehearsal.steps.iter().map(|(step, _)| step.to_string()));
-        assert_eq!(world.deploy(goal).unwrap(), rehearsed, "seed {seed}");
-    }
-}
-
-#[test]
-fn a_stopped_manager_stops_the_roll_before_any_other_is_touched() {
-    let profile = Profile { counts: [3, 2, 0], image: 0, flavor: 0, max_unavailable: 1 };
-    let world = World::running(profile);
-    world.goal.set(Profile { image: 1, ..profile });
-    let mut fleet = world.look().unwrap();
-    fleet.nodes[1].ailment = Some(Ailment::Stopped);
-    let Rehearsal { steps, stop } = Rehearsal::of(&fleet, true);
-    assert!(steps.is_empty());
-    assert_eq!(
-        stop.unwrap().to_string(),
-        "No other server can be touched while managers[1] is down: it is stopped."
-    );
 }

@@ -2,6 +2,7 @@
 
 use heatgen_analyze::diff::Diff;
 use heatgen_analyze::{Deployment, Stack};
+use heatgen_fleet::review::{Presence, Review, StackReview};
 use heatgen_fleet::{Expander, Outlook};
 use heatgen_yaml::Diagnostic;
 
@@ -13,60 +14,16 @@ use crate::failure::Failure;
 const GONE: &str = "its env file is gone, so nothing shows what becomes of a stack that runs it";
 const A_PART: &str = "this env file changes, and makes no stack alone; compare its stack with `-e`";
 
-pub(super) struct Review {
-    pub(super) stacks: Vec<StackReview>,
-}
-
-pub(super) struct StackReview {
-    /// The name of the env file, on the new side if it has one.
-    pub(super) env: String,
-    pub(super) renamed_from: Option<String>,
-    /// What it is called in a heading.
-    pub(super) title: String,
-    pub(super) presence: Presence,
-    pub(super) diff: Diff,
-    pub(super) outlook: Outlook,
-}
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Presence {
-    Both,
-    Added,
-    Removed,
-}
-
-impl Review {
-    pub(super) fn of(old: &Side, new: &Side, given: &[(String, String)]) -> Result<Self, Failure> {
-        let mut reviewer = Reviewer { old, new, given, expander: Expander::default() };
-        let stacks = pairs(old, new)?.into_iter().map(|pair| reviewer.review(pair));
-        let stacks = stacks.collect::<Result<_, _>>()?;
-        console::report(&reviewer.expander.finish(given));
-        Ok(Self { stacks })
-    }
-
-    pub(super) fn of_one(name: &str, diff: Diff, outlook: Outlook) -> Self {
-        let (env, title, presence) = (name.to_owned(), name.to_owned(), Presence::Both);
-        Self {
-            stacks: vec![StackReview { env, renamed_from: None, title, presence, diff, outlook }],
-        }
-    }
-
-    pub(super) fn is_empty(&self) -> bool {
-        self.stacks.iter().all(StackReview::is_unchanged)
-    }
-
-    pub(super) fn is_dangerous(&self) -> bool {
-        self.stacks.iter().any(|stack| stack.diff.is_dangerous() || stack.outlook.is_refused())
-    }
-}
-
-impl StackReview {
-    pub(super) fn is_unchanged(&self) -> bool {
-        self.presence == Presence::Both
-            && self.renamed_from.is_none()
-            && self.diff.is_empty()
-            && self.outlook.rehearsal.lines().is_empty()
-    }
+pub(super) fn review(
+    old: &Side,
+    new: &Side,
+    given: &[(String, String)],
+) -> Result<Review, Failure> {
+    let mut reviewer = Reviewer { old, new, given, expander: Expander::default() };
+    let stacks = pairs(old, new)?.into_iter().map(|pair| reviewer.review(pair));
+    let stacks = stacks.collect::<Result<_, _>>()?;
+    console::report(&reviewer.expander.finish(given));
+    Ok(Review { stacks })
 }
 
 struct Reviewer<'a> {
