@@ -71,10 +71,6 @@ class Shopkeeper:
         now, ending = self.admin.servers(), f"-{self.admin.stack.name}"
         return sorted(name.removesuffix(ending) for name in before if now.get(name) != before[name])
 
-    def allow_servers(self, count: int) -> None:
-        tenant, quota = self.admin.stack.tenant, {"instances": count, "force": True}
-        tenant.admin.nova.put(f"/os-quota-sets/{tenant.user.project_id}", json={"quota_set": quota})
-
     def check_whole(self) -> None:
         check_cluster(self.cluster)
         holds("it is the same cluster", lambda: same("data", self._stored(), self._data))

@@ -78,6 +78,11 @@ class Tenant:
             names={item["id"]: item["name"] for item in offered},
         )
 
+    def allow_servers(self, count: int) -> None:
+        """Sets its quota, even below what it has."""
+        quota = {"quota_set": {"instances": count, "force": True}}
+        self.admin.nova.put(f"/os-quota-sets/{self.user.project_id}", json=quota)
+
     def environment(self) -> dict[str, str]:
         """Returns the variables that log the `openstack` command in."""
         return {

@@ -71,7 +71,7 @@ fn leavers(fleet: &Fleet) -> Result<Option<Vec<StackNode>>, Hazard> {
         let keeps_majority = leaving.is_empty() || 2 * up > staying.len() + leaving.len();
         return if keeps_majority { Ok(None) } else { Err(Hazard::MajorityLeaves) };
     }
-    let members = fleet.nodes.iter().filter(leaves).filter(|node| node.member.is_some());
+    let members = fleet.nodes.iter().filter(leaves).filter(|node| node.is_member());
     let (managers, workers): (Vec<_>, Vec<_>) = members.cloned().partition(StackNode::manages);
     if !workers.is_empty() {
         return Ok(Some(workers));

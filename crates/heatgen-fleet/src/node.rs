@@ -159,6 +159,11 @@ impl StackNode {
         self.role.rank.is_some() && self.has_booted()
     }
 
+    /// Whether a manager has listed it.
+    pub fn is_member(&self) -> bool {
+        self.member.is_some()
+    }
+
     /// Whether it does its work.
     pub fn is_up(&self) -> bool {
         self.has_booted() && matches!(self.ailment, None | Some(Ailment::Marked))

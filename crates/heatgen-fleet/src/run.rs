@@ -101,7 +101,7 @@ pub fn run(
         }
         tell(&step, &fleet);
         let actor = Actor { cloud, cluster: cluster.filter(|_| fleet.is_logged_in), fleet: &fleet };
-        actor.take(&step).inspect_err(|_| actor.undo(&step))?;
+        actor.take(&step)?;
     }
 }
 
@@ -114,46 +114,54 @@ struct Actor<'a> {
 impl Actor<'_> {
     fn take(&self, step: &Step) -> Result<(), Halt> {
         let nodes = step.nodes();
-        let is_member = |node: &StackNode| node.member.is_some();
         match step {
             Step::Prepare | Step::Update => self.cloud.update(self.fleet, step),
             Step::Readmit(_) => self.readmit(nodes),
-            Step::Retire(_) => {
-                self.empty(nodes)?;
-                self.perform(Verb::Dismiss, nodes, is_member)
-            }
+            Step::Retire(_) => self.dismiss(nodes),
             Step::Replace(_) => {
-                self.empty(nodes)?;
-                self.perform(Verb::Dismiss, nodes, is_member)?;
+                self.dismiss(nodes)?;
                 nodes.iter().try_for_each(|node| self.cloud.discard(node))?;
                 self.cloud.update(self.fleet, step)?;
                 self.perform(Verb::Await, nodes, StackNode::has_joined)
             }
-            Step::Resize(_) => {
-                self.empty(nodes)?;
+            Step::Resize(_) => self.once_empty(nodes, || {
                 self.cloud.update(self.fleet, step)?;
                 self.perform(Verb::Await, nodes, StackNode::is_up)?;
-                self.perform(Verb::Uncordon, nodes, is_member)
-            }
+                self.perform(Verb::Uncordon, nodes, StackNode::is_member)
+            }),
         }
+    }
+
+    /// After this there is nothing to undo: the next run makes them anew.
+    fn dismiss(&self, nodes: &[StackNode]) -> Result<(), Halt> {
+        self.once_empty(nodes, || self.perform(Verb::Dismiss, nodes, StackNode::is_member))
+    }
+
+    /// If anything fails, they get their work back.
+    fn once_empty(
+        &self,
+        nodes: &[StackNode],
+        act: impl FnOnce() -> Result<(), Halt>,
+    ) -> Result<(), Halt> {
+        self.empty(nodes).and_then(|()| act()).inspect_err(|_| self.undo(nodes))
     }
 
     /// Moves all work off them.
     fn empty(&self, nodes: &[StackNode]) -> Result<(), Halt> {
-        self.perform(Verb::Snapshot, nodes, |node| node.manages() && node.member.is_some())?;
+        self.perform(Verb::Snapshot, nodes, |node| node.manages() && node.is_member())?;
         self.perform(Verb::Drain, nodes, StackNode::is_up)?;
         self.perform(Verb::StepDown, nodes, |node| self.has_deputy(node))
     }
 
     fn readmit(&self, nodes: &[StackNode]) -> Result<(), Halt> {
         self.perform(Verb::StepUp, nodes, |node| self.has_deputy(node))?;
-        self.perform(Verb::Uncordon, nodes, |node| node.member.is_some())
+        self.perform(Verb::Uncordon, nodes, StackNode::is_member)
     }
 
     /// The first failure is the one to tell. What cannot be undone now, the next run finds.
-    fn undo(&self, step: &Step) {
-        let _ = self.perform(Verb::Uncordon, step.nodes(), |node| node.member.is_some());
-        let _ = self.perform(Verb::StepUp, step.nodes(), |node| self.has_deputy(node));
+    fn undo(&self, nodes: &[StackNode]) {
+        let _ = self.perform(Verb::Uncordon, nodes, StackNode::is_member);
+        let _ = self.perform(Verb::StepUp, nodes, |node| self.has_deputy(node));
     }
 
     fn has_deputy(&self, node: &StackNode) -> bool {

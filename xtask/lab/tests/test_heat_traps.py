@@ -1,6 +1,6 @@
 """What Heat does when it is left to itself, which is why `deploy` takes steps of its own.
 
-The cloud in memory, in `crates/heatgen-fleet/tests/rolls/`, is held to the first four.
+The cloud in memory, in `crates/heatgen-fleet/tests/rolls/`, is held to the first five.
 """
 
 import json
@@ -104,31 +104,38 @@ def delete_first(stack, path):
 
 @pytest.mark.parametrize("cause", ["an edited fragment", "marks"])
 def test_an_update_takes_all_members_at_once(update, stack, cause):
-    tree = Tree(image=BROKEN) if cause == "marks" else Tree(image_in_fragment=BROKEN)
     for path in SERVERS if cause == "marks" else ():
         stack.mark_unhealthy(path)
-    assert update(tree).error
+    stack.tenant.allow_servers(2)
+    assert "Quota" in update(Tree(image_in_fragment=None if cause == "marks" else BROKEN)).error
     # One at a time, the first failure would have spared the other.
-    soon("both are unplugged", lambda: servers(stack).count((OLD, False)), 2)
+    soon("both are unplugged", lambda: servers(stack), [(OLD, False)] * 2)
 
 
 def test_going_back_revives_the_old_server_unplugged(update, stack):
+    before = stack.tenant.inventory().identities()
+    stack.tenant.allow_servers(2)
+    assert "Quota" in update(Tree(image=BROKEN)).error
+    assert not update(Tree()).error
+    assert stack.tenant.inventory().identities() == before
+    assert servers(stack) == [(OLD, False), (OLD, True)]
+
+
+def test_going_back_from_a_failed_boot_builds_a_third_server(update, stack):
     failed = update(Tree(image=BROKEN))
-    assert failed.error
-    assert servers(stack) == [(OLD, False), (OLD, True), (BROKEN, True)]
+    assert failed.error and servers(stack) == [(OLD, False), (OLD, True), (BROKEN, True)]
     back = update(Tree())
-    assert not back.error
-    assert [back.after[it].physical_id for it in SERVERS] == [
-        failed.before[it].physical_id for it in SERVERS
-    ]
-    soon("one has no port", lambda: servers(stack), [(OLD, False), (OLD, True)])
+    (path,) = failed.replaced() & set(SERVERS)
+    assert len({it[path].physical_id for it in (failed.before, failed.after, back.after)}) == 3
+    soon("both have their ports", lambda: servers(stack), [(OLD, True)] * 2)
 
 
 def test_a_server_that_is_deleted_first_does_not_come_back(update, stack):
     for path in SERVERS:
         delete_first(stack, path)
-    assert update(Tree(image_in_fragment=BROKEN)).error
-    soon("both are built", lambda: servers(stack), [(BROKEN, True)] * 2)
+    stack.tenant.allow_servers(0)
+    assert "Quota" in update(Tree(image=BROKEN)).error
+    stack.tenant.allow_servers(2)
     assert not update(Tree()).error
     soon("both have their ports", lambda: servers(stack), [(OLD, True)] * 2)
 
@@ -148,34 +155,24 @@ def test_a_member_cannot_be_replaced_whole_while_its_port_is_outside(update, sta
 
 
 def test_hooks_cannot_hold_a_replacement(project, stack):
-    def files(image, hook):
+    def files(image, *hooks):
         parts = NETWORK | {"port": port("port"), "server": server(image, {"get_resource": "port"})}
-        hooks = {"resource_registry": {"resources": {"server": {"hooks": hook}}}}
+        hooked = {"server": {"hooks": hooks}} if hooks else {}
         project.write("top.yaml", json.dumps(template(parts)))
-        project.write("env.yaml", json.dumps(hooks))
+        project.write("env.yaml", json.dumps({"resource_registry": {"resources": hooked}}))
         return project.folder / "top.yaml", [project.folder / "env.yaml"], {}
 
-    def pauses_at(hook, image):
-        def is_paused():
-            events = listing(heat, f"{stack.path()}/events")
-            return any(f"until Hook {hook}" in it["resource_status_reason"] for it in events)
+    def is_paused():
+        events = listing(stack.tenant.user.heat, f"{stack.path()}/events")
+        return any("paused until Hook" in it["resource_status_reason"] for it in events)
 
-        heat.put(stack.path(), json=request(*files(image, hook)))
-        soon(f"Heat waits at {hook}", is_paused, True)
-
-    heat = stack.tenant.user.heat
     seed.add_images(stack.tenant.admin, [BROKEN])
-    stack.create_from(*files(OLD, "pre-delete"))
-    replacement = stack.update_from(*files(BROKEN, "pre-delete"))
-    assert (replacement.error, replacement.replaced()) == (None, {"server"})
-    soon("the old one is deleted unasked", lambda: servers(stack), [(BROKEN, True)])
+    stack.create_from(*files(OLD))
+    replacement = stack.update_from(*files(BROKEN, "pre-create", "pre-delete"))
+    assert (replacement.error, replacement.replaced(), is_paused()) == (None, {"server"}, False)
 
-    pauses_at("pre-update", BROKEN)
-    heat.post(f"{stack.path()}/resources/server/signal", json={"unset_hook": "pre-update"})
-    soon("the update ends", lambda: stack.show()["stack_status"], "UPDATE_COMPLETE")
-
-    pauses_at("pre-create", OLD)
-    assert servers(stack) == [(BROKEN, False)]
+    stack.tenant.user.heat.put(stack.path(), json=request(*files(BROKEN, "pre-update")))
+    soon("a server that does not change is held up", is_paused, True)
 
 
 def test_an_update_of_nothing_visits_every_member(update, stack):

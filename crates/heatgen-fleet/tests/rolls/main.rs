@@ -23,6 +23,7 @@ fn a_roll_that_stops_anywhere_ends_well_and_can_be_taken_back() {
             let world = World::running(old);
             world.luck.set(luck);
             world.is_killed.set(is_killed);
+            world.failure.set([Ailment::Unbuilt, Ailment::FailedToBoot][random.usize(..2)]);
             if world.deploy(new).is_ok() {
                 assert_is_at(&world, new, &case);
                 break;

@@ -23,23 +23,33 @@ fn an_update_takes_all_members_at_once() {
     }
 }
 
+fn fail_and_go_back(world: &World, failure: Ailment) {
+    world.luck.set(0);
+    world.failure.set(failure);
+    world.update_by_hand(NEW).unwrap_err();
+    world.update_by_hand(OLD).unwrap();
+}
+
 #[test]
 fn going_back_revives_the_old_server_unplugged() {
     let world = World::running(OLD);
-    world.luck.set(0);
-    world.update_by_hand(NEW).unwrap_err();
-    world.update_by_hand(OLD).unwrap();
+    fail_and_go_back(&world, Ailment::Unbuilt);
     assert_eq!(ailments(&world), [Ailment::Unplugged; 5]);
+}
+
+#[test]
+fn going_back_from_a_failed_boot_builds_a_third_server() {
+    let world = World::running(OLD);
+    fail_and_go_back(&world, Ailment::FailedToBoot);
+    assert!(world.is_at(OLD));
 }
 
 #[test]
 fn a_server_that_is_deleted_first_does_not_come_back() {
     let world = World::running(OLD);
-    world.servers.borrow_mut()[4].ailment = Some(Ailment::Gone);
-    world.luck.set(0);
-    world.update_by_hand(NEW).unwrap_err();
-    world.update_by_hand(OLD).unwrap();
-    assert_eq!(world.servers.borrow()[4].ailment, None);
+    world.servers.borrow_mut().iter_mut().for_each(|it| it.ailment = Some(Ailment::Gone));
+    fail_and_go_back(&world, Ailment::Unbuilt);
+    assert!(world.is_at(OLD));
 }
 
 /// A look reports such a server as gone, since no update leaves it be.

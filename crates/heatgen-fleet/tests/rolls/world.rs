@@ -34,7 +34,7 @@ pub(crate) struct Server {
     is_member: bool,
     pub(crate) is_cordoned: bool,
     has_pods: bool,
-    /// The image of the server before it, which Heat has unplugged, and keeps until all has gone well.
+    /// The image of the server before it, which Heat has unplugged, and prefers to an unbuilt one.
     predecessor: Option<u8>,
 }
 
@@ -48,6 +48,8 @@ pub(crate) struct World {
     pub(crate) luck: Cell<usize>,
     /// Whether the next one kills the run, or else only fails.
     pub(crate) is_killed: Cell<bool>,
+    /// What becomes of a new server if its update fails.
+    pub(crate) failure: Cell<Ailment>,
     has_snapshot: Cell<bool>,
 }
 
@@ -91,21 +93,17 @@ impl Server {
         nodes.iter().any(|node| node.path == self.path())
     }
 
-    /// What Heat makes of one that is to be replaced.
-    fn successor(&self, goal: Profile, boots: bool) -> Self {
+    /// What Heat makes of one that is to be replaced, and meets this `failure`.
+    fn successor(&self, goal: Profile, failure: Option<Ailment>) -> Self {
         let new = Self::new(self.role, self.index, goal);
         let is_deleted = self.ailment == Some(Ailment::Gone);
-        match self.predecessor {
-            Some(image) if !is_deleted && image == goal.image => {
-                Self { ailment: Some(Ailment::Unplugged), ..new }
-            }
-            _ if boots => new,
-            _ => {
-                let (ailment, predecessor) =
-                    (Some(Ailment::FailedToBoot), (!is_deleted).then_some(self.image));
-                Self { ailment, predecessor, is_member: false, ..new }
-            }
+        if !is_deleted && self.predecessor == Some(goal.image) {
+            return Self { ailment: Some(Ailment::Unplugged), ..new };
         }
+        let is_kept = !is_deleted && failure == Some(Ailment::Unbuilt);
+        let (is_member, predecessor) =
+            (new.is_member && failure.is_none(), is_kept.then_some(self.image));
+        Self { ailment: failure, is_member, predecessor, ..new }
     }
 
     fn due(&self, goal: Profile) -> Option<Due> {
@@ -126,6 +124,7 @@ impl World {
             settled_on: Some(profile).into(),
             luck: usize::MAX.into(),
             is_killed: false.into(),
+            failure: Ailment::FailedToBoot.into(),
             has_snapshot: false.into(),
         };
         world.add_missing();
@@ -241,6 +240,7 @@ impl Infrastructure for World {
         };
         self.check(|it| it.due(goal).is_some() && !is_held(it), true);
         self.settled_on.set(Some(goal).filter(|_| goes_well && step.reaches_goal(fleet)));
+        let failure = (!goes_well).then(|| self.failure.get());
         let mut servers = self.servers.borrow_mut();
         for server in servers.iter_mut() {
             match server.due(goal) {
@@ -248,7 +248,7 @@ impl Infrastructure for World {
                 _ if is_held(server) => {
                     self.require(server.ailment.is_none(), "Heat waits for a server that is held");
                 }
-                Some(Due::Replace) => *server = server.successor(goal, goes_well),
+                Some(Due::Replace) => *server = server.successor(goal, failure),
                 Some(Due::Resize) if goes_well => server.flavor = goal.flavor,
                 _ => {}
             }
@@ -284,6 +284,9 @@ impl Kubectl for World {
 
     fn perform(&self, verb: Verb, nodes: &[StackNode], _: &Fleet) -> Result<(), Halt> {
         let goes_well = self.goes_well();
+        let is_there = |it: &Server| !it.is_among(nodes) || it.ailment.is_none();
+        let are_there = self.servers.borrow().iter().all(is_there);
+        self.require(are_there || !verb.runs_on_the_node(), "ssh meets another server's host key");
         if verb == Verb::Drain && goes_well {
             self.check(|it| it.is_among(nodes), false);
             let is_safe = self.has_snapshot.get() || !nodes.iter().any(StackNode::manages);

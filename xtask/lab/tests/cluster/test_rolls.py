@@ -70,14 +70,14 @@ def test_quota_that_runs_out_and_back(keeper):
     admin, before = keeper.admin, keeper.admin.servers()
     with admin.trying({"image": "debian-12-costly"}):
         deploy = keeper.start_deploy(DESTRUCTIVE, until="Step 2.")
-        keeper.allow_servers(len(before) - 1)
+        admin.stack.tenant.allow_servers(len(before) - 1)
         assert "Quota exceeded" in "".join(deploy.communicate()) and deploy.returncode == 1
         assert keeper.renewed_since(before) == ["managers-0", "managers-1"]
     left = admin.servers()
     admin.deploy(DESTRUCTIVE, "quota of", "Nothing was changed", status=1)
     assert admin.servers() == left
 
-    keeper.allow_servers(len(before))
+    admin.stack.tenant.allow_servers(len(before))
     assert keeper.roll(DESTRUCTIVE) == each("replace", [MANAGERS[1], MANAGERS[0]])
     assert "debian-12-costly" not in {node.server.image for node in keeper.bed.nodes()}
 
