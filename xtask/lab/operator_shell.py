@@ -7,12 +7,31 @@ import subprocess
 from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
+from io import FileIO
 
 from project import Failure, Project
 from stack import Stack
 
 # Or else a `deploy` would go on watching its stack after the test was killed.
 NO_ORPHAN = ("/usr/bin/setpriv", "--pdeathsig=KILL")
+
+
+@dataclass
+class Terminal:
+    process: subprocess.Popen[str]
+    screen: FileIO
+
+    def type(self, keys: str) -> None:
+        self.screen.write(keys.encode())
+
+    def read(self, until: str | None = None) -> str:
+        """Returns what is shown, up to that text or else to the end."""
+        shown = b""
+        # A terminal ends with an error, once nobody writes to it any more.
+        with suppress(OSError):
+            while not (until and until.encode() in shown) and (more := self.screen.read(4096)):
+                shown += more
+        return shown.decode(errors="replace")
 
 
 @dataclass
@@ -51,16 +70,16 @@ class Operator:
         return result
 
     def run_on_terminal(self, line: str, answers: str, *says: str, status: int = 0) -> None:
+        terminal = self.start_on_terminal(line)
+        terminal.type(answers)
+        shown = terminal.read()
+        judge(line, terminal.process.wait(), shown, says, status)
+
+    def start_on_terminal(self, line: str) -> Terminal:
         screen, terminal = pty.openpty()
         process = self.start(line, terminal)
         os.close(terminal)
-        shown = b""
-        with open(screen, "r+b", buffering=0) as stream, suppress(OSError):
-            stream.write(answers.encode())
-            # A terminal ends with an error, once nobody writes to it any more.
-            while more := stream.read(4096):
-                shown += more
-        judge(line, process.wait(), shown.decode(), says, status)
+        return Terminal(process, FileIO(screen, "r+"))
 
     def servers(self) -> dict[str, str]:
         """Returns each server's id by its name, as Nova has them."""

@@ -215,6 +215,7 @@ impl Prediction {
 /// `deploy` has Heat replace the servers that are past mending, of which Heat may know nothing.
 fn doom(fleet: &Fleet, running: &Running, observed: &mut Observed) {
     for (node, ailment) in fleet.ailing().filter(|(node, _)| node.needs_new_server()) {
+        observed.gone.extend(node.server.is_none().then(|| node.path.clone()));
         let why = match ailment {
             Ailment::FailedToBoot => "it failed to boot, and is tried again",
             Ailment::Gone => "Nova no longer has it",

@@ -170,6 +170,7 @@ impl Running {
         Observed {
             resources: begun.filter_map(sighting).collect(),
             is_unfinished: self.is_unfinished(),
+            ..Observed::default()
         }
     }
 

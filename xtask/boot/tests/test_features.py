@@ -75,7 +75,9 @@ def test_frr_peers_with_every_worker_and_joins_nothing(cloud, profiles):
     assert peers == tunnel != []
     assert f" bgp router-id {node.nic('tunnel')[1].address}" in config
     assert "bgpd=yes" in node.read("/etc/frr/daemons")
-    assert node.calls("systemctl")[-2:] == ["systemctl enable frr", "systemctl restart frr"]
+    last = ["systemctl enable frr", "systemctl restart frr", "systemctl daemon-reload"]
+    assert node.calls("systemctl")[-3:] == last
+    assert node.calls("apt-get").count("apt-get -q update") == 1
     assert not {"docker", "k0s", "kubectl", "labels"} & set(node.steps)
     judge = "LD_LIBRARY_PATH=$(echo /usr/lib/*/frr) vtysh --dryrun --inputfile /etc/frr/frr.conf"
     node.run(judge)

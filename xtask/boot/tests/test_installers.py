@@ -38,6 +38,7 @@ def test_mke_gets_every_setting(cloud, slim):
         " signed-by=/etc/apt/keyrings/docker.asc]"
         " https://repos.mirantis.com/ubuntu noble stable-25.0\n"
     )
+    assert node.calls("apt-get")[-2] == "apt-get -q update"
     assert node.calls("apt-get")[-1].endswith("install -- docker-ee docker-ee-cli=5:25.0.*")
     assert node.calls("docker swarm init") == [
         f"docker swarm init --advertise-addr {address} --data-path-port 4790"

@@ -139,6 +139,10 @@ def test_a_server_that_is_gone_or_unplugged_is_noticed(owner, stack):
     eventually(lambda: owner.run("status {stack}", *troubles, status=1), 60)
     owner.run("inventory {stack}", *troubles)
 
+    stack.tenant.allow_servers(1)
+    owner.run(DEPLOY, "too little quota of servers: this takes 1", status=1)
+    stack.tenant.allow_servers(2)
+
     mend = f"replace {{stack}} apps-0-{stack.name} --yes"
     owner.run(mend, "is not well", status=1)
     assert owner.ids()[1] == unplugged
@@ -187,8 +191,12 @@ def test_of_two_updates_at_once_the_overwritten_one_is_not_ready(owner, project,
 def test_of_two_first_deploys_at_once_destroy_leaves_nothing(owner, stack):
     owner.describe({}, count=1)
     # Heat lets a second stack of the name in only while it validates the first.
-    deploys = [owner.start(DEPLOY) for _ in range(4)]
-    said = ["".join(it.communicate()) for it in deploys]
+    terminals = [owner.start_on_terminal("deploy prod --stack {stack}") for _ in range(3)]
+    for terminal in terminals:
+        terminal.read(until=f"Create {stack.name}?")
+    for terminal in terminals:
+        terminal.type("y\n")
+    said = [it.read() for it in terminals]
     twins = listing(stack.tenant.user.heat, "/stacks", name=stack.name)
     assert len(twins) > 1, said
     assert not [it for it in said if "is ready" in it]

@@ -1,6 +1,6 @@
 //! What only a cloud can tell of a stack: where it is not as its templates say.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use heatgen_hot::ResourcePath;
 
@@ -11,6 +11,8 @@ use crate::Stack;
 #[derive(Debug, Default)]
 pub struct Observed {
     pub resources: BTreeMap<ResourcePath, Sighting>,
+    /// Those of them that their own service has deleted, and that the update makes anew.
+    pub gone: BTreeSet<ResourcePath>,
     /// Whether the last action failed, and so may have left its work half done.
     pub is_unfinished: bool,
 }
@@ -39,6 +41,10 @@ impl Observed {
 
     pub(super) fn lacks(&self, path: &ResourcePath) -> bool {
         self.can_tell(path) && !self.resources.contains_key(path)
+    }
+
+    pub(super) fn holds_quota(&self, path: &ResourcePath) -> bool {
+        !self.lacks(path) && !self.gone.contains(path)
     }
 
     /// The members of a scaling group have random names, and a remote stack's are not listed.
@@ -73,18 +79,25 @@ mod tests {
 
     const SERVER: &str = "{type: OS::Nova::Server, properties: {flavor: f, image: i}}";
 
-    fn update_of(resources: &[(&str, Health)], is_unfinished: bool) -> Diff {
+    fn two_servers() -> Stack {
         let text =
             format!("heat_template_version: queens\nresources: {{a: {SERVER}, b: {SERVER}}}");
         let mut library = Library::new(BTreeMap::from([("t.yaml".to_owned(), text)]));
         let deployment = Deployment { template: "t.yaml".to_owned(), ..Deployment::default() };
-        let stack = library.expand_update(&deployment, &Limits::default(), None).root.unwrap();
+        library.expand_update(&deployment, &Limits::default(), None).root.unwrap()
+    }
+
+    fn seen(resources: &[(&str, Health)], is_unfinished: bool) -> Observed {
         let sighting = |&(name, health): &(&str, Health)| {
             let type_name = "OS::Nova::Server".to_owned();
             (ResourcePath::default().child(&name.into()), Sighting { type_name, health })
         };
         let resources = resources.iter().map(sighting).collect();
-        Diff::of_running(&stack, &stack, &Observed { resources, is_unfinished })
+        Observed { resources, is_unfinished, ..Observed::default() }
+    }
+
+    fn update_of(resources: &[(&str, Health)], is_unfinished: bool) -> Diff {
+        Diff::of_running(&two_servers(), &two_servers(), &seen(resources, is_unfinished))
     }
 
     fn told(diff: &Diff) -> Vec<(&str, Action, bool)> {
@@ -96,6 +109,19 @@ mod tests {
         let diff = update_of(&[("a", Health::Sound), ("stray", Health::Sound)], true);
         assert_eq!(told(&diff), [("b", Action::Create, false), ("stray", Action::Delete, true)]);
         assert_eq!((diff.quota[0].old, diff.quota[0].new), (1, 2));
+    }
+
+    #[test]
+    fn a_server_that_is_not_there_needs_quota_even_if_it_would_be_deleted_first() {
+        let (stack, b) =
+            (two_servers(), BTreeSet::from([ResourcePath::default().child(&"b".into())]));
+        let unbuilt = seen(&[("a", Health::Sound)], true);
+        let doomed = seen(&[("a", Health::Sound), ("b", Health::Doomed("gone"))], false);
+        for observed in [unbuilt, Observed { gone: b.clone(), ..doomed }] {
+            let mut diff = Diff::of_running(&stack, &stack, &observed);
+            diff.delete_first(&stack, &stack, &observed, &b);
+            assert_eq!((diff.quota[0].old, diff.quota[0].peak), (1, 2));
+        }
     }
 
     #[test]

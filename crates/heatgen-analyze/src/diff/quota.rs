@@ -3,7 +3,7 @@
 use indexmap::IndexMap;
 
 use super::{Action, Change, Observed};
-use crate::{Quota, Stack, Usage};
+use crate::{Quota, Resource, Stack, Usage};
 
 #[derive(Debug, PartialEq, Eq)]
 pub struct QuotaChange {
@@ -21,23 +21,25 @@ pub(super) fn changes(
     observed: &Observed,
     changes: &[&Change],
 ) -> Vec<QuotaChange> {
-    let usage_of = |counts: &dyn Fn(&Change) -> bool| {
-        let mut usage = Usage::default();
-        let chosen = changes.iter().filter(|it| counts(it));
-        chosen.filter_map(|change| old.find(&change.path)).for_each(|it| usage.add(it, 1));
-        by_name(usage)
-    };
-    let lingering = usage_of(&|it| matches!(it.action, Action::Replace | Action::Delete));
-    let unmade = usage_of(&|it| it.action == Action::Create && observed.lacks(&it.path));
+    let going = changes.iter().filter(|it| matches!(it.action, Action::Replace | Action::Delete));
+    let going = going.filter_map(|change| old.find(&change.path));
+    let lingering = usage_of(going.filter(|it| observed.holds_quota(&it.path)));
+    let absent = usage_of(old.walk().filter(|it| !observed.holds_quota(&it.path)));
     let [old, new] = [old, new].map(|it| by_name(Usage::of(it)));
     let names = new.keys().chain(old.keys().filter(|name| !new.contains_key(*name)));
     let change = |name: &String| {
-        let [old, new, unmade, lingering] =
-            [&old, &new, &unmade, &lingering].map(|it| *it.get(name).unwrap_or(&0));
-        let old = old.saturating_sub(unmade);
+        let [old, new, absent, lingering] =
+            [&old, &new, &absent, &lingering].map(|it| *it.get(name).unwrap_or(&0));
+        let old = old.saturating_sub(absent);
         QuotaChange { name: name.clone(), old, new, peak: old.max(new.saturating_add(lingering)) }
     };
     names.map(change).filter(|it| it.old != it.new || it.peak > it.old).collect()
+}
+
+fn usage_of<'a>(resources: impl Iterator<Item = &'a Resource>) -> IndexMap<String, u64> {
+    let mut usage = Usage::default();
+    resources.for_each(|it| usage.add(it, 1));
+    by_name(usage)
 }
 
 fn by_name(usage: Usage) -> IndexMap<String, u64> {

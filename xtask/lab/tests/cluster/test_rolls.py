@@ -19,6 +19,9 @@ def each(verb, nodes):
     return [f"{verb} {node}" for node in nodes]
 
 
+WAY_BACK = [*each("replace", [MANAGERS[1], MANAGERS[0]]), "give Heat the tree as it is rendered"]
+
+
 @pytest.fixture(scope="module")
 def shared(lab, work):
     with new_shopkeeper("rolls", work) as keeper:
@@ -61,7 +64,7 @@ def test_an_image_that_fails_at_the_second_manager_and_back(keeper):
         admin.deploy(DESTRUCTIVE, "managers-1-rolls failed in step packages", status=1)
         assert keeper.renewed_since(before) == ["managers-0", "managers-1"]
         admin.run("status {stack}", "it failed to boot", status=1)
-    assert keeper.roll(DESTRUCTIVE) == each("replace", [MANAGERS[1], MANAGERS[0]])
+    assert keeper.roll(DESTRUCTIVE) == WAY_BACK
     assert keeper.renewed_since(before) == ["managers-0", "managers-1"]
     assert "debian-12-broken" not in {node.server.image for node in keeper.bed.nodes()}
 
@@ -78,7 +81,7 @@ def test_quota_that_runs_out_and_back(keeper):
     assert admin.servers() == left
 
     admin.stack.tenant.allow_servers(len(before))
-    assert keeper.roll(DESTRUCTIVE) == each("replace", [MANAGERS[1], MANAGERS[0]])
+    assert keeper.roll(DESTRUCTIVE) == WAY_BACK
     assert "debian-12-costly" not in {node.server.image for node in keeper.bed.nodes()}
 
 
