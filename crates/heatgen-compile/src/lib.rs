@@ -22,5 +22,5 @@ pub use header::{
 pub use own_fragments::ProjectFragments;
 pub use parameters::type_of;
 pub use registry::Mapping;
-pub use templates::{File, TOP, Templates};
+pub use templates::{File, GIT_ATTRIBUTES, TOP, Templates};
 pub use timeout::timeout_minutes;

@@ -14,6 +14,8 @@ use crate::registry::Mapping;
 use crate::{header, top};
 
 pub const TOP: &str = "top.yaml";
+/// In a folder whose files Heat takes byte for byte. A script that opens `#!/bin/bash\r` never runs.
+pub const GIT_ATTRIBUTES: &str = ".gitattributes";
 
 /// A file of the tree. A clone shares its content.
 #[derive(Clone, Debug)]
@@ -80,6 +82,12 @@ impl Templates {
             .extend(own_scripts.is_empty().then(|| (boot::SCRIPT.to_owned(), boot.script.clone())));
         let scripts = scripts.into_iter().chain(own_scripts);
         files.extend(scripts.map(|(path, text)| (path, File::Script(text.into()))));
+        let is_verbatim = |path: &&String| !path.ends_with(".yaml");
+        let folders = files.keys().filter(is_verbatim).filter_map(|path| path.split_once('/'));
+        let attributes =
+            Vec::from_iter(folders.map(|(folder, _)| format!("{folder}/{GIT_ATTRIBUTES}")));
+        let keep_lf = File::Script(format!("# {}\n* text=auto eol=lf\n", header::MARK).into());
+        files.extend(attributes.into_iter().map(|path| (path, keep_lf.clone())));
 
         let variants =
             topology.server_types.iter().map(|kind| (variant_path(kind), OnceLock::new()));

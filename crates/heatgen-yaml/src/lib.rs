@@ -17,7 +17,7 @@ mod write;
 pub use diagnostic::{Diagnostic, Label};
 pub use locate::locate;
 pub use node::{Data, Entry, Node};
-pub use read::{Document, Duplicate, MAX_BYTES, read};
+pub use read::{Document, Duplicate, MAX_BYTES, read, read_stream};
 pub use scalar::{Resolved, Scalar, float_text, resolve_plain};
 pub use source::{Source, Span};
 pub use suggest::{Help, Slip, nearest};

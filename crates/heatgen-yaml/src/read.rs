@@ -41,21 +41,26 @@ pub struct Duplicate {
 
 /// Reads a file as PyYAML does. A file without content has a null root.
 pub fn read(source: &Arc<Source>) -> Result<Document, Diagnostic> {
-    check_characters(source)?;
-    let mut options = Options::default();
-    options.block_scalar_eof_without_line_feed = true;
-    options.emit_anchor_events = true;
-    options.set_emit_comments(false);
-    let reader = Reader {
-        source,
-        parser: Parser::new_from_str_with_options(source.text(), options),
-        anchor_names: BTreeMap::new(),
-        anchored: BTreeMap::new(),
-        values: 0,
-        copied: 0,
-        duplicates: Vec::new(),
-    };
-    reader.document()
+    Reader::new(source, Dialect::PyYaml)?.document()
+}
+
+/// Reads each document of a file that is meant for Kubernetes.
+pub fn read_stream(source: &Arc<Source>) -> Result<Vec<Node>, Diagnostic> {
+    let (mut reader, mut roots) = (Reader::new(source, Dialect::Go)?, Vec::new());
+    loop {
+        match reader.next()? {
+            (Event::StreamEnd { .. }, _) => return Ok(roots),
+            (event, span) if event.is_node() => roots.push(reader.node(event, span, 0)?),
+            _ => {}
+        }
+    }
+}
+
+/// Go's library takes a bare `=`, and an anchor that is defined again.
+#[derive(Clone, Copy, PartialEq)]
+enum Dialect {
+    PyYaml,
+    Go,
 }
 
 fn check_characters(source: &Arc<Source>) -> Result<(), Diagnostic> {
@@ -80,6 +85,7 @@ fn check_characters(source: &Arc<Source>) -> Result<(), Diagnostic> {
 
 struct Reader<'a> {
     source: &'a Arc<Source>,
+    dialect: Dialect,
     parser: Parser<'a, StrInput<'a>>,
     anchor_names: BTreeMap<Cow<'a, str>, Span>,
     anchored: BTreeMap<usize, Node>,
@@ -89,6 +95,24 @@ struct Reader<'a> {
 }
 
 impl<'a> Reader<'a> {
+    fn new(source: &'a Arc<Source>, dialect: Dialect) -> Result<Self, Diagnostic> {
+        check_characters(source)?;
+        let mut options = Options::default();
+        options.block_scalar_eof_without_line_feed = true;
+        options.emit_anchor_events = dialect == Dialect::PyYaml;
+        options.set_emit_comments(false);
+        Ok(Self {
+            source,
+            dialect,
+            parser: Parser::new_from_str_with_options(source.text(), options),
+            anchor_names: BTreeMap::new(),
+            anchored: BTreeMap::new(),
+            values: 0,
+            copied: 0,
+            duplicates: Vec::new(),
+        })
+    }
+
     fn document(mut self) -> Result<Document, Diagnostic> {
         let mut root = None;
         loop {
@@ -167,7 +191,8 @@ impl<'a> Reader<'a> {
 
     /// A node that is not a key, so that `<<` and `=` have no meaning.
     fn value(&mut self, event: Event<'a>, span: Span, depth: usize) -> Result<Node, Diagnostic> {
-        if event.tag().is_none() && matches!(span.text(), "<<" | "=") && is_plain(&event) {
+        let is_reserved = matches!(span.text(), "<<" | "=") && self.dialect == Dialect::PyYaml;
+        if is_reserved && event.tag().is_none() && is_plain(&event) {
             return Err(Diagnostic::error(format!("YAML 1.1 reserves a bare `{}`", span.text()))
                 .at(&span, "")
                 .help("put it in quotes"));

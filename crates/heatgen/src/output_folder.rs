@@ -5,7 +5,7 @@ use std::fs::{self, File};
 use std::io;
 use std::path::{Path, PathBuf};
 
-use heatgen_compile::TOP;
+use heatgen_compile::{GIT_ATTRIBUTES, TOP};
 use heatgen_project::{Existing, ExistingFiles, FileChange};
 use heatgen_yaml::MAX_BYTES;
 use indexmap::IndexSet;
@@ -34,11 +34,9 @@ impl OutputFolder {
         for subfolder in SUBFOLDERS {
             let folder = path.join(subfolder);
             refuse_link(&folder)?;
-            paths.extend(
-                files::list(&folder)?
-                    .into_iter()
-                    .map(|(name, path)| (format!("{subfolder}/{name}"), path)),
-            );
+            let hidden = (GIT_ATTRIBUTES.to_owned(), folder.join(GIT_ATTRIBUTES));
+            let entries = files::list(&folder)?.into_iter().chain([hidden]);
+            paths.extend(entries.map(|(name, path)| (format!("{subfolder}/{name}"), path)));
         }
         let mut existing = BTreeMap::new();
         for (name, path) in paths {

@@ -6,7 +6,7 @@ use heatgen_yaml::Diagnostic;
 use ipnet::Ipv4Net;
 
 use crate::cluster::{Candidate, Installer};
-use crate::forms::{Manifest, minor_release};
+use crate::forms::minor_release;
 use crate::problems::Problems;
 use crate::settings::*;
 
@@ -39,7 +39,6 @@ pub(super) fn check(cluster: &Candidate<'_>, problems: &mut Problems) {
     let Some(installer) = &cluster.installer else { return };
     let pods = cluster.kubernetes.pod_cidr.unwrap_or(installer.ranges().0);
     problems.extend(other_installers_settings(cluster, installer));
-    problems.extend(unchecked_manifests(cluster));
     match installer {
         Installer::Mke(_) => problems.extend(mke_without_docker(cluster)),
         Installer::K0s(k0s) => {
@@ -156,15 +155,4 @@ fn no_pod_network(cluster: &Candidate<'_>) -> Option<Diagnostic> {
             .blame(warning, &[(Kubeadm::cni.id, "")])
             .help("name one in `kubernetes.manifests`, or install one after the stack is complete")
     })
-}
-
-fn unchecked_manifests(cluster: &Candidate<'_>) -> Vec<Diagnostic> {
-    let complain = |item: &Manifest| {
-        let Manifest::Url(url) = item else { return None };
-        let warning = Diagnostic::warning(format!("the manifest {url} has no checksum"));
-        Some(cluster.blame(warning, &[(Kubernetes::manifests.id, "")]).help(
-            "end the URL in `#sha256=` and the file's checksum, so that it cannot change unseen",
-        ))
-    };
-    cluster.kubernetes.manifests.iter().filter_map(complain).collect()
 }

@@ -14,12 +14,8 @@ const CHECKSUM_MARK: &str = "#sha256=";
 /// Where a Kubernetes manifest is.
 #[derive(Clone, Debug, Display)]
 pub enum Manifest {
-    Url(String),
     #[display("{url}{CHECKSUM_MARK}{checksum}")]
-    CheckedUrl {
-        url: String,
-        checksum: String,
-    },
+    Url { url: String, checksum: String },
     /// A path in the project.
     File(String),
     /// The manifest itself, as it is in an env file.
@@ -127,13 +123,15 @@ fn manifest(node: &Node) -> Result<Manifest, Diagnostic> {
         (url, _) if url.contains(|it: char| it == '#' || it.is_whitespace()) => {
             Err(wrong("only `#sha256=` and a checksum may follow the URL"))
         }
-        (url, None) if url.starts_with("https://") => Ok(Manifest::Url(url.to_owned())),
         (url, Some(checksum)) if is_url(url) && is_sha256(checksum) => {
-            Ok(Manifest::CheckedUrl { url: url.to_owned(), checksum: checksum.to_lowercase() })
+            Ok(Manifest::Url { url: url.to_owned(), checksum: checksum.to_lowercase() })
         }
         (url, Some(_)) if is_url(url) => {
             Err(wrong("a checksum is the 64 hex digits that `sha256sum` prints"))
         }
-        _ => Err(wrong("use https, or http with `#sha256=` and a checksum")),
+        (url, None) if is_url(url) => Err(Diagnostic::error("this manifest has no checksum")
+            .at(&node.span, "")
+            .help("end the URL in `#sha256=` and the file's checksum, so that it cannot change unseen")),
+        _ => Err(wrong("use http or https")),
     }
 }

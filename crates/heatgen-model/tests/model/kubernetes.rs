@@ -93,6 +93,47 @@ fn a_pod_range_that_just_fits_is_accepted() {
     quiet("kubernetes: {pod_cidr: 172.20.0.0/22, cni: none, manifests: manifests/shop.yaml}");
 }
 
+fn with_manifest(text: &str) -> Outcome {
+    let profile = "extends: kubeadm\nkubernetes: {manifests: [manifests/app.yaml]}";
+    render("lab", &[("lab", profile), ("manifests/app.yaml", text)])
+}
+
+#[test]
+fn a_secret_is_refused_in_every_form_and_never_quoted() {
+    let secret = "apiVersion: v1\nkind: Secret\nstringData: {password: hunter2}\n";
+    let json = r#"{"apiVersion": "v1", "kind": "Secret", "data": {"password": "hunter2"}}"#;
+    for (text, line) in [
+        (secret.to_owned(), 2),
+        (format!("\u{feff}{}", secret.replace('\n', "\r\n")), 2),
+        (format!("{NAMESPACE}---\n\n---\n{}", secret.replace("Secret", "'Secret'")), 8),
+        (json.to_owned(), 1),
+        (format!("apiVersion: v1\nkind: List\nitems:\n- {json}\n"), 4),
+        ("{apiVersion: v1, kind: SecretList, items: [{data: {password: hunter2}}]}".to_owned(), 1),
+        ("apiVersion: v1\n<<: {kind: Secret, data: {password: hunter2}}\n".to_owned(), 2),
+    ] {
+        let Outcome { messages, parameters, .. } = with_manifest(&text);
+        assert!(messages.contains(&format!("its Secret at line {line} ")), "{text}\n{messages}");
+        assert!(parameters.is_none() && !messages.contains("hunter2"), "{messages}");
+    }
+    let inline = kubeadm(&format!("kubernetes: {{manifests: [{}]}}", json!(secret))).messages;
+    assert!(inline.contains("manifest number 1: its Secret at line 2"), "{inline}");
+}
+
+#[test]
+fn what_kubectl_takes_and_holds_no_secret_is_accepted() {
+    for rest in [
+        "kind: Secret\ntype: kubernetes.io/service-account-token\ndata: {}",
+        "kind: Gateway\nspec: {certificateRefs: [{kind: Secret, name: tls}]}",
+        "kind: Matcher\nenum:\n- =\na: &same 1\n---\nb: &same 2\nc: *same",
+    ] {
+        assert_eq!(with_manifest(&format!("apiVersion: v1\n{rest}")).messages, "");
+    }
+}
+
+messages! { false, with_manifest:
+    manifest_that_is_not_yaml: "apiVersion: v1\nkind: ConfigMap\ndata: {password: [hunter2}\n",
+}
+
 messages! { false, kubeadm:
     wrong_kubeadm_words: "kubernetes:\n  version: 1.30.9\n  image_repository: https://example.org\n  cni: calico\n",
     wrong_proxy: "proxy:\n  url: proxy.example.org:3128\n  no_proxy: [a b]\n",
@@ -102,6 +143,7 @@ messages! { false, kubeadm:
     taints_outside_kubernetes: "roles: {frrs: {taints: ['a:NoSchedule']}}",
     manifest_outside_the_project: "kubernetes: {manifests: [../secret.yaml]}",
     manifest_over_plain_http: "kubernetes: {manifests: ['http://example.org/a.yaml']}",
+    manifest_without_a_checksum: "kubernetes: {manifests: ['https://example.org/cilium.yaml']}",
     manifest_with_a_short_checksum: "kubernetes: {manifests: ['https://example.org/a.yaml#sha256=abc']}",
     manifests_that_cannot_be_used: "kubernetes: {manifests: [manifests/gone.yaml, manifests/notes.txt]}",
     pod_range_too_small_for_routes: "kubernetes: {pod_cidr: 172.20.0.0/18}",
@@ -116,7 +158,6 @@ messages! { false, kubeadm:
 messages! { true, kubeadm:
     image_with_cgroup_v1: "image: ubuntu-20.04",
     no_pod_network: "kubernetes: {cni: none}",
-    manifest_without_a_checksum: "kubernetes: {manifests: ['https://example.org/cilium.yaml']}",
     timeout_beyond_the_token: "boot: {timeout: 7200}",
     no_proxy_without_a_proxy: "proxy: {no_proxy: .example.org}",
     kubeadm_key_with_k0s: "kubernetes: {installer: k0s, version: 1.33.0}",

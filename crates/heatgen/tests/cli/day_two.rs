@@ -4,7 +4,7 @@ use std::fs;
 
 use serde_json::Value;
 
-use crate::support::{HEADLINE, Sandbox, commit_all};
+use crate::support::{HEADLINE, Sandbox, commit_all, git};
 
 #[test]
 fn an_update_with_another_ssh_key_is_refused() {
@@ -91,4 +91,16 @@ fn a_subfolder_of_a_project_is_not_taken_for_one() {
     assert!(sandbox.refuses("-C fragments/boot render -p aio").contains("inside the project"));
     let run = sandbox.run("-C docs render -p aio").succeeds();
     assert!(run.stderr.contains("warning: this folder is inside the project"), "{run}");
+}
+
+#[test]
+fn a_clone_that_turns_line_ends_into_crlf_spares_the_scripts() {
+    let sandbox = Sandbox::with(&[("fragments/setup.sh", "#!/bin/bash\ntrue\n")]);
+    sandbox.run("render --profile aio").succeeds();
+    commit_all(&sandbox);
+    git(&sandbox, "clone --quiet --config core.autocrlf=true . clone");
+    let has_crlf = |path| sandbox.read(&format!("clone/heat-templates/{path}")).contains('\r');
+    let paths = ["top.yaml", "scripts/instance_boot.sh", "fragments/setup.sh"];
+    assert_eq!(paths.map(has_crlf), [true, false, false]);
+    sandbox.run("-C clone render --profile aio --check").succeeds();
 }

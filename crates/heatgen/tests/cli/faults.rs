@@ -36,7 +36,7 @@ fn after(line: &str, sandbox: Sandbox) -> BTreeMap<String, String> {
 
 /// Leaves out what a killed run had staged.
 fn visible(sandbox: &Sandbox) -> BTreeMap<String, String> {
-    sandbox.files().into_iter().filter(|(path, _)| !path.contains("/.")).collect()
+    sandbox.files().into_iter().filter(|(path, _)| !path.contains("/.heatgen-")).collect()
 }
 
 fn start(sandbox: &Sandbox, line: &str) -> Child {

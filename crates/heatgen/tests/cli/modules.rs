@@ -41,7 +41,8 @@ fn on_kubernetes_each_role_has_a_whole_script_of_the_modules_that_it_needs() {
     let sandbox = starter("kubernetes");
     sandbox.run("render --all").succeeds();
     let scripts = files_in(&sandbox.path("heat-templates/scripts"));
-    assert!(scripts.keys().eq(["boot-bastion.sh", "boot-managers.sh", "boot-workers.sh"]));
+    let names = [".gitattributes", "boot-bastion.sh", "boot-managers.sh", "boot-workers.sh"];
+    assert!(scripts.keys().eq(names));
     assert!(scripts.values().all(|script| !script.contains("\n#@")));
 
     let holders: [(&[&str], &[&str]); 4] = [
