@@ -77,7 +77,13 @@ pub fn troubles(running: &Running, fleet: &Fleet) -> Vec<Diagnostic> {
         ))
         .help("to get an empty one, mark that resource as unhealthy, and run `deploy`")
     };
-    fleet.ailing().map(of_node).chain(running.lost_volumes.iter().map(of_volume)).collect()
+    let cordoned = fleet.nodes.iter().filter(|node| node.is_cordoned() && node.ailment.is_none());
+    let cordoned = cordoned.map(|node| {
+        Diagnostic::error(format!("{}: {}", node.name(), node.health()))
+            .help("if that has stopped, run it again: it goes on, or gives the node its work back")
+    });
+    let lost_volumes = running.lost_volumes.iter().map(of_volume);
+    fleet.ailing().map(of_node).chain(cordoned).chain(lost_volumes).collect()
 }
 
 /// Unless the stack is as its last `deploy` meant it to be.

@@ -28,7 +28,7 @@ pub fn next(fleet: &Fleet) -> Result<Option<Step>, Hazard> {
         (!nodes.is_empty()).then_some(nodes)
     };
     let is_left_cordoned =
-        |node: &StackNode| is_cordoned(node) && node.due.is_none() && node.ailment.is_none();
+        |node: &StackNode| node.is_cordoned() && node.due.is_none() && node.ailment.is_none();
     if let Some(nodes) = those(&is_left_cordoned) {
         return Ok(Some(Step::Readmit(nodes)));
     }
@@ -53,10 +53,6 @@ pub fn next(fleet: &Fleet) -> Result<Option<Step>, Hazard> {
     }
     survives_without(fleet, &nodes)?;
     Ok(Some(Step::Replace(nodes)))
-}
-
-fn is_cordoned(node: &StackNode) -> bool {
-    node.member.as_ref().is_some_and(|it| it.is_cordoned)
 }
 
 /// The workers that leave, all together, or else one manager.
@@ -88,7 +84,7 @@ fn leavers(fleet: &Fleet) -> Result<Option<Vec<StackNode>>, Hazard> {
 fn first_in_line(fleet: &Fleet) -> Option<&StackNode> {
     let order = |node: &&StackNode| {
         (
-            !is_cordoned(node),
+            !node.is_cordoned(),
             node.role.is_bastion,
             node.role.rank.is_none(),
             node.role.rank,

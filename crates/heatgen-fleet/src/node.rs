@@ -135,13 +135,16 @@ impl StackNode {
 
     /// In a few words.
     pub fn health(&self) -> String {
-        match (self.ailment, &self.member) {
-            (Some(ailment), _) => ailment.to_string(),
-            (_, Some(member)) if member.is_cordoned => {
-                "cordoned by a `deploy` that has stopped".to_owned()
-            }
-            _ => self.state.to_string(),
+        match self.ailment {
+            Some(ailment) => ailment.to_string(),
+            None if self.is_cordoned() => "cordoned by `deploy` or `replace`".to_owned(),
+            None => self.state.to_string(),
         }
+    }
+
+    /// Whether heatgen has done that.
+    pub fn is_cordoned(&self) -> bool {
+        self.member.as_ref().is_some_and(|it| it.is_cordoned)
     }
 
     pub fn manages(&self) -> bool {
