@@ -7,7 +7,7 @@ use heatgen_hot::ResourcePath;
 
 use crate::description::role_name;
 use crate::fold::fold;
-use crate::live::{LiveResources, Phase};
+use crate::live::{LiveResource, LiveResources, Phase};
 use crate::node::State;
 use crate::words::printable;
 
@@ -17,11 +17,10 @@ pub fn progress(resources: &LiveResources, coming: &[ResourcePath]) -> Vec<Strin
     let unlisted = coming.iter().filter(|it| !resources.contains_key(it));
     let mut roles = BTreeMap::<&str, BTreeMap<State, usize>>::new();
     for path in resources.servers().map(|(path, _)| path).chain(unlisted) {
-        *roles
-            .entry(role_name(path))
-            .or_default()
-            .entry(State::of(path, resources))
-            .or_default() += 1;
+        // Heat lists a server that is to be made anew as failed, until its turn comes.
+        let is_marked = resources.get(path).is_some_and(LiveResource::is_marked);
+        let state = if is_marked { State::Waiting } else { State::of(path, resources) };
+        *roles.entry(role_name(path)).or_default().entry(state).or_default() += 1;
     }
     let told = |states: &BTreeMap<State, usize>| {
         Vec::from_iter(states.iter().map(|(state, count)| format!("{count} {state}"))).join(", ")

@@ -44,6 +44,7 @@ class Owner(Operator):
         plan, progress = process.communicate()
         print(plan, progress)
         assert process.returncode == status
+        assert status or flags == "--take-over" or "1 failed" not in progress
         assert not [text for text in says if text not in plan + progress]
         return re.findall(r"^Step \d+\. (.*)", progress, re.MULTILINE)
 

@@ -26,8 +26,8 @@ fn an_update_takes_all_members_at_once() {
 fn fail_and_go_back(world: &World, failure: Ailment) {
     world.luck.set(0);
     world.failure.set(failure);
-    world.update_by_hand(NEW).unwrap_err();
-    world.update_by_hand(OLD).unwrap();
+    assert!(world.update_by_hand(NEW).is_err());
+    assert!(world.update_by_hand(OLD).is_ok());
 }
 
 #[test]

@@ -89,7 +89,7 @@ def test_a_deploy_that_is_killed_goes_on(keeper):
     before = keeper.admin.servers()
     keeper.admin.render({"image": "debian-12-newer"})
     # With a manager cordoned, and then while Heat builds its successor.
-    for moment in ("drained", "managers  1 booting"):
+    for moment in ("drained", "2 ready, 1 booting"):
         deploy = keeper.start_deploy(DESTRUCTIVE, until=moment)
         deploy.kill()
         deploy.communicate()
