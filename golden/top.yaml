@@ -6,39 +6,41 @@ description: A cluster of roles on networks. An env file from env/ says how many
 
 parameters:
   # --- Cloud ------------------------------------------------------------------
-
   image:
     type: string
     description: Glance image of every server whose role names no other.
     constraints:
       - length: {min: 1}
-
   public_net_id:
     type: string
-    description: Name or ID of the external network that floating IPs come from. On bare metal, the flat provisioning network that the servers join.
+    description: Name or ID of the external network that floating IPs come from.
+    tags: ["key:public_network"]
     default: ""
-
   availability_zone:
     type: string
     description: Nova availability zone of every server whose role names no other. Empty lets Nova choose.
     default: nova
-
   cluster_public_key:
     type: string
     description: SSH public key that opens every server. A running stack cannot change it.
+    tags: ["key:ssh_public_key"]
     immutable: true
     constraints:
       - allowed_pattern: \s*(ssh|ecdsa|sk)-\S+ +AAAA[\s\S]+
         description: an SSH public key in OpenSSH form
-
+  access.admins:
+    type: json
+    description: Address ranges of the people who run the stack. While there are none, nobody gets in.
+    tags: ["key:admins"]
+    default: []
   boot.ca_certificates:
     type: string
     description: Certificate authorities, in PEM form, that the signal, downloads and the container runtime trust beside the image's own.
+    tags: ["key:ca_certificates"]
     default: ""
     constraints:
       - allowed_pattern: ([\s\S]*-----BEGIN CERTIFICATE-----[\s\S]+)?
         description: certificates in PEM form, or nothing
-
   proxy.url:
     type: string
     description: HTTP proxy for apt, downloads and the container runtime. The signal to Heat never takes it.
@@ -46,28 +48,26 @@ parameters:
     constraints:
       - allowed_pattern: (https?://[^\s/@]+/?)?
         description: an http or https URL with only a host and a port, or nothing
-
   proxy.no_proxy:
     type: json
     description: Hosts, domains and ranges that are reached without the proxy, beside the cluster's own.
     default: []
 
   # --- Boot -------------------------------------------------------------------
-
   ucp_boot_timeout:
     type: number
     description: Seconds that the first node may take to report that it is ready.
+    tags: ["key:boot.first_node_timeout"]
     default: 3600
     constraints:
       - range: {min: 1, max: 43200}
-
   node_boot_timeout:
     type: number
-    description: Seconds that any other node may take to report that it is ready.
+    description: Seconds that a server may take to report that it is ready.
+    tags: ["key:boot.timeout"]
     default: 3600
     constraints:
       - range: {min: 1, max: 43200}
-
   boot.signal:
     type: string
     description: "How a node proves itself to Heat: by a token, which most clouds end after an hour, or by a login to Keystone. A running stack cannot change it."
@@ -75,51 +75,71 @@ parameters:
     immutable: true
     constraints:
       - allowed_values: [TOKEN_SIGNAL, HEAT_SIGNAL]
-
   user_data_update_policy:
     type: string
     description: "What a changed boot script or boot value does to a running server: nothing, or replace it."
+    tags: ["key:boot.on_script_change"]
     default: IGNORE
     constraints:
       - allowed_values: [IGNORE, REPLACE]
-
   functions_override:
     type: string
     description: Shell text that runs after the boot script has defined its functions, to redefine them.
+    tags: ["key:boot.functions_override"]
     default: ""
-
   hardware_metadata:
     type: string
     description: YAML text that lists, by MAC address, files to write on the nodes.
+    tags: ["key:boot.hardware_metadata"]
     default: ""
-
   ntp_servers:
     type: comma_delimited_list
     description: NTP servers of the nodes. With none, the image's own serve.
+    tags: ["key:boot.ntp_servers"]
     default: []
-
   binary_base_url:
     type: string
     description: Mirror of k0s and of Kubernetes' programs, tried before their own sites. Only an https URL is used.
+    tags: ["key:boot.binary_base_url"]
     default: http://binary.mirantis.com
     constraints:
       - allowed_pattern: https?://\S+
         description: an http or https URL
-
   devops_utils_refspec:
     type: string
     description: Accepted for compatibility, and has no effect.
     default: master
 
   # --- Kubernetes -------------------------------------------------------------
-
   kubernetes_installer:
     type: string
     description: "Which installer builds the cluster: kubeadm, k0s, or MKE (formerly UCP), which needs a licence."
+    tags: ["key:kubernetes.installer"]
     default: ucp
     constraints:
       - allowed_values: [ucp, k0s, kubeadm]
-
+  kubernetes_container_runtime:
+    type: string
+    description: Container runtime of the nodes. MKE takes only Docker; k0s and kubeadm always use containerd.
+    tags: ["key:kubernetes.runtime"]
+    default: docker
+    constraints:
+      - allowed_values: [docker, containerd]
+  kubectl_version:
+    type: string
+    description: Version of the kubectl client. Empty means the cluster's own, as with k0s and kubeadm.
+    tags: ["key:kubernetes.kubectl_version"]
+    default: "1.18.8"
+    constraints:
+      - allowed_pattern: ([0-9]+\.[0-9]+\.[0-9]+)?
+        description: a version of three numbers, or nothing
+  single_node:
+    type: string
+    description: Whether the first node is the whole cluster, and runs the workloads too.
+    tags: ["key:all_in_one"]
+    default: "false"
+    constraints:
+      - allowed_values: ["true", "false", "True", "False"]
   kubernetes.version:
     type: string
     description: Version of Kubernetes that kubeadm installs. A node that joins takes the first node's.
@@ -127,7 +147,6 @@ parameters:
     constraints:
       - allowed_pattern: "[0-9]+\\.[0-9]+\\.[0-9]+"
         description: a version of three numbers, from 1.31.0 on
-
   kubernetes.image_repository:
     type: string
     description: Registry and path from which kubeadm pulls the images of Kubernetes.
@@ -135,1116 +154,876 @@ parameters:
     constraints:
       - allowed_pattern: "[a-z0-9][a-z0-9._:/-]*"
         description: a registry and a path in it, in lower case
-
   kubernetes.cni:
     type: string
     description: "kubeadm's pod network: plain routes between the nodes, or none, to bring your own."
     default: routed
     constraints:
       - allowed_values: [routed, none]
-
   kubernetes.manifests:
     type: json
     description: "Manifests that the first node applies once, in order: files of the project, or URLs that end in `#sha256=` and their checksum."
     default: []
-
-  kubernetes_container_runtime:
-    type: string
-    description: Container runtime of the nodes. MKE takes only Docker; k0s and kubeadm always use containerd.
-    default: docker
-    constraints:
-      - allowed_values: [docker, containerd]
-
-  kubectl_version:
-    type: string
-    description: Version of the kubectl client. Empty means the cluster's own, as with k0s and kubeadm.
-    default: "1.18.8"
-    constraints:
-      - allowed_pattern: ([0-9]+\.[0-9]+\.[0-9]+)?
-        description: a version of three numbers, or nothing
-
   kubernetes_pod_cidr:
     type: string
     description: Address range of the pods. Empty means the installer's own.
+    tags: ["key:kubernetes.pod_cidr"]
     default: ""
     constraints:
       - allowed_pattern: ([0-9]{1,3}(\.[0-9]{1,3}){3}/[0-9]+)?
         description: an IPv4 range, or nothing
-
   kubernetes_service_cidr:
     type: string
     description: Address range of the services. Empty means the installer's own.
+    tags: ["key:kubernetes.service_cidr"]
     default: ""
     constraints:
       - allowed_pattern: ([0-9]{1,3}(\.[0-9]{1,3}){3}/[0-9]+)?
         description: an IPv4 range, or nothing
-
-  single_node:
-    type: string
-    description: Whether the first node is the whole cluster, and runs the workloads too.
-    default: "false"
-    constraints:
-      - allowed_values: ["true", "false", "True", "False"]
-
   k0s_version:
     type: string
     description: Version of k0s on every node. Empty means the latest when the first node boots.
+    tags: ["key:k0s.version"]
     default: ""
     constraints:
       - allowed_pattern: (v[0-9]\S*\+k0s\.\S+)?
         description: a k0s version, or nothing
 
   # --- MKE --------------------------------------------------------------------
-
   docker_ucp_image:
     type: string
     description: Container image that installs MKE.
+    tags: ["key:mke.image"]
     default: docker/ucp:3.2.4
     constraints:
       - length: {min: 1}
-
-  ucp_license:
-    type: string
-    description: Text of the MKE licence file.
-    default: ""
-    hidden: true
-
+  ucp_license: {type: string, description: Text of the MKE licence file., default: "", hidden: true}
   admin_password:
     type: string
     description: Password of MKE's user admin. If it is empty, Heat generates one.
     default: ""
     hidden: true
-
   ucp_audit_log_level:
     type: string
     description: How much MKE's audit log records.
+    tags: ["key:mke.audit_log_level"]
     default: ""
     constraints:
       - allowed_values: ["", metadata, request]
-
   secure_overlay_enabled:
     type: boolean
     description: Whether MKE encrypts the traffic between pods with IPsec.
+    tags: ["key:mke.secure_overlay"]
     default: false
-
   docker_ucp_swarm_data_port:
     type: string
     description: UDP port of the swarm's VXLAN traffic. Move it if the inner cloud uses the same.
+    tags: ["key:mke.swarm_data_port"]
     default: "4789"
     constraints:
       - allowed_pattern: "[1-9][0-9]{0,4}"
         description: a port number
-
   docker_default_address_pool:
     type: string
     description: Address range of Docker's networks on each node.
+    tags: ["key:mke.address_pool"]
     default: 10.128.0.0/16
     constraints:
       - custom_constraint: net_cidr
-
   docker_swarm_address_pool:
     type: string
     description: Address range of the swarm's overlay networks.
+    tags: ["key:mke.overlay_address_pool"]
     default: 10.129.0.0/16
     constraints:
       - custom_constraint: net_cidr
-
   docker_ee_url:
     type: string
     description: Apt repository of the container runtime.
+    tags: ["key:mke.repository.url"]
     default: https://repos.mirantis.com/ubuntu
     constraints:
       - allowed_pattern: https?://\S+
         description: an http or https URL
-
   docker_ee_release:
     type: string
     description: Channel of the runtime's apt repository.
+    tags: ["key:mke.repository.release"]
     default: stable-19.03
     constraints:
       - length: {min: 1}
-
   docker_ee_packages:
     type: string
     description: Packages of the runtime, with spaces between them.
+    tags: ["key:mke.repository.packages"]
     default: docker-ee
     constraints:
       - length: {min: 1}
 
   # --- Inner cloud ------------------------------------------------------------
-
   private_floating_network_interface:
     type: string
     description: Link on each node that the inner cloud puts in its external bridge.
+    tags: ["key:inner_cloud.floating_interface"]
     default: veth-phy
     constraints:
       - allowed_pattern: "[A-Za-z0-9_.-]{1,15}"
         description: an interface name of 1 to 15 letters, digits and `_.-`
-
   tunnel_interface:
     type: string
     description: Interface for the inner cloud's tunnels. It is only repeated as an output.
+    tags: ["key:inner_cloud.tunnel_interface"]
     default: ""
     constraints:
       - allowed_pattern: "[A-Za-z0-9_.-]{0,15}"
         description: an interface name of up to 15 letters, digits and `_.-`
-
   live_migration_interface:
     type: string
     description: Interface for the inner cloud's live migration. It is only repeated as an output.
+    tags: ["key:inner_cloud.live_migration_interface"]
     default: ""
     constraints:
       - allowed_pattern: "[A-Za-z0-9_.-]{0,15}"
         description: an interface name of up to 15 letters, digits and `_.-`
-
   metallb_address_pools:
     type: comma_delimited_list
     description: Address ranges for MetalLB. They are only repeated as an output.
+    tags: ["key:inner_cloud.metallb_address_pools"]
     default: []
 
   # --- Ironic -----------------------------------------------------------------
-
   ironic_mt_enabled:
     type: boolean
     description: Whether Ironic's tenants get VLANs of their own, instead of one flat network.
+    tags: ["key:ironic.multi_tenant"]
     default: false
-
   ironic_baremetal_tunnel_cidr:
     type: string
     description: Address range of the tunnel that carries the tenants' VLANs between nodes.
+    tags: ["key:ironic.tunnel_cidr"]
     default: 10.16.0.0/24
     constraints:
       - custom_constraint: net_cidr
-
   ironic_baremetal_network_interface:
     type: string
     description: Link that the inner Neutron puts in its bridge for bare metal.
+    tags: ["key:ironic.neutron_interface"]
     default: veth-bm
     constraints:
       - allowed_pattern: "[A-Za-z0-9_.-]{1,15}"
         description: an interface name of 1 to 15 letters, digits and `_.-`
-
   ironic_baremetal_network_vbmc_interface:
     type: string
     description: Link for the bridge of the simulated bare-metal machines.
+    tags: ["key:ironic.vbmc_interface"]
     default: veth-vbmc
     constraints:
       - allowed_pattern: "[A-Za-z0-9_.-]{1,15}"
         description: an interface name of 1 to 15 letters, digits and `_.-`
-
   ironic_baremetal_provisioning_interface:
     type: string
     description: Bridge that holds the address which Ironic's services bind to.
+    tags: ["key:ironic.provisioning_interface"]
     default: br-baremetal
     constraints:
       - allowed_pattern: "[A-Za-z0-9_.-]{1,15}"
         description: an interface name of 1 to 15 letters, digits and `_.-`
-
   ironic_baremetal_pxe_interface:
     type: string
     description: VLAN link on which a multi-tenant Ironic provisions.
+    tags: ["key:ironic.pxe_interface"]
     default: pxe.1000
     constraints:
       - allowed_pattern: "[A-Za-z0-9_.-]{1,15}"
         description: an interface name of 1 to 15 letters, digits and `_.-`
 
   # --- Tungsten Fabric and the external router --------------------------------
-
   tungstenfabric_enabled:
     type: boolean
     description: Whether Tungsten Fabric is the inner cloud's network, instead of Open vSwitch.
+    tags: ["key:tungsten_fabric"]
     default: false
-
   external_router_lo_ip:
     type: string
     description: Loopback address of the vMX or vSRX.
+    tags: ["key:external_router.loopback_ip"]
     default: "10.199.199.199"
     constraints:
       - custom_constraint: ip_addr
-
-  vsrx_enabled:
-    type: boolean
-    description: Whether to build a vSRX.
-    default: false
-
+  vsrx_enabled: {type: boolean, description: Whether to build a vSRX., default: false}
   vsrx_image:
     type: string
     description: Preconfigured image of the vSRX.
+    tags: ["key:external_router.vsrx.image"]
     default: mos-vsrx-2nets-ctl-data
     constraints:
       - length: {min: 1}
-
   vsrx_flavor:
     type: string
     description: Flavor of the vSRX.
+    tags: ["key:external_router.vsrx.flavor"]
     default: oc_vsrx
     constraints:
       - length: {min: 1}
-
   vmx_enabled:
     type: boolean
     description: Whether to build a vMX. It takes Tungsten Fabric, and gives way to a vSRX.
     default: false
-
   vmx_junos_img:
     type: string
     description: Junos image of the vMX's routing engine.
+    tags: ["key:external_router.vmx.engine_image"]
     default: vmx-re-2nets-x86-64-17.1R1.8
     constraints:
       - length: {min: 1}
-
   vmx_junos_flav:
     type: string
     description: Flavor of the vMX's routing engine.
+    tags: ["key:external_router.vmx.engine_flavor"]
     default: vcp.lite
     constraints:
       - length: {min: 1}
-
   vmx_linux_img:
     type: string
     description: Linux image of the vMX's forwarding plane.
+    tags: ["key:external_router.vmx.forwarding_image"]
     default: vPFC-20170216
     constraints:
       - length: {min: 1}
-
   vmx_linux_flav:
     type: string
     description: Flavor of the vMX's forwarding plane.
+    tags: ["key:external_router.vmx.forwarding_flavor"]
     default: vfp.lite
     constraints:
       - length: {min: 1}
 
   # --- Role ucp ---------------------------------------------------------------
-
   ucp_flavor:
     type: string
-    description: Nova flavor of each server in the role ucp.
+    tags: ["key:roles.ucp.flavor"]
     default: mosk.s.ucp
     constraints:
       - length: {min: 1}
-
-  ucp_metadata:
-    type: json
-    description: Nova metadata of each server in the role ucp. Its entry `labels` holds the Kubernetes labels.
-    default: {role: ucp}
-
-  roles.ucp.taints:
-    type: json
-    description: Kubernetes taints of each node in the role ucp, each as `key=value:Effect` or `key:Effect`.
-    default: []
+  ucp_metadata: {type: json, tags: ["key:roles.ucp.metadata"], default: {role: ucp}}
+  roles.ucp.taints: {type: json, default: []}
+  roles.ucp.image: {type: string, default: ""}
+  roles.ucp.root_volume_size: {type: number, default: 0, constraints: [{range: {min: 0, max: 1000000}}]}
 
   # --- Role masters -----------------------------------------------------------
-
   masters_size:
     type: number
-    description: Number of servers in the role masters.
+    tags: ["key:roles.masters.count"]
     default: 2
     constraints:
       - range: {min: 0, max: 10000}
-
-  masters_removed:
-    type: comma_delimited_list
-    description: Indexes of the servers to remove from the role masters. Lower the count too, or others take their place.
-    default: []
-
-  roles.masters.max_unavailable:
-    type: number
-    description: How many servers of the role masters `deploy` may take down at once. Managers go one at a time.
-    default: 1
-    constraints:
-      - range: {min: 1, max: 10000}
-
+  masters_removed: {type: comma_delimited_list, tags: ["key:roles.masters.removed"], default: []}
+  roles.masters.max_unavailable: {type: number, default: 1, constraints: [{range: {min: 1, max: 10000}}]}
   masters_flavor:
     type: string
-    description: Nova flavor of each server in the role masters.
+    tags: ["key:roles.masters.flavor"]
     default: system.compact.openstack.proxy
     constraints:
       - length: {min: 1}
-
-  master_metadata:
-    type: json
-    description: Nova metadata of each server in the role masters. Its entry `labels` holds the Kubernetes labels.
-    default: {role: master}
-
-  roles.masters.taints:
-    type: json
-    description: Kubernetes taints of each node in the role masters, each as `key=value:Effect` or `key:Effect`.
-    default: []
+  master_metadata: {type: json, tags: ["key:roles.masters.metadata"], default: {role: master}}
+  roles.masters.taints: {type: json, default: []}
+  roles.masters.image: {type: string, default: ""}
+  roles.masters.root_volume_size: {type: number, default: 0, constraints: [{range: {min: 0, max: 1000000}}]}
 
   # --- Role workers -----------------------------------------------------------
-
   worker_size:
     type: number
-    description: Number of servers in the role workers.
+    tags: ["key:roles.workers.count"]
     default: 5
     constraints:
       - range: {min: 0, max: 10000}
-
-  workers_removed:
-    type: comma_delimited_list
-    description: Indexes of the servers to remove from the role workers. Lower the count too, or others take their place.
-    default: []
-
-  roles.workers.max_unavailable:
-    type: number
-    description: How many servers of the role workers `deploy` may take down at once. Managers go one at a time.
-    default: 1
-    constraints:
-      - range: {min: 1, max: 10000}
-
+  workers_removed: {type: comma_delimited_list, tags: ["key:roles.workers.removed"], default: []}
+  roles.workers.max_unavailable: {type: number, default: 1, constraints: [{range: {min: 1, max: 10000}}]}
   workers_flavor:
     type: string
-    description: Nova flavor of each server in the role workers.
+    tags: ["key:roles.workers.flavor"]
     default: system.compact.openstack.control
     constraints:
       - length: {min: 1}
-
-  worker_metadata:
-    type: json
-    description: Nova metadata of each server in the role workers. Its entry `labels` holds the Kubernetes labels.
-    default: {}
-
-  roles.workers.taints:
-    type: json
-    description: Kubernetes taints of each node in the role workers, each as `key=value:Effect` or `key:Effect`.
-    default: []
+  worker_metadata: {type: json, tags: ["key:roles.workers.metadata"], default: {}}
+  roles.workers.taints: {type: json, default: []}
+  roles.workers.image: {type: string, default: ""}
+  roles.workers.root_volume_size: {type: number, default: 0, constraints: [{range: {min: 0, max: 1000000}}]}
 
   # --- Role cmps --------------------------------------------------------------
-
   cmp_size:
     type: number
-    description: Number of servers in the role cmps.
+    tags: ["key:roles.cmps.count"]
     default: 0
     constraints:
       - range: {min: 0, max: 10000}
-
-  cmps_removed:
-    type: comma_delimited_list
-    description: Indexes of the servers to remove from the role cmps. Lower the count too, or others take their place.
-    default: []
-
-  roles.cmps.max_unavailable:
-    type: number
-    description: How many servers of the role cmps `deploy` may take down at once. Managers go one at a time.
-    default: 1
-    constraints:
-      - range: {min: 1, max: 10000}
-
+  cmps_removed: {type: comma_delimited_list, tags: ["key:roles.cmps.removed"], default: []}
+  roles.cmps.max_unavailable: {type: number, default: 1, constraints: [{range: {min: 1, max: 10000}}]}
   cmps_flavor:
     type: string
-    description: Nova flavor of each server in the role cmps.
+    tags: ["key:roles.cmps.flavor"]
     default: system.compact.openstack.control
     constraints:
       - length: {min: 1}
-
-  cmp_metadata:
-    type: json
-    description: Nova metadata of each server in the role cmps. Its entry `labels` holds the Kubernetes labels.
-    default: {}
-
-  roles.cmps.taints:
-    type: json
-    description: Kubernetes taints of each node in the role cmps, each as `key=value:Effect` or `key:Effect`.
-    default: []
-
+  cmp_metadata: {type: json, tags: ["key:roles.cmps.metadata"], default: {}}
+  roles.cmps.taints: {type: json, default: []}
+  roles.cmps.image: {type: string, default: ""}
+  roles.cmps.root_volume_size: {type: number, default: 0, constraints: [{range: {min: 0, max: 1000000}}]}
   cmp_lvm_loop_device_size:
     type: number
-    description: Size in GB of the loop device behind the volume group nova-vol in the role cmps. 0 means none.
+    tags: ["key:roles.cmps.nova_lvm_size"]
     default: 50
     constraints:
       - range: {min: 0, max: 1000000}
-
   cmp_cinder_lvm_loop_device_size:
     type: number
-    description: Size in GB of the loop device behind the volume group cinder-vol in the role cmps. 0 means none.
+    tags: ["key:roles.cmps.cinder_lvm_size"]
     default: 0
     constraints:
       - range: {min: 0, max: 1000000}
 
   # --- Role acmps -------------------------------------------------------------
-
   acmp_size:
     type: number
-    description: Number of servers in the role acmps.
+    tags: ["key:roles.acmps.count"]
     default: 0
     constraints:
       - range: {min: 0, max: 10000}
-
-  acmps_removed:
-    type: comma_delimited_list
-    description: Indexes of the servers to remove from the role acmps. Lower the count too, or others take their place.
-    default: []
-
-  roles.acmps.max_unavailable:
-    type: number
-    description: How many servers of the role acmps `deploy` may take down at once. Managers go one at a time.
-    default: 1
-    constraints:
-      - range: {min: 1, max: 10000}
-
+  acmps_removed: {type: comma_delimited_list, tags: ["key:roles.acmps.removed"], default: []}
+  roles.acmps.max_unavailable: {type: number, default: 1, constraints: [{range: {min: 1, max: 10000}}]}
   acmps_flavor:
     type: string
-    description: Nova flavor of each server in the role acmps.
+    tags: ["key:roles.acmps.flavor"]
     default: system.compact.openstack.control.ephemeral.numa
     constraints:
       - length: {min: 1}
-
-  acmp_metadata:
-    type: json
-    description: Nova metadata of each server in the role acmps. Its entry `labels` holds the Kubernetes labels.
-    default: {}
-
-  roles.acmps.taints:
-    type: json
-    description: Kubernetes taints of each node in the role acmps, each as `key=value:Effect` or `key:Effect`.
-    default: []
-
+  acmp_metadata: {type: json, tags: ["key:roles.acmps.metadata"], default: {}}
+  roles.acmps.taints: {type: json, default: []}
+  roles.acmps.image: {type: string, default: ""}
+  roles.acmps.root_volume_size: {type: number, default: 0, constraints: [{range: {min: 0, max: 1000000}}]}
   huge_pages:
     type: string
-    description: Memory that each server in the role acmps reserves, as "GB in 1 GB pages,MB in 2 MB pages".
+    tags: ["key:roles.acmps.huge_pages"]
     default: 0,0
     constraints:
       - allowed_pattern: "[0-9]+,[0-9]+"
         description: GB in 1 GB pages, a comma, and an even number of MB in 2 MB pages
-
   acmp_lvm_loop_device_size:
     type: number
-    description: Size in GB of the loop device behind the volume group nova-vol in the role acmps. 0 means none.
+    tags: ["key:roles.acmps.nova_lvm_size"]
     default: 0
     constraints:
       - range: {min: 0, max: 1000000}
-
   acmp_cinder_lvm_loop_device_size:
     type: number
-    description: Size in GB of the loop device behind the volume group cinder-vol in the role acmps. 0 means none.
+    tags: ["key:roles.acmps.cinder_lvm_size"]
     default: 0
     constraints:
       - range: {min: 0, max: 1000000}
 
   # --- Role gtws --------------------------------------------------------------
-
   gtw_size:
     type: number
-    description: Number of servers in the role gtws.
+    tags: ["key:roles.gtws.count"]
     default: 0
     constraints:
       - range: {min: 0, max: 10000}
-
-  gtws_removed:
-    type: comma_delimited_list
-    description: Indexes of the servers to remove from the role gtws. Lower the count too, or others take their place.
-    default: []
-
-  roles.gtws.max_unavailable:
-    type: number
-    description: How many servers of the role gtws `deploy` may take down at once. Managers go one at a time.
-    default: 1
-    constraints:
-      - range: {min: 1, max: 10000}
-
+  gtws_removed: {type: comma_delimited_list, tags: ["key:roles.gtws.removed"], default: []}
+  roles.gtws.max_unavailable: {type: number, default: 1, constraints: [{range: {min: 1, max: 10000}}]}
   gtws_flavor:
     type: string
-    description: Nova flavor of each server in the role gtws.
+    tags: ["key:roles.gtws.flavor"]
     default: system.compact.openstack.control
     constraints:
       - length: {min: 1}
-
-  gtw_metadata:
-    type: json
-    description: Nova metadata of each server in the role gtws. Its entry `labels` holds the Kubernetes labels.
-    default: {}
-
-  roles.gtws.taints:
-    type: json
-    description: Kubernetes taints of each node in the role gtws, each as `key=value:Effect` or `key:Effect`.
-    default: []
+  gtw_metadata: {type: json, tags: ["key:roles.gtws.metadata"], default: {}}
+  roles.gtws.taints: {type: json, default: []}
+  roles.gtws.image: {type: string, default: ""}
+  roles.gtws.root_volume_size: {type: number, default: 0, constraints: [{range: {min: 0, max: 1000000}}]}
 
   # --- Role lmas --------------------------------------------------------------
-
   lma_size:
     type: number
-    description: Number of servers in the role lmas.
+    tags: ["key:roles.lmas.count"]
     default: 0
     constraints:
       - range: {min: 0, max: 10000}
-
-  lmas_removed:
-    type: comma_delimited_list
-    description: Indexes of the servers to remove from the role lmas. Lower the count too, or others take their place.
-    default: []
-
-  roles.lmas.max_unavailable:
-    type: number
-    description: How many servers of the role lmas `deploy` may take down at once. Managers go one at a time.
-    default: 1
-    constraints:
-      - range: {min: 1, max: 10000}
-
+  lmas_removed: {type: comma_delimited_list, tags: ["key:roles.lmas.removed"], default: []}
+  roles.lmas.max_unavailable: {type: number, default: 1, constraints: [{range: {min: 1, max: 10000}}]}
   lmas_flavor:
     type: string
-    description: Nova flavor of each server in the role lmas.
+    tags: ["key:roles.lmas.flavor"]
     default: system.compact.openstack.control
     constraints:
       - length: {min: 1}
-
-  lma_metadata:
-    type: json
-    description: Nova metadata of each server in the role lmas. Its entry `labels` holds the Kubernetes labels.
-    default: {}
-
-  roles.lmas.taints:
-    type: json
-    description: Kubernetes taints of each node in the role lmas, each as `key=value:Effect` or `key:Effect`.
-    default: []
+  lma_metadata: {type: json, tags: ["key:roles.lmas.metadata"], default: {}}
+  roles.lmas.taints: {type: json, default: []}
+  roles.lmas.image: {type: string, default: ""}
+  roles.lmas.root_volume_size: {type: number, default: 0, constraints: [{range: {min: 0, max: 1000000}}]}
 
   # --- Role osds --------------------------------------------------------------
-
   osd_size:
     type: number
-    description: Number of servers in the role osds.
+    tags: ["key:roles.osds.count"]
     default: 0
     constraints:
       - range: {min: 0, max: 10000}
-
-  osds_removed:
-    type: comma_delimited_list
-    description: Indexes of the servers to remove from the role osds. Lower the count too, or others take their place.
-    default: []
-
-  roles.osds.max_unavailable:
-    type: number
-    description: How many servers of the role osds `deploy` may take down at once. Managers go one at a time.
-    default: 1
-    constraints:
-      - range: {min: 1, max: 10000}
-
+  osds_removed: {type: comma_delimited_list, tags: ["key:roles.osds.removed"], default: []}
+  roles.osds.max_unavailable: {type: number, default: 1, constraints: [{range: {min: 1, max: 10000}}]}
   osds_flavor:
     type: string
-    description: Nova flavor of each server in the role osds.
+    tags: ["key:roles.osds.flavor"]
     default: system.virtual.ceph.osd
     constraints:
       - length: {min: 1}
-
-  osd_metadata:
-    type: json
-    description: Nova metadata of each server in the role osds. Its entry `labels` holds the Kubernetes labels.
-    default: {}
-
-  roles.osds.taints:
-    type: json
-    description: Kubernetes taints of each node in the role osds, each as `key=value:Effect` or `key:Effect`.
-    default: []
-
+  osd_metadata: {type: json, tags: ["key:roles.osds.metadata"], default: {}}
+  roles.osds.taints: {type: json, default: []}
+  roles.osds.image: {type: string, default: ""}
+  roles.osds.root_volume_size: {type: number, default: 0, constraints: [{range: {min: 0, max: 1000000}}]}
   volumes_per_osd_instance:
     type: number
-    description: Number of extra volumes on each server in the role osds.
+    tags: ["key:roles.osds.volumes"]
     default: 0
     constraints:
       - range: {min: 0, max: 24}
-
   osd_volume_size:
     type: number
-    description: Size in GB of each extra volume in the role osds.
+    tags: ["key:roles.osds.volume_size"]
     default: 20
     constraints:
       - range: {min: 1, max: 1000000}
 
   # --- Role frrs --------------------------------------------------------------
-
   frr_size:
     type: number
-    description: Number of servers in the role frrs.
+    tags: ["key:roles.frrs.count"]
     default: 0
     constraints:
       - range: {min: 0, max: 10000}
-
-  frrs_removed:
-    type: comma_delimited_list
-    description: Indexes of the servers to remove from the role frrs. Lower the count too, or others take their place.
-    default: []
-
-  roles.frrs.max_unavailable:
-    type: number
-    description: How many servers of the role frrs `deploy` may take down at once. Managers go one at a time.
-    default: 1
-    constraints:
-      - range: {min: 1, max: 10000}
-
+  frrs_removed: {type: comma_delimited_list, tags: ["key:roles.frrs.removed"], default: []}
+  roles.frrs.max_unavailable: {type: number, default: 1, constraints: [{range: {min: 1, max: 10000}}]}
   frrs_flavor:
     type: string
-    description: Nova flavor of each server in the role frrs.
+    tags: ["key:roles.frrs.flavor"]
     default: system.compact.openstack.control
     constraints:
       - length: {min: 1}
-
-  frr_metadata:
-    type: json
-    description: Nova metadata of each server in the role frrs. Its entry `labels` holds the Kubernetes labels.
-    default: {}
+  frr_metadata: {type: json, tags: ["key:roles.frrs.metadata"], default: {}}
+  roles.frrs.image: {type: string, default: ""}
+  roles.frrs.root_volume_size: {type: number, default: 0, constraints: [{range: {min: 0, max: 1000000}}]}
 
   # --- Role ntws --------------------------------------------------------------
-
   ntw_size:
     type: number
-    description: Number of servers in the role ntws.
+    tags: ["key:roles.ntws.count"]
     default: 0
     constraints:
       - range: {min: 0, max: 10000}
-
-  ntws_removed:
-    type: comma_delimited_list
-    description: Indexes of the servers to remove from the role ntws. Lower the count too, or others take their place.
-    default: []
-
-  roles.ntws.max_unavailable:
-    type: number
-    description: How many servers of the role ntws `deploy` may take down at once. Managers go one at a time.
-    default: 1
-    constraints:
-      - range: {min: 1, max: 10000}
-
+  ntws_removed: {type: comma_delimited_list, tags: ["key:roles.ntws.removed"], default: []}
+  roles.ntws.max_unavailable: {type: number, default: 1, constraints: [{range: {min: 1, max: 10000}}]}
   ntws_flavor:
     type: string
-    description: Nova flavor of each server in the role ntws.
+    tags: ["key:roles.ntws.flavor"]
     default: mos.tf.control
     constraints:
       - length: {min: 1}
-
-  ntw_metadata:
-    type: json
-    description: Nova metadata of each server in the role ntws. Its entry `labels` holds the Kubernetes labels.
-    default: {}
-
-  roles.ntws.taints:
-    type: json
-    description: Kubernetes taints of each node in the role ntws, each as `key=value:Effect` or `key:Effect`.
-    default: []
+  ntw_metadata: {type: json, tags: ["key:roles.ntws.metadata"], default: {}}
+  roles.ntws.taints: {type: json, default: []}
+  roles.ntws.image: {type: string, default: ""}
+  roles.ntws.root_volume_size: {type: number, default: 0, constraints: [{range: {min: 0, max: 1000000}}]}
 
   # --- Role vbmcs -------------------------------------------------------------
-
   vbmc_size:
     type: number
-    description: Number of servers in the role vbmcs.
+    tags: ["key:roles.vbmcs.count"]
     default: 0
     constraints:
       - range: {min: 0, max: 10000}
-
-  vbmcs_removed:
-    type: comma_delimited_list
-    description: Indexes of the servers to remove from the role vbmcs. Lower the count too, or others take their place.
-    default: []
-
-  roles.vbmcs.max_unavailable:
-    type: number
-    description: How many servers of the role vbmcs `deploy` may take down at once. Managers go one at a time.
-    default: 1
-    constraints:
-      - range: {min: 1, max: 10000}
-
+  vbmcs_removed: {type: comma_delimited_list, tags: ["key:roles.vbmcs.removed"], default: []}
+  roles.vbmcs.max_unavailable: {type: number, default: 1, constraints: [{range: {min: 1, max: 10000}}]}
   vbmcs_flavor:
     type: string
-    description: Nova flavor of each server in the role vbmcs.
+    tags: ["key:roles.vbmcs.flavor"]
     default: system.compact.openstack.control
     constraints:
       - length: {min: 1}
-
-  vbmc_metadata:
-    type: json
-    description: Nova metadata of each server in the role vbmcs. Its entry `labels` holds the Kubernetes labels.
-    default: {}
-
-  roles.vbmcs.taints:
-    type: json
-    description: Kubernetes taints of each node in the role vbmcs, each as `key=value:Effect` or `key:Effect`.
-    default: []
+  vbmc_metadata: {type: json, tags: ["key:roles.vbmcs.metadata"], default: {}}
+  roles.vbmcs.taints: {type: json, default: []}
+  roles.vbmcs.image: {type: string, default: ""}
+  roles.vbmcs.root_volume_size: {type: number, default: 0, constraints: [{range: {min: 0, max: 1000000}}]}
 
   # --- Role tsrvs -------------------------------------------------------------
-
   tsrv_size:
     type: number
-    description: Number of servers in the role tsrvs.
+    tags: ["key:roles.tsrvs.count"]
     default: 1
     constraints:
       - range: {min: 0, max: 10000}
-
-  tsrvs_removed:
-    type: comma_delimited_list
-    description: Indexes of the servers to remove from the role tsrvs. Lower the count too, or others take their place.
-    default: []
-
-  roles.tsrvs.max_unavailable:
-    type: number
-    description: How many servers of the role tsrvs `deploy` may take down at once. Managers go one at a time.
-    default: 1
-    constraints:
-      - range: {min: 1, max: 10000}
-
+  tsrvs_removed: {type: comma_delimited_list, tags: ["key:roles.tsrvs.removed"], default: []}
+  roles.tsrvs.max_unavailable: {type: number, default: 1, constraints: [{range: {min: 1, max: 10000}}]}
   tsrvs_flavor:
     type: string
-    description: Nova flavor of each server in the role tsrvs.
+    tags: ["key:roles.tsrvs.flavor"]
     default: mosk.s.testserver
     constraints:
       - length: {min: 1}
-
   tsrv_metadata:
     type: json
-    description: Nova metadata of each server in the role tsrvs. Its entry `labels` holds the Kubernetes labels.
+    tags: ["key:roles.tsrvs.metadata"]
     default: {labels: {tempest: enabled, stepler: enabled, local-volume-provisioner: enabled}}
-
-  roles.tsrvs.taints:
-    type: json
-    description: Kubernetes taints of each node in the role tsrvs, each as `key=value:Effect` or `key:Effect`.
-    default: []
+  roles.tsrvs.taints: {type: json, default: []}
+  roles.tsrvs.image: {type: string, default: ""}
+  roles.tsrvs.root_volume_size: {type: number, default: 0, constraints: [{range: {min: 0, max: 1000000}}]}
 
   # --- Network control --------------------------------------------------------
-
   control_network_cidr:
     type: string
     description: Address range of the network control.
+    tags: ["key:networks.control.cidr"]
     default: 10.10.0.0/24
     constraints:
       - custom_constraint: net_cidr
-
   dns_nameservers:
     type: json
     description: DNS servers of the network control.
+    tags: ["key:networks.control.dns"]
     default: []
-
   control_network_host_routes:
     type: json
     description: Extra routes of the servers on the network control, each with a destination and a nexthop.
+    tags: ["key:networks.control.host_routes"]
     default: []
 
   # --- Network private_floating -----------------------------------------------
-
   private_floating_network_cidr:
     type: string
     description: Address range of the network private_floating.
+    tags: ["key:networks.private_floating.cidr"]
     default: 10.11.12.0/24
     constraints:
       - custom_constraint: net_cidr
-
   private_floating_network_ipam_pool_start:
     type: string
     description: First address that this cloud gives to ports on the network private_floating.
+    tags: ["key:networks.private_floating.pool.start"]
     default: "10.11.12.2"
     constraints:
       - custom_constraint: ip_addr
-
   private_floating_network_ipam_pool_end:
     type: string
     description: Last address that this cloud gives to ports on the network private_floating.
+    tags: ["key:networks.private_floating.pool.end"]
     default: "10.11.12.70"
     constraints:
       - custom_constraint: ip_addr
-
   private_floating_network_pool_start:
     type: string
     description: First address on the network private_floating that is left to the inner cloud.
+    tags: ["key:networks.private_floating.inner_pool.start"]
     default: "10.11.12.100"
     constraints:
       - custom_constraint: ip_addr
-
   private_floating_network_pool_end:
     type: string
     description: Last address on the network private_floating that is left to the inner cloud.
+    tags: ["key:networks.private_floating.inner_pool.end"]
     default: "10.11.12.200"
     constraints:
       - custom_constraint: ip_addr
-
   private_floating_network_gateway:
     type: string
     description: Address of the gateway on the network private_floating. Empty means none.
+    tags: ["key:networks.private_floating.gateway"]
     default: ""
     constraints:
       - allowed_pattern: ([0-9]{1,3}(\.[0-9]{1,3}){3})?
         description: an IPv4 address, or nothing
-
   private_floating_interface:
     type: string
     description: Name of the NIC on the network private_floating, for a node on which no NIC has the port's MAC address.
+    tags: ["key:networks.private_floating.interface"]
     constraints:
       - allowed_pattern: "[A-Za-z0-9_.-]{1,15}"
         description: an interface name of 1 to 15 letters, digits and `_.-`
 
   # --- Network storage_frontend -----------------------------------------------
-
   storage_frontend_network_cidr:
     type: string
     description: Address range of the network storage_frontend.
+    tags: ["key:networks.storage_frontend.cidr"]
     default: 10.12.0.0/24
     constraints:
       - custom_constraint: net_cidr
-
   storage_frontend_network_ipam_pool_start:
     type: string
     description: First address that this cloud gives to ports on the network storage_frontend.
+    tags: ["key:networks.storage_frontend.pool.start"]
     default: "10.12.0.3"
     constraints:
       - custom_constraint: ip_addr
-
   storage_frontend_network_ipam_pool_end:
     type: string
     description: Last address that this cloud gives to ports on the network storage_frontend.
+    tags: ["key:networks.storage_frontend.pool.end"]
     default: "10.12.0.254"
     constraints:
       - custom_constraint: ip_addr
-
   storage_frontend_network_gateway:
     type: string
     description: Address of the gateway on the network storage_frontend. Empty means none.
+    tags: ["key:networks.storage_frontend.gateway"]
     default: "10.12.0.1"
     constraints:
       - allowed_pattern: ([0-9]{1,3}(\.[0-9]{1,3}){3})?
         description: an IPv4 address, or nothing
-
   storage_frontend_interface:
     type: string
     description: Name of the NIC on the network storage_frontend, for a node on which no NIC has the port's MAC address.
+    tags: ["key:networks.storage_frontend.interface"]
     default: ens5
     constraints:
       - allowed_pattern: "[A-Za-z0-9_.-]{1,15}"
         description: an interface name of 1 to 15 letters, digits and `_.-`
 
   # --- Network storage_backend ------------------------------------------------
-
   storage_backend_network_cidr:
     type: string
     description: Address range of the network storage_backend.
+    tags: ["key:networks.storage_backend.cidr"]
     default: 10.11.0.0/24
     constraints:
       - custom_constraint: net_cidr
-
   storage_backend_interface:
     type: string
     description: Name of the NIC on the network storage_backend, for a node on which no NIC has the port's MAC address.
+    tags: ["key:networks.storage_backend.interface"]
     default: ens6
     constraints:
       - allowed_pattern: "[A-Za-z0-9_.-]{1,15}"
         description: an interface name of 1 to 15 letters, digits and `_.-`
 
   # --- Network tun ------------------------------------------------------------
-
   tun_network_cidr:
     type: string
     description: Address range of the network tun.
+    tags: ["key:networks.tun.cidr"]
     default: 10.15.0.0/24
     constraints:
       - custom_constraint: net_cidr
-
   tun_network_pool_start:
     type: string
     description: First address that this cloud gives to ports on the network tun.
+    tags: ["key:networks.tun.pool.start"]
     default: "10.15.0.2"
     constraints:
       - custom_constraint: ip_addr
-
   tun_network_pool_end:
     type: string
     description: Last address that this cloud gives to ports on the network tun.
+    tags: ["key:networks.tun.pool.end"]
     default: "10.15.0.99"
     constraints:
       - custom_constraint: ip_addr
-
   tun_network_gateway:
     type: string
     description: Address of the gateway on the network tun. Empty means none.
+    tags: ["key:networks.tun.gateway"]
     default: "10.15.0.1"
     constraints:
       - allowed_pattern: ([0-9]{1,3}(\.[0-9]{1,3}){3})?
         description: an IPv4 address, or nothing
-
   tun_network_host_routes:
     type: json
     description: Extra routes of the servers on the network tun, each with a destination and a nexthop.
+    tags: ["key:networks.tun.host_routes"]
     default: []
 
   # --- Network ironic_baremetal -----------------------------------------------
-
   ironic_baremetal_network_cidr:
     type: string
     description: Address range of the network ironic_baremetal.
+    tags: ["key:networks.ironic_baremetal.cidr"]
     default: 10.13.0.0/24
     constraints:
       - custom_constraint: net_cidr
-
   ironic_baremetal_network_ipam_pool_start:
     type: string
     description: First address that this cloud gives to ports on the network ironic_baremetal.
+    tags: ["key:networks.ironic_baremetal.pool.start"]
     default: "10.13.0.2"
     constraints:
       - custom_constraint: ip_addr
-
   ironic_baremetal_network_ipam_pool_end:
     type: string
     description: Last address that this cloud gives to ports on the network ironic_baremetal.
+    tags: ["key:networks.ironic_baremetal.pool.end"]
     default: "10.13.0.99"
     constraints:
       - custom_constraint: ip_addr
-
   ironic_baremetal_network_pool_start:
     type: string
     description: First address on the network ironic_baremetal that is left to the inner cloud.
+    tags: ["key:networks.ironic_baremetal.inner_pool.start"]
     default: "10.13.0.100"
     constraints:
       - custom_constraint: ip_addr
-
   ironic_baremetal_network_pool_end:
     type: string
     description: Last address on the network ironic_baremetal that is left to the inner cloud.
+    tags: ["key:networks.ironic_baremetal.inner_pool.end"]
     default: "10.13.0.200"
     constraints:
       - custom_constraint: ip_addr
-
   ironic_baremetal_network_gateway:
     type: string
     description: Address of the gateway on the network ironic_baremetal. Empty means none.
+    tags: ["key:networks.ironic_baremetal.gateway"]
     default: ""
     constraints:
       - allowed_pattern: ([0-9]{1,3}(\.[0-9]{1,3}){3})?
         description: an IPv4 address, or nothing
 
   # --- Network external_services ----------------------------------------------
-
   external_services_network_cidr:
     type: string
     description: Address range of the network external_services.
+    tags: ["key:networks.external_services.cidr"]
     default: 10.172.1.0/24
     constraints:
       - custom_constraint: net_cidr
-
   external_services_network_ipam_pool_start:
     type: string
     description: First address that this cloud gives to ports on the network external_services.
+    tags: ["key:networks.external_services.pool.start"]
     default: "10.172.1.2"
     constraints:
       - custom_constraint: ip_addr
-
   external_services_network_ipam_pool_end:
     type: string
     description: Last address that this cloud gives to ports on the network external_services.
+    tags: ["key:networks.external_services.pool.end"]
     default: "10.172.1.99"
     constraints:
       - custom_constraint: ip_addr
-
   external_services_network_gateway:
     type: string
     description: Address of the gateway on the network external_services. Empty means none.
+    tags: ["key:networks.external_services.gateway"]
     default: "10.172.1.1"
     constraints:
       - allowed_pattern: ([0-9]{1,3}(\.[0-9]{1,3}){3})?
         description: an IPv4 address, or nothing
 
   # --- Network external_control -----------------------------------------------
-
   external_control_network_cidr:
     type: string
     description: Address range of the network external_control.
+    tags: ["key:networks.external_control.cidr"]
     default: 10.199.0.0/24
     constraints:
       - custom_constraint: net_cidr
-
   external_control_network_ipam_pool_start:
     type: string
     description: First address that this cloud gives to ports on the network external_control.
+    tags: ["key:networks.external_control.pool.start"]
     default: "10.199.0.10"
     constraints:
       - custom_constraint: ip_addr
-
   external_control_network_ipam_pool_end:
     type: string
     description: Last address that this cloud gives to ports on the network external_control.
+    tags: ["key:networks.external_control.pool.end"]
     default: "10.199.0.254"
     constraints:
       - custom_constraint: ip_addr
-
   external_control_gateway_ip:
     type: string
     description: Address of the gateway on the network external_control. Empty means none.
+    tags: ["key:networks.external_control.gateway"]
     default: "10.199.0.1"
     constraints:
       - allowed_pattern: ([0-9]{1,3}(\.[0-9]{1,3}){3})?
         description: an IPv4 address, or nothing
-
   external_router_control_ip:
     type: string
     description: Address of the vMX or vSRX on the network external_control.
+    tags: ["key:networks.external_control.router_ip"]
     default: "10.199.0.5"
     constraints:
       - allowed_pattern: ([0-9]{1,3}(\.[0-9]{1,3}){3})?
         description: an IPv4 address, or nothing
 
   # --- Network external_data --------------------------------------------------
-
   external_data_network_cidr:
     type: string
     description: Address range of the network external_data.
+    tags: ["key:networks.external_data.cidr"]
     default: 10.200.0.0/24
     constraints:
       - custom_constraint: net_cidr
-
   external_data_network_ipam_pool_start:
     type: string
     description: First address that this cloud gives to ports on the network external_data.
+    tags: ["key:networks.external_data.pool.start"]
     default: "10.200.0.10"
     constraints:
       - custom_constraint: ip_addr
-
   external_data_network_ipam_pool_end:
     type: string
     description: Last address that this cloud gives to ports on the network external_data.
+    tags: ["key:networks.external_data.pool.end"]
     default: "10.200.0.254"
     constraints:
       - custom_constraint: ip_addr
-
   external_router_data_ip:
     type: string
     description: Address of the vMX or vSRX on the network external_data.
+    tags: ["key:networks.external_data.router_ip"]
     default: "10.200.0.5"
     constraints:
       - allowed_pattern: ([0-9]{1,3}(\.[0-9]{1,3}){3})?
         description: an IPv4 address, or nothing
 
   # --- Network evpn -----------------------------------------------------------
-
   evpn_network_cidr:
     type: string
     description: Address range of the network evpn.
+    tags: ["key:networks.evpn.cidr"]
     default: 10.20.100.0/24
     constraints:
       - custom_constraint: net_cidr
-
   evpn_network_ipam_pool_start:
     type: string
     description: First address that this cloud gives to ports on the network evpn.
+    tags: ["key:networks.evpn.pool.start"]
     default: "10.20.100.2"
     constraints:
       - custom_constraint: ip_addr
-
   evpn_network_ipam_pool_end:
     type: string
     description: Last address that this cloud gives to ports on the network evpn.
+    tags: ["key:networks.evpn.pool.end"]
     default: "10.20.100.99"
     constraints:
       - custom_constraint: ip_addr
-
   evpn_network_pool_start:
     type: string
     description: First address on the network evpn that is left to the inner cloud.
+    tags: ["key:networks.evpn.inner_pool.start"]
     default: "10.20.100.105"
     constraints:
       - custom_constraint: ip_addr
-
   evpn_network_pool_end:
     type: string
     description: Last address on the network evpn that is left to the inner cloud.
+    tags: ["key:networks.evpn.inner_pool.end"]
     default: "10.20.100.200"
     constraints:
       - custom_constraint: ip_addr
-
   evpn_network_vmx_ip:
     type: string
     description: Address of the vMX or vSRX on the network evpn.
+    tags: ["key:networks.evpn.router_ip"]
     default: ""
     constraints:
       - allowed_pattern: ([0-9]{1,3}(\.[0-9]{1,3}){3})?
@@ -1255,6 +1034,10 @@ conditions:
   tf: {equals: [{get_param: tungstenfabric_enabled}, true]}
   vmx_deploy: {and: [tf, {equals: [{get_param: vmx_enabled}, true]}, {not: vsrx_deploy}]}
   ext_router_deploy: {or: [vsrx_deploy, vmx_deploy]}
+
+  # --- Security groups --------------------------------------------------------
+  has_pod_cidr: {not: {equals: [{get_param: kubernetes_pod_cidr}, ""]}}
+  routes_pods: {not: {equals: [{get_param: kubernetes_installer}, ucp]}}
   has_admin_password: {not: {equals: [{get_param: admin_password}, ""]}}
   aio_deploy:
     or:
@@ -1263,7 +1046,6 @@ conditions:
 
 resources:
   # --- Networks ---------------------------------------------------------------
-
   private_floating_network:
     type: MCP2::NetworkPrvFl
     properties:
@@ -1336,13 +1118,74 @@ resources:
       external_router_lo_ip: {get_param: external_router_lo_ip}
       external_router_data_ip: {get_param: external_router_data_ip}
 
-  # --- External router --------------------------------------------------------
+  access.perimeter:
+    type: OS::Neutron::SecurityGroup
+    properties:
+      description: Admits `admins` and the stack's own networks.
+      rules:
+        repeat:
+          for_each:
+            <%range%>:
+              list_concat:
+                - {get_param: access.admins}
+                - [{get_param: control_network_cidr}]
+                - [{get_param: private_floating_network_cidr}]
+                - [{get_param: storage_frontend_network_cidr}]
+                - [{get_param: storage_backend_network_cidr}]
+                - [{get_param: tun_network_cidr}]
+                - [{get_param: ironic_baremetal_network_cidr}]
+                - [{get_param: external_services_network_cidr}]
+                - {if: [ext_router_deploy, [{get_param: external_control_network_cidr}], []]}
+                - {if: [ext_router_deploy, [{get_param: external_data_network_cidr}], []]}
+                - {if: [vmx_deploy, [{get_param: evpn_network_cidr}], []]}
+                - if:
+                    - ext_router_deploy
+                    - - {list_join: [/, [{get_param: external_router_lo_ip}, "32"]]}
+                    - []
+                - if:
+                    - routes_pods
+                    - - {if: [has_pod_cidr, {get_param: kubernetes_pod_cidr}, 10.244.0.0/16]}
+                    - []
+          template: {remote_ip_prefix: <%range%>}
 
+  access.perimeter_twin:
+    type: OS::Neutron::SecurityGroup
+    depends_on: [access.perimeter]
+    properties:
+      description: Admits `admins` and the stack's own networks.
+      rules:
+        repeat:
+          for_each:
+            <%range%>:
+              list_concat:
+                - {get_param: access.admins}
+                - [{get_param: control_network_cidr}]
+                - [{get_param: private_floating_network_cidr}]
+                - [{get_param: storage_frontend_network_cidr}]
+                - [{get_param: storage_backend_network_cidr}]
+                - [{get_param: tun_network_cidr}]
+                - [{get_param: ironic_baremetal_network_cidr}]
+                - [{get_param: external_services_network_cidr}]
+                - {if: [ext_router_deploy, [{get_param: external_control_network_cidr}], []]}
+                - {if: [ext_router_deploy, [{get_param: external_data_network_cidr}], []]}
+                - {if: [vmx_deploy, [{get_param: evpn_network_cidr}], []]}
+                - if:
+                    - ext_router_deploy
+                    - - {list_join: [/, [{get_param: external_router_lo_ip}, "32"]]}
+                    - []
+                - if:
+                    - routes_pods
+                    - - {if: [has_pod_cidr, {get_param: kubernetes_pod_cidr}, 10.244.0.0/16]}
+                    - []
+          template: {remote_ip_prefix: <%range%>}
+
+  # --- External router --------------------------------------------------------
   vsrx:
     type: MCP2::VSRX
     condition: vsrx_deploy
     depends_on: [accessible_network]
     properties:
+      access.groups: [{get_resource: access.perimeter}, {get_resource: access.perimeter_twin}]
       vsrx_control_network_id: {get_attr: [accessible_network, external_router_control_network]}
       vsrx_control_network_vsrx_ip: {get_param: external_router_control_ip}
       vsrx_data_network_id: {get_attr: [accessible_network, external_router_data_network]}
@@ -1360,6 +1203,7 @@ resources:
       junos_flav: {get_param: vmx_junos_flav}
       linux_img: {get_param: vmx_linux_img}
       linux_flav: {get_param: vmx_linux_flav}
+      access.groups: [{get_resource: access.perimeter}, {get_resource: access.perimeter_twin}]
       accessible_network_id: {get_attr: [accessible_network, external_router_control_network]}
       control_network_vmx_ip: {get_param: external_router_control_ip}
       vmx_gateway_ip: {get_param: external_control_gateway_ip}
@@ -1376,7 +1220,6 @@ resources:
       public_net_id: {get_param: public_net_id}
 
   # --- Keys and secrets -------------------------------------------------------
-
   keypair_name:
     type: OS::Heat::RandomString
     properties:
@@ -1407,21 +1250,23 @@ resources:
       length: 32
 
   # --- Role ucp: The first manager, which installs the cluster ----------------
-
   ucp:
     type: MCP2::SrvInstances
     depends_on: [accessible_network]
     properties:
       server_name: {list_join: ['-', [ucp, {get_param: "OS::stack_name"}]]}
       image: {get_param: image}
+      role.image: {get_param: roles.ucp.image}
       flavor: {get_param: ucp_flavor}
       availability_zone: {get_param: availability_zone}
       key_name: {get_resource: key_pair}
       metadata: {get_param: ucp_metadata}
+      root_volume_size: {get_param: roles.ucp.root_volume_size}
       user_data_update_policy: {get_param: user_data_update_policy}
       public_net_id: {get_param: public_net_id}
       accessible_network: {get_attr: [accessible_network, public_network]}
       accessible_subnet_id: {get_attr: [accessible_network, accessible_subnet_id]}
+      access.groups: [{get_resource: access.perimeter}, {get_resource: access.perimeter_twin}]
       control_network_cidr: {get_param: control_network_cidr}
       private_floating_network: {get_attr: [private_floating_network, private_floating_network_id]}
       private_floating_subnet_id: {get_attr: [private_floating_network, private_floating_subnet_id]}
@@ -1449,17 +1294,16 @@ resources:
       hardware_metadata: {get_param: hardware_metadata}
       ntp_servers: {get_param: ntp_servers}
       binary_base_url: {get_param: binary_base_url}
-      devops_utils_refspec: {get_param: devops_utils_refspec}
       kubernetes_installer: {get_param: kubernetes_installer}
+      kubernetes_container_runtime: {get_param: kubernetes_container_runtime}
+      kubectl_version: {get_param: kubectl_version}
+      single_node: {get_param: single_node}
       kubernetes.version: {get_param: kubernetes.version}
       kubernetes.image_repository: {get_param: kubernetes.image_repository}
       kubernetes.cni: {get_param: kubernetes.cni}
       kubernetes.manifests: {get_param: kubernetes.manifests}
-      kubernetes_container_runtime: {get_param: kubernetes_container_runtime}
-      kubectl_version: {get_param: kubectl_version}
       kubernetes_pod_cidr: {get_param: kubernetes_pod_cidr}
       kubernetes_service_cidr: {get_param: kubernetes_service_cidr}
-      single_node: {get_param: single_node}
       k0s_version: {get_param: k0s_version}
       docker_ucp_image: {get_param: docker_ucp_image}
       boot_ucp_license: {get_param: ucp_license}
@@ -1473,9 +1317,9 @@ resources:
       docker_ee_packages: {get_param: docker_ee_packages}
       private_floating_network_interface: {get_param: private_floating_network_interface}
       tungstenfabric_enabled: {get_param: tungstenfabric_enabled}
+      devops_utils_refspec: {get_param: devops_utils_refspec}
 
   # --- Role masters: The other managers ---------------------------------------
-
   masters:
     type: OS::Heat::ResourceGroup
     depends_on: [accessible_network, ucp]
@@ -1489,14 +1333,17 @@ resources:
         properties:
           server_name: {list_join: ['-', [masters, "%index%", {get_param: "OS::stack_name"}]]}
           image: {get_param: image}
+          role.image: {get_param: roles.masters.image}
           flavor: {get_param: masters_flavor}
           availability_zone: {get_param: availability_zone}
           key_name: {get_resource: key_pair}
           metadata: {get_param: master_metadata}
+          root_volume_size: {get_param: roles.masters.root_volume_size}
           user_data_update_policy: {get_param: user_data_update_policy}
           public_net_id: {get_param: public_net_id}
           accessible_network: {get_attr: [accessible_network, public_network]}
           accessible_subnet_id: {get_attr: [accessible_network, accessible_subnet_id]}
+          access.groups: [{get_resource: access.perimeter}, {get_resource: access.perimeter_twin}]
           control_network_cidr: {get_param: control_network_cidr}
           private_floating_network: {get_attr: [private_floating_network, private_floating_network_id]}
           private_floating_subnet_id: {get_attr: [private_floating_network, private_floating_subnet_id]}
@@ -1520,12 +1367,11 @@ resources:
           hardware_metadata: {get_param: hardware_metadata}
           ntp_servers: {get_param: ntp_servers}
           binary_base_url: {get_param: binary_base_url}
-          devops_utils_refspec: {get_param: devops_utils_refspec}
           kubernetes_installer: {get_param: kubernetes_installer}
-          kubernetes.image_repository: {get_param: kubernetes.image_repository}
-          kubernetes.cni: {get_param: kubernetes.cni}
           kubernetes_container_runtime: {get_param: kubernetes_container_runtime}
           kubectl_version: {get_param: kubectl_version}
+          kubernetes.image_repository: {get_param: kubernetes.image_repository}
+          kubernetes.cni: {get_param: kubernetes.cni}
           kubernetes_pod_cidr: {get_param: kubernetes_pod_cidr}
           kubernetes_service_cidr: {get_param: kubernetes_service_cidr}
           k0s_version: {get_param: k0s_version}
@@ -1536,9 +1382,9 @@ resources:
           docker_ee_packages: {get_param: docker_ee_packages}
           private_floating_network_interface: {get_param: private_floating_network_interface}
           tungstenfabric_enabled: {get_param: tungstenfabric_enabled}
+          devops_utils_refspec: {get_param: devops_utils_refspec}
 
   # --- Role workers: Workers for the inner cloud's control plane --------------
-
   workers:
     type: OS::Heat::ResourceGroup
     depends_on: [accessible_network, ucp]
@@ -1552,14 +1398,17 @@ resources:
         properties:
           server_name: {list_join: ['-', [workers, "%index%", {get_param: "OS::stack_name"}]]}
           image: {get_param: image}
+          role.image: {get_param: roles.workers.image}
           flavor: {get_param: workers_flavor}
           availability_zone: {get_param: availability_zone}
           key_name: {get_resource: key_pair}
           metadata: {get_param: worker_metadata}
+          root_volume_size: {get_param: roles.workers.root_volume_size}
           user_data_update_policy: {get_param: user_data_update_policy}
           public_net_id: {get_param: public_net_id}
           accessible_network: {get_attr: [accessible_network, public_network]}
           accessible_subnet_id: {get_attr: [accessible_network, accessible_subnet_id]}
+          access.groups: [{get_resource: access.perimeter}, {get_resource: access.perimeter_twin}]
           control_network_cidr: {get_param: control_network_cidr}
           private_floating_network: {get_attr: [private_floating_network, private_floating_network_id]}
           private_floating_subnet_id: {get_attr: [private_floating_network, private_floating_subnet_id]}
@@ -1599,12 +1448,11 @@ resources:
           hardware_metadata: {get_param: hardware_metadata}
           ntp_servers: {get_param: ntp_servers}
           binary_base_url: {get_param: binary_base_url}
-          devops_utils_refspec: {get_param: devops_utils_refspec}
           kubernetes_installer: {get_param: kubernetes_installer}
-          kubernetes.image_repository: {get_param: kubernetes.image_repository}
-          kubernetes.cni: {get_param: kubernetes.cni}
           kubernetes_container_runtime: {get_param: kubernetes_container_runtime}
           kubectl_version: {get_param: kubectl_version}
+          kubernetes.image_repository: {get_param: kubernetes.image_repository}
+          kubernetes.cni: {get_param: kubernetes.cni}
           kubernetes_pod_cidr: {get_param: kubernetes_pod_cidr}
           kubernetes_service_cidr: {get_param: kubernetes_service_cidr}
           k0s_version: {get_param: k0s_version}
@@ -1624,9 +1472,9 @@ resources:
           external_router_lo_ip: {get_param: external_router_lo_ip}
           tun_network_gateway: {get_param: tun_network_gateway}
           external_data_network_cidr: {get_param: external_data_network_cidr}
+          devops_utils_refspec: {get_param: devops_utils_refspec}
 
   # --- Role cmps: Compute nodes -----------------------------------------------
-
   cmps:
     type: OS::Heat::ResourceGroup
     depends_on: [accessible_network, ucp]
@@ -1640,14 +1488,17 @@ resources:
         properties:
           server_name: {list_join: ['-', [cmps, "%index%", {get_param: "OS::stack_name"}]]}
           image: {get_param: image}
+          role.image: {get_param: roles.cmps.image}
           flavor: {get_param: cmps_flavor}
           availability_zone: {get_param: availability_zone}
           key_name: {get_resource: key_pair}
           metadata: {get_param: cmp_metadata}
+          root_volume_size: {get_param: roles.cmps.root_volume_size}
           user_data_update_policy: {get_param: user_data_update_policy}
           public_net_id: {get_param: public_net_id}
           accessible_network: {get_attr: [accessible_network, public_network]}
           accessible_subnet_id: {get_attr: [accessible_network, accessible_subnet_id]}
+          access.groups: [{get_resource: access.perimeter}, {get_resource: access.perimeter_twin}]
           control_network_cidr: {get_param: control_network_cidr}
           private_floating_network: {get_attr: [private_floating_network, private_floating_network_id]}
           private_floating_subnet_id: {get_attr: [private_floating_network, private_floating_subnet_id]}
@@ -1687,12 +1538,11 @@ resources:
           hardware_metadata: {get_param: hardware_metadata}
           ntp_servers: {get_param: ntp_servers}
           binary_base_url: {get_param: binary_base_url}
-          devops_utils_refspec: {get_param: devops_utils_refspec}
           kubernetes_installer: {get_param: kubernetes_installer}
-          kubernetes.image_repository: {get_param: kubernetes.image_repository}
-          kubernetes.cni: {get_param: kubernetes.cni}
           kubernetes_container_runtime: {get_param: kubernetes_container_runtime}
           kubectl_version: {get_param: kubectl_version}
+          kubernetes.image_repository: {get_param: kubernetes.image_repository}
+          kubernetes.cni: {get_param: kubernetes.cni}
           kubernetes_pod_cidr: {get_param: kubernetes_pod_cidr}
           kubernetes_service_cidr: {get_param: kubernetes_service_cidr}
           k0s_version: {get_param: k0s_version}
@@ -1712,9 +1562,9 @@ resources:
           external_router_lo_ip: {get_param: external_router_lo_ip}
           tun_network_gateway: {get_param: tun_network_gateway}
           external_data_network_cidr: {get_param: external_data_network_cidr}
+          devops_utils_refspec: {get_param: devops_utils_refspec}
 
   # --- Role acmps: Compute nodes with NUMA and huge pages ---------------------
-
   acmps:
     type: OS::Heat::ResourceGroup
     depends_on: [accessible_network, ucp]
@@ -1728,14 +1578,17 @@ resources:
         properties:
           server_name: {list_join: ['-', [acmps, "%index%", {get_param: "OS::stack_name"}]]}
           image: {get_param: image}
+          role.image: {get_param: roles.acmps.image}
           flavor: {get_param: acmps_flavor}
           availability_zone: {get_param: availability_zone}
           key_name: {get_resource: key_pair}
           metadata: {get_param: acmp_metadata}
+          root_volume_size: {get_param: roles.acmps.root_volume_size}
           user_data_update_policy: {get_param: user_data_update_policy}
           public_net_id: {get_param: public_net_id}
           accessible_network: {get_attr: [accessible_network, public_network]}
           accessible_subnet_id: {get_attr: [accessible_network, accessible_subnet_id]}
+          access.groups: [{get_resource: access.perimeter}, {get_resource: access.perimeter_twin}]
           control_network_cidr: {get_param: control_network_cidr}
           private_floating_network: {get_attr: [private_floating_network, private_floating_network_id]}
           private_floating_subnet_id: {get_attr: [private_floating_network, private_floating_subnet_id]}
@@ -1776,12 +1629,11 @@ resources:
           hardware_metadata: {get_param: hardware_metadata}
           ntp_servers: {get_param: ntp_servers}
           binary_base_url: {get_param: binary_base_url}
-          devops_utils_refspec: {get_param: devops_utils_refspec}
           kubernetes_installer: {get_param: kubernetes_installer}
-          kubernetes.image_repository: {get_param: kubernetes.image_repository}
-          kubernetes.cni: {get_param: kubernetes.cni}
           kubernetes_container_runtime: {get_param: kubernetes_container_runtime}
           kubectl_version: {get_param: kubectl_version}
+          kubernetes.image_repository: {get_param: kubernetes.image_repository}
+          kubernetes.cni: {get_param: kubernetes.cni}
           kubernetes_pod_cidr: {get_param: kubernetes_pod_cidr}
           kubernetes_service_cidr: {get_param: kubernetes_service_cidr}
           k0s_version: {get_param: k0s_version}
@@ -1801,9 +1653,9 @@ resources:
           external_router_lo_ip: {get_param: external_router_lo_ip}
           tun_network_gateway: {get_param: tun_network_gateway}
           external_data_network_cidr: {get_param: external_data_network_cidr}
+          devops_utils_refspec: {get_param: devops_utils_refspec}
 
   # --- Role gtws: Network gateways --------------------------------------------
-
   gtws:
     type: OS::Heat::ResourceGroup
     depends_on: [accessible_network, ucp]
@@ -1817,14 +1669,17 @@ resources:
         properties:
           server_name: {list_join: ['-', [gtws, "%index%", {get_param: "OS::stack_name"}]]}
           image: {get_param: image}
+          role.image: {get_param: roles.gtws.image}
           flavor: {get_param: gtws_flavor}
           availability_zone: {get_param: availability_zone}
           key_name: {get_resource: key_pair}
           metadata: {get_param: gtw_metadata}
+          root_volume_size: {get_param: roles.gtws.root_volume_size}
           user_data_update_policy: {get_param: user_data_update_policy}
           public_net_id: {get_param: public_net_id}
           accessible_network: {get_attr: [accessible_network, public_network]}
           accessible_subnet_id: {get_attr: [accessible_network, accessible_subnet_id]}
+          access.groups: [{get_resource: access.perimeter}, {get_resource: access.perimeter_twin}]
           control_network_cidr: {get_param: control_network_cidr}
           private_floating_network: {get_attr: [private_floating_network, private_floating_network_id]}
           private_floating_subnet_id: {get_attr: [private_floating_network, private_floating_subnet_id]}
@@ -1854,12 +1709,11 @@ resources:
           hardware_metadata: {get_param: hardware_metadata}
           ntp_servers: {get_param: ntp_servers}
           binary_base_url: {get_param: binary_base_url}
-          devops_utils_refspec: {get_param: devops_utils_refspec}
           kubernetes_installer: {get_param: kubernetes_installer}
-          kubernetes.image_repository: {get_param: kubernetes.image_repository}
-          kubernetes.cni: {get_param: kubernetes.cni}
           kubernetes_container_runtime: {get_param: kubernetes_container_runtime}
           kubectl_version: {get_param: kubectl_version}
+          kubernetes.image_repository: {get_param: kubernetes.image_repository}
+          kubernetes.cni: {get_param: kubernetes.cni}
           kubernetes_pod_cidr: {get_param: kubernetes_pod_cidr}
           kubernetes_service_cidr: {get_param: kubernetes_service_cidr}
           k0s_version: {get_param: k0s_version}
@@ -1876,9 +1730,9 @@ resources:
           ironic_baremetal_provisioning_interface: {get_param: ironic_baremetal_provisioning_interface}
           ironic_baremetal_pxe_interface: {get_param: ironic_baremetal_pxe_interface}
           tungstenfabric_enabled: {get_param: tungstenfabric_enabled}
+          devops_utils_refspec: {get_param: devops_utils_refspec}
 
   # --- Role lmas: Logging, monitoring and alerting ----------------------------
-
   lmas:
     type: OS::Heat::ResourceGroup
     depends_on: [accessible_network, ucp]
@@ -1892,14 +1746,17 @@ resources:
         properties:
           server_name: {list_join: ['-', [lmas, "%index%", {get_param: "OS::stack_name"}]]}
           image: {get_param: image}
+          role.image: {get_param: roles.lmas.image}
           flavor: {get_param: lmas_flavor}
           availability_zone: {get_param: availability_zone}
           key_name: {get_resource: key_pair}
           metadata: {get_param: lma_metadata}
+          root_volume_size: {get_param: roles.lmas.root_volume_size}
           user_data_update_policy: {get_param: user_data_update_policy}
           public_net_id: {get_param: public_net_id}
           accessible_network: {get_attr: [accessible_network, public_network]}
           accessible_subnet_id: {get_attr: [accessible_network, accessible_subnet_id]}
+          access.groups: [{get_resource: access.perimeter}, {get_resource: access.perimeter_twin}]
           control_network_cidr: {get_param: control_network_cidr}
           private_floating_network: {get_attr: [private_floating_network, private_floating_network_id]}
           private_floating_subnet_id: {get_attr: [private_floating_network, private_floating_subnet_id]}
@@ -1929,12 +1786,11 @@ resources:
           hardware_metadata: {get_param: hardware_metadata}
           ntp_servers: {get_param: ntp_servers}
           binary_base_url: {get_param: binary_base_url}
-          devops_utils_refspec: {get_param: devops_utils_refspec}
           kubernetes_installer: {get_param: kubernetes_installer}
-          kubernetes.image_repository: {get_param: kubernetes.image_repository}
-          kubernetes.cni: {get_param: kubernetes.cni}
           kubernetes_container_runtime: {get_param: kubernetes_container_runtime}
           kubectl_version: {get_param: kubectl_version}
+          kubernetes.image_repository: {get_param: kubernetes.image_repository}
+          kubernetes.cni: {get_param: kubernetes.cni}
           kubernetes_pod_cidr: {get_param: kubernetes_pod_cidr}
           kubernetes_service_cidr: {get_param: kubernetes_service_cidr}
           k0s_version: {get_param: k0s_version}
@@ -1951,9 +1807,9 @@ resources:
           ironic_baremetal_provisioning_interface: {get_param: ironic_baremetal_provisioning_interface}
           ironic_baremetal_pxe_interface: {get_param: ironic_baremetal_pxe_interface}
           tungstenfabric_enabled: {get_param: tungstenfabric_enabled}
+          devops_utils_refspec: {get_param: devops_utils_refspec}
 
   # --- Role osds: Ceph storage nodes ------------------------------------------
-
   osds:
     type: OS::Heat::ResourceGroup
     depends_on: [accessible_network, ucp]
@@ -1967,14 +1823,17 @@ resources:
         properties:
           server_name: {list_join: ['-', [osds, "%index%", {get_param: "OS::stack_name"}]]}
           image: {get_param: image}
+          role.image: {get_param: roles.osds.image}
           flavor: {get_param: osds_flavor}
           availability_zone: {get_param: availability_zone}
           key_name: {get_resource: key_pair}
           metadata: {get_param: osd_metadata}
+          root_volume_size: {get_param: roles.osds.root_volume_size}
           user_data_update_policy: {get_param: user_data_update_policy}
           public_net_id: {get_param: public_net_id}
           accessible_network: {get_attr: [accessible_network, public_network]}
           accessible_subnet_id: {get_attr: [accessible_network, accessible_subnet_id]}
+          access.groups: [{get_resource: access.perimeter}, {get_resource: access.perimeter_twin}]
           control_network_cidr: {get_param: control_network_cidr}
           private_floating_network: {get_attr: [private_floating_network, private_floating_network_id]}
           private_floating_subnet_id: {get_attr: [private_floating_network, private_floating_subnet_id]}
@@ -2014,12 +1873,11 @@ resources:
           hardware_metadata: {get_param: hardware_metadata}
           ntp_servers: {get_param: ntp_servers}
           binary_base_url: {get_param: binary_base_url}
-          devops_utils_refspec: {get_param: devops_utils_refspec}
           kubernetes_installer: {get_param: kubernetes_installer}
-          kubernetes.image_repository: {get_param: kubernetes.image_repository}
-          kubernetes.cni: {get_param: kubernetes.cni}
           kubernetes_container_runtime: {get_param: kubernetes_container_runtime}
           kubectl_version: {get_param: kubectl_version}
+          kubernetes.image_repository: {get_param: kubernetes.image_repository}
+          kubernetes.cni: {get_param: kubernetes.cni}
           kubernetes_pod_cidr: {get_param: kubernetes_pod_cidr}
           kubernetes_service_cidr: {get_param: kubernetes_service_cidr}
           k0s_version: {get_param: k0s_version}
@@ -2039,9 +1897,9 @@ resources:
           external_router_lo_ip: {get_param: external_router_lo_ip}
           tun_network_gateway: {get_param: tun_network_gateway}
           external_data_network_cidr: {get_param: external_data_network_cidr}
+          devops_utils_refspec: {get_param: devops_utils_refspec}
 
   # --- Role frrs: BGP peers outside Kubernetes --------------------------------
-
   frrs:
     type: OS::Heat::ResourceGroup
     depends_on: [accessible_network, ucp, workers]
@@ -2055,14 +1913,17 @@ resources:
         properties:
           server_name: {list_join: ['-', [frrs, "%index%", {get_param: "OS::stack_name"}]]}
           image: {get_param: image}
+          role.image: {get_param: roles.frrs.image}
           flavor: {get_param: frrs_flavor}
           availability_zone: {get_param: availability_zone}
           key_name: {get_resource: key_pair}
           metadata: {get_param: frr_metadata}
+          root_volume_size: {get_param: roles.frrs.root_volume_size}
           user_data_update_policy: {get_param: user_data_update_policy}
           public_net_id: {get_param: public_net_id}
           accessible_network: {get_attr: [accessible_network, public_network]}
           accessible_subnet_id: {get_attr: [accessible_network, accessible_subnet_id]}
+          access.groups: [{get_resource: access.perimeter}, {get_resource: access.perimeter_twin}]
           control_network_cidr: {get_param: control_network_cidr}
           private_floating_network: {get_attr: [private_floating_network, private_floating_network_id]}
           private_floating_subnet_id: {get_attr: [private_floating_network, private_floating_subnet_id]}
@@ -2099,12 +1960,11 @@ resources:
           hardware_metadata: {get_param: hardware_metadata}
           ntp_servers: {get_param: ntp_servers}
           binary_base_url: {get_param: binary_base_url}
-          devops_utils_refspec: {get_param: devops_utils_refspec}
           kubernetes_installer: {get_param: kubernetes_installer}
-          kubernetes.image_repository: {get_param: kubernetes.image_repository}
-          kubernetes.cni: {get_param: kubernetes.cni}
           kubernetes_container_runtime: {get_param: kubernetes_container_runtime}
           kubectl_version: {get_param: kubectl_version}
+          kubernetes.image_repository: {get_param: kubernetes.image_repository}
+          kubernetes.cni: {get_param: kubernetes.cni}
           kubernetes_pod_cidr: {get_param: kubernetes_pod_cidr}
           kubernetes_service_cidr: {get_param: kubernetes_service_cidr}
           k0s_version: {get_param: k0s_version}
@@ -2124,9 +1984,9 @@ resources:
           external_router_lo_ip: {get_param: external_router_lo_ip}
           tun_network_gateway: {get_param: tun_network_gateway}
           external_data_network_cidr: {get_param: external_data_network_cidr}
+          devops_utils_refspec: {get_param: devops_utils_refspec}
 
   # --- Role ntws: Tungsten Fabric's control plane -----------------------------
-
   ntws:
     type: OS::Heat::ResourceGroup
     depends_on: [accessible_network, ucp]
@@ -2140,14 +2000,17 @@ resources:
         properties:
           server_name: {list_join: ['-', [ntws, "%index%", {get_param: "OS::stack_name"}]]}
           image: {get_param: image}
+          role.image: {get_param: roles.ntws.image}
           flavor: {get_param: ntws_flavor}
           availability_zone: {get_param: availability_zone}
           key_name: {get_resource: key_pair}
           metadata: {get_param: ntw_metadata}
+          root_volume_size: {get_param: roles.ntws.root_volume_size}
           user_data_update_policy: {get_param: user_data_update_policy}
           public_net_id: {get_param: public_net_id}
           accessible_network: {get_attr: [accessible_network, public_network]}
           accessible_subnet_id: {get_attr: [accessible_network, accessible_subnet_id]}
+          access.groups: [{get_resource: access.perimeter}, {get_resource: access.perimeter_twin}]
           control_network_cidr: {get_param: control_network_cidr}
           private_floating_network: {get_attr: [private_floating_network, private_floating_network_id]}
           private_floating_subnet_id: {get_attr: [private_floating_network, private_floating_subnet_id]}
@@ -2185,12 +2048,11 @@ resources:
           hardware_metadata: {get_param: hardware_metadata}
           ntp_servers: {get_param: ntp_servers}
           binary_base_url: {get_param: binary_base_url}
-          devops_utils_refspec: {get_param: devops_utils_refspec}
           kubernetes_installer: {get_param: kubernetes_installer}
-          kubernetes.image_repository: {get_param: kubernetes.image_repository}
-          kubernetes.cni: {get_param: kubernetes.cni}
           kubernetes_container_runtime: {get_param: kubernetes_container_runtime}
           kubectl_version: {get_param: kubectl_version}
+          kubernetes.image_repository: {get_param: kubernetes.image_repository}
+          kubernetes.cni: {get_param: kubernetes.cni}
           kubernetes_pod_cidr: {get_param: kubernetes_pod_cidr}
           kubernetes_service_cidr: {get_param: kubernetes_service_cidr}
           k0s_version: {get_param: k0s_version}
@@ -2210,9 +2072,9 @@ resources:
           external_router_lo_ip: {get_param: external_router_lo_ip}
           tun_network_gateway: {get_param: tun_network_gateway}
           external_data_network_cidr: {get_param: external_data_network_cidr}
+          devops_utils_refspec: {get_param: devops_utils_refspec}
 
   # --- Role vbmcs: Hosts of simulated bare-metal machines ---------------------
-
   vbmcs:
     type: OS::Heat::ResourceGroup
     depends_on: [accessible_network, ucp]
@@ -2226,14 +2088,17 @@ resources:
         properties:
           server_name: {list_join: ['-', [vbmcs, "%index%", {get_param: "OS::stack_name"}]]}
           image: {get_param: image}
+          role.image: {get_param: roles.vbmcs.image}
           flavor: {get_param: vbmcs_flavor}
           availability_zone: {get_param: availability_zone}
           key_name: {get_resource: key_pair}
           metadata: {get_param: vbmc_metadata}
+          root_volume_size: {get_param: roles.vbmcs.root_volume_size}
           user_data_update_policy: {get_param: user_data_update_policy}
           public_net_id: {get_param: public_net_id}
           accessible_network: {get_attr: [accessible_network, public_network]}
           accessible_subnet_id: {get_attr: [accessible_network, accessible_subnet_id]}
+          access.groups: [{get_resource: access.perimeter}, {get_resource: access.perimeter_twin}]
           control_network_cidr: {get_param: control_network_cidr}
           private_floating_network: {get_attr: [private_floating_network, private_floating_network_id]}
           private_floating_subnet_id: {get_attr: [private_floating_network, private_floating_subnet_id]}
@@ -2263,12 +2128,11 @@ resources:
           hardware_metadata: {get_param: hardware_metadata}
           ntp_servers: {get_param: ntp_servers}
           binary_base_url: {get_param: binary_base_url}
-          devops_utils_refspec: {get_param: devops_utils_refspec}
           kubernetes_installer: {get_param: kubernetes_installer}
-          kubernetes.image_repository: {get_param: kubernetes.image_repository}
-          kubernetes.cni: {get_param: kubernetes.cni}
           kubernetes_container_runtime: {get_param: kubernetes_container_runtime}
           kubectl_version: {get_param: kubectl_version}
+          kubernetes.image_repository: {get_param: kubernetes.image_repository}
+          kubernetes.cni: {get_param: kubernetes.cni}
           kubernetes_pod_cidr: {get_param: kubernetes_pod_cidr}
           kubernetes_service_cidr: {get_param: kubernetes_service_cidr}
           k0s_version: {get_param: k0s_version}
@@ -2285,9 +2149,9 @@ resources:
           ironic_baremetal_provisioning_interface: {get_param: ironic_baremetal_provisioning_interface}
           ironic_baremetal_pxe_interface: {get_param: ironic_baremetal_pxe_interface}
           tungstenfabric_enabled: {get_param: tungstenfabric_enabled}
+          devops_utils_refspec: {get_param: devops_utils_refspec}
 
   # --- Role tsrvs: Test servers -----------------------------------------------
-
   tsrvs:
     type: OS::Heat::ResourceGroup
     depends_on: [accessible_network, ucp]
@@ -2301,14 +2165,17 @@ resources:
         properties:
           server_name: {list_join: ['-', [tsrvs, "%index%", {get_param: "OS::stack_name"}]]}
           image: {get_param: image}
+          role.image: {get_param: roles.tsrvs.image}
           flavor: {get_param: tsrvs_flavor}
           availability_zone: {get_param: availability_zone}
           key_name: {get_resource: key_pair}
           metadata: {get_param: tsrv_metadata}
+          root_volume_size: {get_param: roles.tsrvs.root_volume_size}
           user_data_update_policy: {get_param: user_data_update_policy}
           public_net_id: {get_param: public_net_id}
           accessible_network: {get_attr: [accessible_network, public_network]}
           accessible_subnet_id: {get_attr: [accessible_network, accessible_subnet_id]}
+          access.groups: [{get_resource: access.perimeter}, {get_resource: access.perimeter_twin}]
           control_network_cidr: {get_param: control_network_cidr}
           private_floating_network: {get_attr: [private_floating_network, private_floating_network_id]}
           private_floating_subnet_id: {get_attr: [private_floating_network, private_floating_subnet_id]}
@@ -2338,12 +2205,11 @@ resources:
           hardware_metadata: {get_param: hardware_metadata}
           ntp_servers: {get_param: ntp_servers}
           binary_base_url: {get_param: binary_base_url}
-          devops_utils_refspec: {get_param: devops_utils_refspec}
           kubernetes_installer: {get_param: kubernetes_installer}
-          kubernetes.image_repository: {get_param: kubernetes.image_repository}
-          kubernetes.cni: {get_param: kubernetes.cni}
           kubernetes_container_runtime: {get_param: kubernetes_container_runtime}
           kubectl_version: {get_param: kubectl_version}
+          kubernetes.image_repository: {get_param: kubernetes.image_repository}
+          kubernetes.cni: {get_param: kubernetes.cni}
           kubernetes_pod_cidr: {get_param: kubernetes_pod_cidr}
           kubernetes_service_cidr: {get_param: kubernetes_service_cidr}
           k0s_version: {get_param: k0s_version}
@@ -2360,12 +2226,12 @@ resources:
           ironic_baremetal_provisioning_interface: {get_param: ironic_baremetal_provisioning_interface}
           ironic_baremetal_pxe_interface: {get_param: ironic_baremetal_pxe_interface}
           tungstenfabric_enabled: {get_param: tungstenfabric_enabled}
+          devops_utils_refspec: {get_param: devops_utils_refspec}
 
 outputs:
   accessible_router:
     description: ID of the cluster's router.
     value: {get_attr: [accessible_network, accessible_router]}
-
   public_network_ext_router_ip:
     description: Floating IP of the vMX or vSRX.
     condition: ext_router_deploy
@@ -2374,47 +2240,37 @@ outputs:
         - vmx_deploy
         - {get_attr: [vmx, re_floating_ip]}
         - {get_attr: [vsrx, server_public_ip]}
-
   control_network_ext_router_ip:
     description: Management address of the vMX or vSRX.
     condition: ext_router_deploy
     value: {get_param: external_router_control_ip}
-
   tun_network_ext_router_ip:
     description: Gateway through which the tunnel network reaches the vMX or vSRX.
     condition: ext_router_deploy
     value: {get_param: tun_network_gateway}
 
   # --- Servers ----------------------------------------------------------------
-
   ucp_ips:
     description: Floating IP of the server ucp.
     value: {get_attr: [ucp, server_public_ip]}
-
   ucp_wc_data:
     description: What the server ucp reported when it was ready.
     value: {get_attr: [ucp, wc_data]}
-
   ucp_private_floating_ip:
     description: Address on private_floating of the server ucp.
     value: {get_attr: [ucp, server_private_floating_ip]}
-
   masters_ips:
     description: Floating IP of each server in masters.
     value: {get_attr: [masters, server_public_ip]}
-
   masters_wc_data:
     description: What each server in masters reported when it was ready.
     value: {get_attr: [masters, wc_data]}
-
   workers_ips:
     description: Floating IP of each server in workers.
     value: {get_attr: [workers, server_public_ip]}
-
   workers_wc_data:
     description: What each server in workers reported when it was ready.
     value: {get_attr: [workers, wc_data]}
-
   worker_private_floating_ips:
     description: Address on private_floating of each server in workers. In an all-in-one cluster, that of ucp.
     value:
@@ -2422,91 +2278,69 @@ outputs:
         - aio_deploy
         - {get_attr: [ucp, server_private_floating_ip]}
         - {get_attr: [workers, server_private_floating_ip]}
-
   cmps_ips:
     description: Floating IP of each server in cmps.
     value: {get_attr: [cmps, server_public_ip]}
-
   cmps_wc_data:
     description: What each server in cmps reported when it was ready.
     value: {get_attr: [cmps, wc_data]}
-
   acmps_ips:
     description: Floating IP of each server in acmps.
     value: {get_attr: [acmps, server_public_ip]}
-
   acmps_wc_data:
     description: What each server in acmps reported when it was ready.
     value: {get_attr: [acmps, wc_data]}
-
   gtws_ips:
     description: Floating IP of each server in gtws.
     value: {get_attr: [gtws, server_public_ip]}
-
   gtws_wc_data:
     description: What each server in gtws reported when it was ready.
     value: {get_attr: [gtws, wc_data]}
-
   lmas_ips:
     description: Floating IP of each server in lmas.
     value: {get_attr: [lmas, server_public_ip]}
-
   lmas_wc_data:
     description: What each server in lmas reported when it was ready.
     value: {get_attr: [lmas, wc_data]}
-
   osds_ips:
     description: Floating IP of each server in osds.
     value: {get_attr: [osds, server_public_ip]}
-
   osds_wc_data:
     description: What each server in osds reported when it was ready.
     value: {get_attr: [osds, wc_data]}
-
   frrs_ips:
     description: Floating IP of each server in frrs.
     value: {get_attr: [frrs, server_public_ip]}
-
   frrs_wc_data:
     description: What each server in frrs reported when it was ready.
     value: {get_attr: [frrs, wc_data]}
-
   frrs_tunnel_ips:
     description: Address on tun of each server in frrs.
     value: {get_attr: [frrs, server_tun_ip]}
-
   ntws_ips:
     description: Floating IP of each server in ntws.
     value: {get_attr: [ntws, server_public_ip]}
-
   ntws_wc_data:
     description: What each server in ntws reported when it was ready.
     value: {get_attr: [ntws, wc_data]}
-
   vbmcs_ips:
     description: Floating IP of each server in vbmcs.
     value: {get_attr: [vbmcs, server_public_ip]}
-
   vbmcs_wc_data:
     description: What each server in vbmcs reported when it was ready.
     value: {get_attr: [vbmcs, wc_data]}
-
   vbmc_ironic_baremetal_ips:
     description: Address on ironic_baremetal of each server in vbmcs.
     value: {get_attr: [vbmcs, server_ironic_baremetal_ip]}
-
   tsrvs_ips:
     description: Floating IP of each server in tsrvs.
     value: {get_attr: [tsrvs, server_public_ip]}
-
   tsrvs_wc_data:
     description: What each server in tsrvs reported when it was ready.
     value: {get_attr: [tsrvs, wc_data]}
-
   tsrvs_private_floating_ips:
     description: Address on private_floating of each server in tsrvs.
     value: {get_attr: [tsrvs, server_private_floating_ip]}
-
   heatgen.roles:
     description: What heatgen's commands know of each role.
     value:
@@ -2523,112 +2357,81 @@ outputs:
       vbmcs: {node_type: worker, max_unavailable: {get_param: roles.vbmcs.max_unavailable}}
       tsrvs: {node_type: worker, max_unavailable: {get_param: roles.tsrvs.max_unavailable}}
 
-  # --- Settings of the inner cloud --------------------------------------------
-
+  # --- Settings ---------------------------------------------------------------
   private_floating_network_interface:
     description: Link on each node that the inner cloud puts in its external bridge.
     value: {get_param: private_floating_network_interface}
-
   tunnel_interface:
     description: Interface for the inner cloud's tunnels. It is only repeated as an output.
     value: {get_param: tunnel_interface}
-
   live_migration_interface:
     description: Interface for the inner cloud's live migration. It is only repeated as an output.
     value: {get_param: live_migration_interface}
-
   metallb_address_pools:
     description: Address ranges for MetalLB. They are only repeated as an output.
     value: {get_param: metallb_address_pools}
-
   ironic_baremetal_network_interface:
     description: Link that the inner Neutron puts in its bridge for bare metal.
     value: {get_param: ironic_baremetal_network_interface}
-
   ironic_baremetal_network_vbmc_interface:
     description: Link for the bridge of the simulated bare-metal machines.
     value: {get_param: ironic_baremetal_network_vbmc_interface}
-
   ironic_baremetal_provisioning_interface:
     description: Bridge that holds the address which Ironic's services bind to.
     value: {get_param: ironic_baremetal_provisioning_interface}
-
   ironic_baremetal_pxe_interface:
     description: VLAN link on which a multi-tenant Ironic provisions.
     value: {get_param: ironic_baremetal_pxe_interface}
-
   tungstenfabric_enabled:
     description: Whether Tungsten Fabric is the inner cloud's network, instead of Open vSwitch.
     value: {get_param: tungstenfabric_enabled}
-
   control_network_cidr:
     description: Address range of the network control.
     value: {get_param: control_network_cidr}
-
   private_floating_cidr:
     description: Address range of the network private_floating.
     value: {get_param: private_floating_network_cidr}
-
   private_floating_network_pool_start:
     description: First address on the network private_floating that is left to the inner cloud.
     value: {get_param: private_floating_network_pool_start}
-
   private_floating_network_pool_end:
     description: Last address on the network private_floating that is left to the inner cloud.
     value: {get_param: private_floating_network_pool_end}
-
   private_floating_network_gateway:
     description: Address of the gateway on the network private_floating. Empty means none.
     value: {get_param: private_floating_network_gateway}
-
   storage_frontend_network_cidr:
     description: Address range of the network storage_frontend.
     value: {get_param: storage_frontend_network_cidr}
-
   storage_backend_network_cidr:
     description: Address range of the network storage_backend.
     value: {get_param: storage_backend_network_cidr}
-
-  tun_network_cidr:
-    description: Address range of the network tun.
-    value: {get_param: tun_network_cidr}
-
+  tun_network_cidr: {description: Address range of the network tun., value: {get_param: tun_network_cidr}}
   ironic_baremetal_network_cidr:
     description: Address range of the network ironic_baremetal.
     value: {get_param: ironic_baremetal_network_cidr}
-
   ironic_baremetal_network_pool_start:
     description: First address on the network ironic_baremetal that is left to the inner cloud.
     value: {get_param: ironic_baremetal_network_pool_start}
-
   ironic_baremetal_network_pool_end:
     description: Last address on the network ironic_baremetal that is left to the inner cloud.
     value: {get_param: ironic_baremetal_network_pool_end}
-
   ironic_baremetal_network_gateway:
     description: Address of the gateway on the network ironic_baremetal. Empty means none.
     value: {get_param: ironic_baremetal_network_gateway}
-
   external_services_network_cidr:
     description: Address range of the network external_services.
     value: {get_param: external_services_network_cidr}
-
   external_control_network_cidr:
     description: Address range of the network external_control.
     value: {get_param: external_control_network_cidr}
-
   external_data_network_cidr:
     description: Address range of the network external_data.
     value: {get_param: external_data_network_cidr}
-
-  evpn_network_cidr:
-    description: Address range of the network evpn.
-    value: {get_param: evpn_network_cidr}
-
+  evpn_network_cidr: {description: Address range of the network evpn., value: {get_param: evpn_network_cidr}}
   evpn_network_pool_start:
     description: First address on the network evpn that is left to the inner cloud.
     value: {get_param: evpn_network_pool_start}
-
   evpn_network_pool_end:
     description: Last address on the network evpn that is left to the inner cloud.
     value: {get_param: evpn_network_pool_end}

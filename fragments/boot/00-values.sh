@@ -1,6 +1,8 @@
+# Values: node_type role
+
 # Python reads the values because Ubuntu 18.04 has no jq, and a node that cannot install packages
 # must still signal. All Python in these steps has to run on 3.6, and all bash on 4.4.
-# Values are data: they are read from JSON, and never pass through the shell's parser.
+# Values are read from JSON as data, and never pass through the shell's parser.
 start() {
   set -o errexit -o errtrace -o nounset -o pipefail
   shopt -s inherit_errexit nullglob
@@ -21,10 +23,8 @@ value() { printf %s "${VALUES[$1]-}"; }
 is_set() { [[ ! ${VALUES[$1]-} =~ ^(0|false|\[\]|\{\})?$ ]]; }
 node_is() { [[ " $* " == *" $(value node_type) "* ]]; }
 role_is() { [[ " $* " == *" $(value role) "* ]]; }
-in_cluster() { ! node_is frr plain; }
-installer_is() { in_cluster && [[ $(value kubernetes_installer) == "$1" ]]; }
-# On bare metal every entry but control is only a reserved address.
-has_network() { is_set "nic.$1" && ! is_set baremetal; }
+# On bare metal an entry has no MAC, and all but control are only reserved addresses.
+has_network() { is_set "nic.$1.mac"; }
 
 # checked NAME PATTERN: prints a value that is bound for a file in which spaces have a meaning.
 checked() {

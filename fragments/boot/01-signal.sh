@@ -1,3 +1,5 @@
+# Values: proxy.url
+
 # wait_condition_send STATUS REASON [JSON]: tells Heat the result. JSON becomes wc_data.
 wait_condition_send() {
   python3 /opt/heatgen/signal_body.py "$1" "$2" "${3:-\"empty\"}" >"$WORK/signal"

@@ -1,3 +1,5 @@
+# Values: binary_base_url
+
 # write_file PATH [MODE]: saves standard input. The `install` of Ubuntu's Rust coreutils cannot
 # read that over a file that exists.
 write_file() {

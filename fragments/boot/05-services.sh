@@ -9,8 +9,7 @@ start
 "$@"
 END
   lines '[Unit]' "Description=heatgen: $2" \
-    Wants=network-online.target After=network-online.target \
-    'Before=docker.service k0scontroller.service k0sworker.service kubelet.service' \
+    Wants=network-online.target After=network-online.target "Before=docker.service ${NODE_UNITS-}" \
     '[Service]' "ExecStart=/usr/local/sbin/heatgen-boot $2" "${@:3}" \
     '[Install]' WantedBy=multi-user.target |
     write_file "/etc/systemd/system/heatgen-$1.service"

@@ -1,4 +1,5 @@
-# Needed if: has_network 1
+# Needed if: nic.1
+
 # write_netplan KEY [BRIDGE [ADDRESS/LENGTH]]: takes nic.KEY from cloud-init and makes it static.
 write_netplan() {
   local name

@@ -1,4 +1,8 @@
-# Needed if: is_set api.address
+# Works if: api.address
+# Needed if: kubernetes_installer
+# Needs: join_client
+# Values: api.managers
+
 founds_cluster() { [[ ${FOUNDS_CLUSTER-} ]]; }
 manages_cluster() { node_is master; }
 

@@ -1,3 +1,7 @@
+# Works if: kubernetes_installer
+# Needs: equal_managers one_first_node
+# Values: api.voucher manager_secret worker_secret
+
 # Both ends of a join derive the same certificate authority from the role's secret, and each
 # trusts only that. So TLS proves that both know the secret, which itself is never sent.
 join_role() { if node_is worker; then echo worker; else echo manager; fi; }

@@ -1,4 +1,6 @@
-# Needed if: [[ $(value boot.signal) == HEAT_SIGNAL ]] || [[ $(value boot.signal) == deployment ]]
+# Works if: boot.signal=HEAT_SIGNAL|deployment
+# Values: boot.signal proxy.url
+
 # A token may expire before the node is done, so here Heat gives the node a user instead, and the
 # node gets a new token for each call.
 call_cloud() {

@@ -1,3 +1,7 @@
+# Works if: boot.signal=deployment
+# Needs: signal_login
+# Values: boot.signal
+
 # deployments_under KEY: prints the software deployments that Heat has filed so.
 deployments_under() {
   log_in_to_cloud && call_heat "${SIGNAL_URL%%/stacks/*}/software_deployments/metadata/$1"

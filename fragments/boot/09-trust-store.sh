@@ -1,3 +1,6 @@
+# Needed if: boot.ca_certificates
+# Values: boot.ca_certificates
+
 # The system's store serves curl, apt and every container runtime.
 trust_certificates() {
   value boot.ca_certificates | write_file /usr/local/share/ca-certificates/heatgen.crt

@@ -1,4 +1,8 @@
-# Needed if: ! is_set api.address
+# Works if: !api.address
+# Needed if: kubernetes_installer
+# Needs: cluster
+# Values: kubernetes_installer node_type ucp_master_host
+
 check_values() {
   node_is ucp master worker frr plain || fail "unknown node_type $(value node_type)"
   is_set nic.control.address || fail "this node is not on the control network"

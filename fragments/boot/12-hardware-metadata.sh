@@ -1,3 +1,6 @@
+# Works if: hardware_metadata
+# Values: hardware_metadata
+
 prepare_metadata_files() {
   local file=/usr/share/metadata/lab-metadata.yaml problem
   value hardware_metadata | write_file "$file" 600

@@ -1,3 +1,8 @@
+# Works if: api.address
+# Needed if: node_type=master
+# Needs: equal_managers signal_deployment
+# Values: api.address api.founding_record api.managers
+
 # The first manager founds the cluster, unless there is one or ever was. Heat keeps a record of that
 # from the time when all managers have joined.
 decide_on_founding() {

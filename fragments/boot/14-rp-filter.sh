@@ -1,4 +1,5 @@
-# Needed if: ! is_set api.address
+# Needed if: !api.address
+
 # The inner cloud's traffic may leave by another interface than it came in on.
 disable_rp_filter() {
   local setting

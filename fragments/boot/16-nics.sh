@@ -1,3 +1,6 @@
+# Needed if: nic.1
+# Needs: bridges
+
 # The control NIC stays as cloud-init set it up, and keeps the only default route.
 configure_nics() {
   local index

@@ -1,4 +1,6 @@
-# Needed if: is_set ntp_servers
+# Needed if: ntp_servers
+# Values: ntp_servers
+
 configure_ntp() {
   local list servers
   list=$(checked ntp_servers '\[("[[:alnum:].:_-]+",? ?)+\]')

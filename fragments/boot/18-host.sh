@@ -1,3 +1,6 @@
+# Needs: host_ntp?
+# Values: ntp_servers
+
 prepare_network() {
   local address entry
   address=$(value nic.control.address)

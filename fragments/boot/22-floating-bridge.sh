@@ -1,3 +1,7 @@
+# Works if: nic.floating
+# Needs: bridges
+# Values: private_floating_network_interface
+
 # The inner cloud reaches the floating network through a veth pair on br-public.
 network_config() {
   bridge_nic floating br-public

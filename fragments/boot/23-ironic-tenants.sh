@@ -1,4 +1,8 @@
-# Needed if: has_network provisioning && is_set ironic_mt_enabled
+# Works if: nic.provisioning
+# Needed if: ironic_mt_enabled
+# Needs: bridges
+# Values: ironic_baremetal_pxe_interface ironic_baremetal_tunnel_cidr
+
 address_ironic_tunnel() {
   local address
   address=$(ironic_tunnel_address)

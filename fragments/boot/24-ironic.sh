@@ -1,3 +1,8 @@
+# Works if: nic.provisioning
+# Needs: bridges ironic_tenants?
+# Values: ironic_baremetal_network_interface ironic_baremetal_network_vbmc_interface
+# Values: ironic_baremetal_provisioning_interface ironic_mt_enabled
+
 # Ironic's bridge joins Neutron and the simulated machines to the provisioning network.
 configure_ironic() {
   if is_set ironic_mt_enabled; then

@@ -1,3 +1,8 @@
+# Works if: nic.tunnel
+# Needed if: tungstenfabric_enabled tun_network_gateway
+# Values: external_data_network_cidr external_router_lo_ip tun_network_gateway
+# Values: tungstenfabric_enabled
+
 # The vRouter's tunnels to the external router must leave by the tunnel network.
 route_to_external_router() {
   local nic

@@ -1,4 +1,6 @@
-# Needed if: [[ $(value huge_pages) != 0,0 ]]
+# Needed if: huge_pages !huge_pages=0,0
+# Values: huge_pages
+
 # huge_pages is "GB of 1 GB pages,MB of 2 MB pages". The kubelet counts them only as it starts.
 reserve_huge_pages() {
   local sizes gigabytes megabytes

@@ -1,3 +1,7 @@
+# Needed if: lvm_loop_device_size
+# Needed if: cinder_lvm_loop_device_size
+# Values: cinder_lvm_loop_device_size lvm_loop_device_size
+
 attach_loop_devices() {
   attach_volume_group nova-vol lvm_loop_device_size
   attach_volume_group cinder-vol cinder_lvm_loop_device_size

@@ -1,3 +1,6 @@
+# Needed if: num_volumes
+# Values: num_volumes volume_size
+
 # Heat attaches the volumes after the server has started. They are left blank.
 volumes_attached() {
   lsblk --json --bytes --output NAME,TYPE,SIZE,MOUNTPOINT |

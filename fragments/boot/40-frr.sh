@@ -1,3 +1,6 @@
+# Needed if: node_type=frr
+# Values: peers
+
 # An internal BGP peer of every worker, for BGP VPN and EVPN tests.
 configure_frr() {
   local list peers peer family address

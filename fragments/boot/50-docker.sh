@@ -1,3 +1,9 @@
+# Works if: kubernetes_installer=ucp
+# Needed if: node_type=ucp|master|worker
+# Needs: cluster
+# Values: docker_default_address_pool docker_ee_packages docker_ee_release docker_ee_url
+# Values: kubernetes_container_runtime
+
 update_docker_network() {
   local file=/etc/docker/daemon.json
   is_set docker_default_address_pool || return 0

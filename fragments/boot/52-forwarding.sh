@@ -1,3 +1,8 @@
+# Needed if: kubernetes_installer=ucp node_type=ucp|master|worker nic.floating
+# Needed if: kubernetes_installer=ucp node_type=ucp|master|worker nic.provisioning
+# Needs: cluster
+# Values: ironic_baremetal_provisioning_interface
+
 # Docker drops forwarded packets, bridged ones too, unless DOCKER-USER accepts them.
 workaround_default_forward_policy() { on_every_boot accept_inner_traffic; }
 

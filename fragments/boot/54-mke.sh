@@ -1,3 +1,10 @@
+# Works if: kubernetes_installer=ucp
+# Needed if: node_type=ucp
+# Needs: cluster
+# Values: admin_password docker_swarm_address_pool docker_ucp_image docker_ucp_swarm_data_port
+# Values: kubernetes_pod_cidr kubernetes_service_cidr public_address secure_overlay_enabled
+# Values: single_node ucp_audit_log_level ucp_license
+
 # option FLAG VALUE: adds to the caller's options, if the value is set.
 option() { if is_set "$2"; then options+=("$1" "$(value "$2")"); fi; }
 

@@ -1,3 +1,7 @@
+# Works if: kubernetes_installer=ucp
+# Needed if: node_type=master|worker
+# Needs: cluster join_client
+
 join_node() {
   local token
   token=$(ask token)

@@ -1,3 +1,9 @@
+# Works if: kubernetes_installer=k0s
+# Needed if: node_type=ucp|master|worker
+# Needs: cluster join_client
+# Values: k0s_version kubernetes_pod_cidr kubernetes_service_cidr public_address role.taints
+# Values: single_node
+
 # Only the first node chooses a version. The others take the one that it runs.
 install_k0s() {
   local version

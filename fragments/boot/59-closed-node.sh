@@ -1,3 +1,6 @@
+# Needed if: node_type=ucp|master|worker
+# Needs: cluster
+
 # The metadata service hands out the user data, which holds the secrets that join nodes. A pod on the
 # node's own network cannot be told from the node, so nothing may reach it.
 close_metadata() {

@@ -1,3 +1,8 @@
+# Works if: kubernetes_installer=kubeadm
+# Needed if: node_type=ucp|master|worker
+# Needs: cluster join_client
+# Values: api.address kubernetes.image_repository kubernetes.version
+
 # What a kubelet needs: kubeadm's programs, containerd, and the kernel's settings.
 install_kubeadm() {
   local version

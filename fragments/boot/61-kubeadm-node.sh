@@ -1,4 +1,7 @@
-# Needed if: installer_is kubeadm
+# Works if: kubernetes_installer=kubeadm
+# Needed if: node_type=ucp|master|worker
+# Values: kubernetes_pod_cidr node_type role.taints single_node
+
 pod_range() { value kubernetes_pod_cidr | grep . || echo 10.244.0.0/16; }
 
 # kubeadm_node KIND: what the configurations of `init` and `join` both say of this node. A manager

@@ -1,3 +1,8 @@
+# Works if: kubernetes_installer=kubeadm
+# Needed if: node_type=ucp|master|worker kubernetes.cni=routed
+# Needs: cluster kubeadm_node
+# Values: kubernetes.cni
+
 # A pod network with no daemon. A node's place in the control network gives it its block of the pod
 # range, so every node knows the route to every block, and has nothing to learn when others come.
 route_pods() {

@@ -1,3 +1,7 @@
+# Works if: api.endpoint=vip
+# Needs: equal_managers
+# Values: api.address api.endpoint
+
 # A manager with a ready API outranks the others, and among equals the address stays where it is. The
 # founder has to hold it before any API is ready.
 hold_virtual_ip() {

@@ -1,3 +1,10 @@
+# Works if: kubernetes_installer=kubeadm
+# Needed if: node_type=ucp
+# Needed if: node_type=master api.address
+# Needs: cluster join_client join_service? kubeadm_node
+# Values: api.address api.public_address kubernetes.cni kubernetes.image_repository
+# Values: kubernetes.version kubernetes_service_cidr public_address single_node
+
 kubeadm_init() {
   write_kubeadm_config
   retry kubeadm config images pull --config /etc/heatgen/kubeadm.yaml

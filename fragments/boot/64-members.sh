@@ -1,4 +1,7 @@
-# Needed if: installer_is kubeadm && founds_cluster
+# Works if: kubernetes_installer=kubeadm
+# Needed if: node_type=ucp
+# Needed if: node_type=master api.address
+
 dismiss_manager() {
   leave_etcd "$1"
   forget_node "$1"

@@ -1,4 +1,7 @@
-# Needed if: installer_is kubeadm && ! founds_cluster
+# Works if: kubernetes_installer=kubeadm
+# Needed if: node_type=master|worker
+# Needs: kubeadm_node kubeadm_runtime
+
 kubeadm_join() {
   ask token >"$WORK/invitation" || return
   # The founder may have been replaced meanwhile, to mend the version.

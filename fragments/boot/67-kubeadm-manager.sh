@@ -1,3 +1,8 @@
+# Works if: kubernetes_installer=kubeadm
+# Needed if: node_type=master
+# Needs: kubeadm_join
+# Values: api.address api.endpoint kubernetes.image_repository
+
 join_as_manager() {
   # Now, since managers join one at a time.
   retry kubeadm config images pull --kubernetes-version "$(kubeadm version -o short)" \

@@ -1,4 +1,8 @@
-# Needed if: manages_cluster && ! is_set api.address
+# Works if: kubernetes_installer !api.address
+# Needed if: node_type=ucp|master
+# Needs: cluster join_client mke
+# Values: admin_password docker_ucp_image
+
 # Managers get the admin's kubeconfig. Workers never do.
 download_bundles() {
   if installer_is k0s; then

@@ -1,3 +1,8 @@
+# Needed if: node_type=ucp|master
+# Needed if: node_type=worker !kubernetes_installer=kubeadm
+# Needs: cluster equal_managers one_first_node kubeadm_runtime?
+# Values: kubectl_version
+
 install_kubectl() {
   local version
   if is_set kubectl_version; then

@@ -1,4 +1,8 @@
-# Needed if: founds_cluster && ! is_set api.address
+# Works if: kubernetes_installer !api.address
+# Needed if: node_type=ucp
+# Needs: kubeadm_init?
+# Values: kubernetes_installer
+
 create_token() {
   case $(value kubernetes_installer) in
     ucp) docker swarm join-token --quiet "$1" ;;

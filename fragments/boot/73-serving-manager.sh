@@ -1,3 +1,8 @@
+# Works if: api.address
+# Needed if: node_type=master
+# Needs: founding join_service kubeadm_init members
+# Values: api.address manager_secret
+
 # Any manager can invite a node, so each keeps what that takes.
 become_equal() {
   # Not a copy, which no renewal would reach.

@@ -1,3 +1,9 @@
+# Works if: kubernetes_installer
+# Needed if: node_type=ucp
+# Needed if: node_type=master api.address
+# Needs: cluster installer_tokens join_client members? serving_manager
+# Values: api.address kubernetes.cni kubernetes.manifests
+
 # start_join_service [ROLE]: answers those that join, on one port for each role, for as long as the
 # node lives.
 start_join_service() {

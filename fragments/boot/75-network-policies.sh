@@ -1,3 +1,9 @@
+# Works if: kubernetes_installer=kubeadm
+# Needed if: node_type=ucp kubernetes.cni=routed
+# Needed if: node_type=master api.address kubernetes.cni=routed
+# Needs: cluster join_client
+# Values: kubernetes.cni kubernetes.manifests
+
 # Kubernetes would accept a NetworkPolicy, and plain routes would ignore it.
 refuse_network_policies() {
   write_file "$WORK/refusal" <<END

@@ -1,3 +1,9 @@
+# Works if: kubernetes.manifests
+# Needed if: node_type=ucp
+# Needed if: node_type=master api.address
+# Needs: join_service
+# Values: kubernetes.manifests
+
 # Each manifest is its text, or a URL with an optional `#sha256=` and checksum.
 apply_manifests() {
   local count number file=$WORK/manifest.yaml

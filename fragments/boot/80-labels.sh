@@ -1,3 +1,7 @@
+# Works if: kubernetes_installer
+# Needed if: node_type=ucp|master|worker
+# Needs: cluster join_client
+
 wait_for_node() { ask ready; }
 set_node_labels() { ask label; }
 

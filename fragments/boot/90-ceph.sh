@@ -1,4 +1,5 @@
-# Needed if: [[ $(value metadata.labels.role) == ceph-osd-node ]] && ! is_set api.address
+# Needed if: metadata.labels.role=ceph-osd-node !api.address
+
 # Reports ceph.yaml in wc_data, and wipes the disks that it names: all of them, or none.
 collect_ceph_metadata() {
   local file=/usr/share/metadata/ceph.yaml disks disk mounts

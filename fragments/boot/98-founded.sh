@@ -1,3 +1,8 @@
+# Works if: api.address
+# Needed if: node_type=master
+# Needs: equal_managers
+# Values: api.address
+
 # Nobody is invited until the founder has done all its steps. If one of them fails, the server that
 # replaces it then finds no other member, and does them all again.
 open_cluster() { rm -f /etc/heatgen/founding; }

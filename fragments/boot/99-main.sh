@@ -1,3 +1,5 @@
+# Values: boot_timeout functions_override role
+
 # Gives up a little before Heat would, so that the failure names a step.
 watch_clock() {
   local limit=$(($1 * 9 / 10))

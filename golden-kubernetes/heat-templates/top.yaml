@@ -13,7 +13,8 @@ parameters:
       - length: {min: 1}
   public_net_id:
     type: string
-    description: Name or ID of the external network that floating IPs come from. On bare metal, the flat provisioning network that the servers join.
+    description: Name or ID of the external network that floating IPs come from.
+    tags: ["key:public_network"]
     default: ""
   availability_zone:
     type: string
@@ -22,16 +23,20 @@ parameters:
   cluster_public_key:
     type: string
     description: SSH public key that opens every server. A running stack cannot change it.
+    tags: ["key:ssh_public_key"]
     immutable: true
     constraints:
       - allowed_pattern: \s*(ssh|ecdsa|sk)-\S+ +AAAA[\s\S]+
         description: an SSH public key in OpenSSH form
   access.admins:
     type: json
-    description: Address ranges of the people who run the cluster. It is required where a rule names it.
+    description: Address ranges of the people who run the stack. While there are none, nobody gets in.
+    tags: ["key:admins"]
+    default: []
   boot.ca_certificates:
     type: string
     description: Certificate authorities, in PEM form, that the signal, downloads and the container runtime trust beside the image's own.
+    tags: ["key:ca_certificates"]
     default: ""
     constraints:
       - allowed_pattern: ([\s\S]*-----BEGIN CERTIFICATE-----[\s\S]+)?
@@ -51,7 +56,8 @@ parameters:
   # --- Boot -------------------------------------------------------------------
   node_boot_timeout:
     type: number
-    description: Seconds that any other node may take to report that it is ready.
+    description: Seconds that a server may take to report that it is ready.
+    tags: ["key:boot.timeout"]
     default: 3600
     constraints:
       - range: {min: 1, max: 43200}
@@ -65,20 +71,24 @@ parameters:
   user_data_update_policy:
     type: string
     description: "What a changed boot script or boot value does to a running server: nothing, or replace it."
+    tags: ["key:boot.on_script_change"]
     default: IGNORE
     constraints:
       - allowed_values: [IGNORE, REPLACE]
   functions_override:
     type: string
     description: Shell text that runs after the boot script has defined its functions, to redefine them.
+    tags: ["key:boot.functions_override"]
     default: ""
   ntp_servers:
     type: comma_delimited_list
     description: NTP servers of the nodes. With none, the image's own serve.
+    tags: ["key:boot.ntp_servers"]
     default: []
   binary_base_url:
     type: string
     description: Mirror of Kubernetes' programs, tried before their own site.
+    tags: ["key:boot.binary_base_url"]
     default: ""
     constraints:
       - allowed_pattern: (https://\S+)?
@@ -112,6 +122,7 @@ parameters:
   kubernetes_pod_cidr:
     type: string
     description: Address range of the pods. Empty means the installer's own.
+    tags: ["key:kubernetes.pod_cidr"]
     default: ""
     constraints:
       - allowed_pattern: ([0-9]{1,3}(\.[0-9]{1,3}){3}/[0-9]+)?
@@ -119,6 +130,7 @@ parameters:
   kubernetes_service_cidr:
     type: string
     description: Address range of the services. Empty means the installer's own.
+    tags: ["key:kubernetes.service_cidr"]
     default: ""
     constraints:
       - allowed_pattern: ([0-9]{1,3}(\.[0-9]{1,3}){3}/[0-9]+)?
@@ -127,87 +139,67 @@ parameters:
   # --- Role bastion -----------------------------------------------------------
   bastion_flavor:
     type: string
-    description: Nova flavor of each server in the role bastion.
+    tags: ["key:roles.bastion.flavor"]
     default: m1.small
     constraints:
       - length: {min: 1}
-  bastion_metadata:
-    type: json
-    description: Nova metadata of each server in the role bastion. Its entry `labels` holds the Kubernetes labels.
-    default: {}
+  bastion_metadata: {type: json, tags: ["key:roles.bastion.metadata"], default: {}}
+  roles.bastion.image: {type: string, default: ""}
+  roles.bastion.root_volume_size: {type: number, default: 0, constraints: [{range: {min: 0, max: 1000000}}]}
 
   # --- Role managers ----------------------------------------------------------
   mstr_size:
     type: number
-    description: Number of servers in the role managers.
+    tags: ["key:roles.managers.count"]
     default: 3
     constraints:
       - range: {min: 0, max: 10000}
-  managers_removed:
-    type: comma_delimited_list
-    description: Indexes of the servers to remove from the role managers. Lower the count too, or others take their place.
-    default: []
-  roles.managers.max_unavailable:
-    type: number
-    description: How many servers of the role managers `deploy` may take down at once. Managers go one at a time.
-    default: 1
-    constraints:
-      - range: {min: 1, max: 10000}
+  managers_removed: {type: comma_delimited_list, tags: ["key:roles.managers.removed"], default: []}
+  roles.managers.max_unavailable: {type: number, default: 1, constraints: [{range: {min: 1, max: 10000}}]}
   managers_flavor:
     type: string
-    description: Nova flavor of each server in the role managers.
+    tags: ["key:roles.managers.flavor"]
     default: m1.large
     constraints:
       - length: {min: 1}
-  mstr_metadata:
-    type: json
-    description: Nova metadata of each server in the role managers. Its entry `labels` holds the Kubernetes labels.
-    default: {}
-  roles.managers.taints:
-    type: json
-    description: Kubernetes taints of each node in the role managers, each as `key=value:Effect` or `key:Effect`.
-    default: []
+  mstr_metadata: {type: json, tags: ["key:roles.managers.metadata"], default: {}}
+  roles.managers.taints: {type: json, default: []}
+  roles.managers.image: {type: string, default: ""}
+  roles.managers.root_volume_size: {type: number, default: 0, constraints: [{range: {min: 0, max: 1000000}}]}
 
   # --- Role workers -----------------------------------------------------------
   wrkr_size:
     type: number
-    description: Number of servers in the role workers.
+    tags: ["key:roles.workers.count"]
     default: 3
     constraints:
       - range: {min: 0, max: 10000}
-  workers_removed:
-    type: comma_delimited_list
-    description: Indexes of the servers to remove from the role workers. Lower the count too, or others take their place.
-    default: []
-  roles.workers.max_unavailable:
-    type: number
-    description: How many servers of the role workers `deploy` may take down at once. Managers go one at a time.
-    default: 1
-    constraints:
-      - range: {min: 1, max: 10000}
+  workers_removed: {type: comma_delimited_list, tags: ["key:roles.workers.removed"], default: []}
+  roles.workers.max_unavailable: {type: number, default: 1, constraints: [{range: {min: 1, max: 10000}}]}
   workers_flavor:
     type: string
-    description: Nova flavor of each server in the role workers.
+    tags: ["key:roles.workers.flavor"]
     default: m1.large
     constraints:
       - length: {min: 1}
-  wrkr_metadata:
-    type: json
-    description: Nova metadata of each server in the role workers. Its entry `labels` holds the Kubernetes labels.
-    default: {}
-  roles.workers.taints:
-    type: json
-    description: Kubernetes taints of each node in the role workers, each as `key=value:Effect` or `key:Effect`.
-    default: []
+  wrkr_metadata: {type: json, tags: ["key:roles.workers.metadata"], default: {}}
+  roles.workers.taints: {type: json, default: []}
+  roles.workers.image: {type: string, default: ""}
+  roles.workers.root_volume_size: {type: number, default: 0, constraints: [{range: {min: 0, max: 1000000}}]}
 
   # --- Network control --------------------------------------------------------
   control_network_cidr:
     type: string
     description: Address range of the network control.
+    tags: ["key:networks.control.cidr"]
     default: 10.10.0.0/24
     constraints:
       - custom_constraint: net_cidr
-  control_network_dns_nameservers: {type: json, description: DNS servers of the network control., default: []}
+  control_network_dns_nameservers:
+    type: json
+    description: DNS servers of the network control.
+    tags: ["key:networks.control.dns"]
+    default: []
 
 resources:
   # --- Networks ---------------------------------------------------------------
@@ -217,36 +209,6 @@ resources:
       public_net_id: {get_param: public_net_id}
       control_network_cidr: {get_param: control_network_cidr}
       control_network_dns_nameservers: {get_param: control_network_dns_nameservers}
-
-  # --- Keys and secrets -------------------------------------------------------
-  keypair_name:
-    type: OS::Heat::RandomString
-    properties:
-      character_classes: [{class: hexdigits, min: 1}]
-      length: 128
-      salt: constant
-
-  key_pair:
-    type: OS::Nova::KeyPair
-    properties:
-      name: {get_attr: [keypair_name, value]}
-      public_key: {get_param: cluster_public_key}
-      save_private_key: false
-
-  worker_secret:
-    type: OS::Heat::RandomString
-    properties:
-      length: 64
-
-  manager_secret:
-    type: OS::Heat::RandomString
-    properties:
-      length: 64
-
-  boot_report:
-    type: OS::Heat::SoftwareConfig
-    properties:
-      outputs: [{name: data}, {name: failure, error_output: true}]
 
   # --- Security groups --------------------------------------------------------
   cluster_security_group:
@@ -311,6 +273,36 @@ resources:
           remote_mode: remote_group_id
           remote_group_id: {get_resource: bastion_members}
 
+  # --- Keys and secrets -------------------------------------------------------
+  keypair_name:
+    type: OS::Heat::RandomString
+    properties:
+      character_classes: [{class: hexdigits, min: 1}]
+      length: 128
+      salt: constant
+
+  key_pair:
+    type: OS::Nova::KeyPair
+    properties:
+      name: {get_attr: [keypair_name, value]}
+      public_key: {get_param: cluster_public_key}
+      save_private_key: false
+
+  worker_secret:
+    type: OS::Heat::RandomString
+    properties:
+      length: 64
+
+  manager_secret:
+    type: OS::Heat::RandomString
+    properties:
+      length: 64
+
+  boot_report:
+    type: OS::Heat::SoftwareConfig
+    properties:
+      outputs: [{name: data}, {name: failure, error_output: true}]
+
   # --- The Kubernetes API -----------------------------------------------------
   api_port:
     type: OS::Neutron::Port
@@ -334,10 +326,12 @@ resources:
     properties:
       server_name: {list_join: ['-', [bastion, {get_param: "OS::stack_name"}]]}
       image: {get_param: image}
+      role.image: {get_param: roles.bastion.image}
       flavor: {get_param: bastion_flavor}
       availability_zone: {get_param: availability_zone}
       key_name: {get_resource: key_pair}
       metadata: {get_param: bastion_metadata}
+      root_volume_size: {get_param: roles.bastion.root_volume_size}
       user_data_update_policy: {get_param: user_data_update_policy}
       public_net_id: {get_param: public_net_id}
       control_network: {get_attr: [control_network, control_network_id]}
@@ -355,8 +349,6 @@ resources:
         functions_override: {get_param: functions_override}
         ntp_servers: {get_param: ntp_servers}
         binary_base_url: {get_param: binary_base_url}
-        kubernetes_pod_cidr: {get_param: kubernetes_pod_cidr}
-        kubernetes_service_cidr: {get_param: kubernetes_service_cidr}
       report_config: {get_resource: boot_report}
 
   # --- Role managers: The control plane and etcd ------------------------------
@@ -400,10 +392,12 @@ resources:
         properties:
           server_name: {list_join: ['-', [managers, "%index%", {get_param: "OS::stack_name"}]]}
           image: {get_param: image}
+          role.image: {get_param: roles.managers.image}
           flavor: {get_param: managers_flavor}
           availability_zone: {get_param: availability_zone}
           key_name: {get_resource: key_pair}
           metadata: {get_param: mstr_metadata}
+          root_volume_size: {get_param: roles.managers.root_volume_size}
           server_group: {get_resource: managers_server_group}
           user_data_update_policy: {get_param: user_data_update_policy}
           control_ports:
@@ -416,8 +410,6 @@ resources:
           boot_values:
             role: managers
             boot_timeout: {get_param: node_boot_timeout}
-            worker_secret: {get_attr: [worker_secret, value]}
-            manager_secret: {get_attr: [manager_secret, value]}
             role.taints: {get_param: roles.managers.taints}
             boot.ca_certificates: {get_param: boot.ca_certificates}
             proxy.url: {get_param: proxy.url}
@@ -429,7 +421,11 @@ resources:
             kubernetes.version: {get_param: kubernetes.version}
             kubernetes.image_repository: {get_param: kubernetes.image_repository}
             kubernetes.cni: {get_param: kubernetes.cni}
-            kubernetes.manifests: {get_param: kubernetes.manifests}
+            kubernetes.manifests:
+              str_replace:
+                template: {list_join: ["", [{get_param: kubernetes.manifests}]]}
+                params:
+                  "%index%": "%\\u0069ndex%"
             kubernetes_pod_cidr: {get_param: kubernetes_pod_cidr}
             kubernetes_service_cidr: {get_param: kubernetes_service_cidr}
             kubernetes_installer: kubeadm
@@ -438,6 +434,9 @@ resources:
             api.public_address: {get_attr: [api_floating_ip, floating_ip_address]}
             api.managers: {list_join: [",", {get_attr: [managers_control_ports, fixed_ips, 0, ip_address]}]}
             api.founding_record: {get_param: "OS::stack_id"}
+          boot.secrets:
+            worker_secret: {get_attr: [worker_secret, value]}
+            manager_secret: {get_attr: [manager_secret, value]}
           report_config: {get_resource: boot_report}
           boot_script: {get_file: scripts/boot-managers.sh}
 
@@ -464,10 +463,12 @@ resources:
         properties:
           server_name: {list_join: ['-', [workers, "%index%", {get_param: "OS::stack_name"}]]}
           image: {get_param: image}
+          role.image: {get_param: roles.workers.image}
           flavor: {get_param: workers_flavor}
           availability_zone: {get_param: availability_zone}
           key_name: {get_resource: key_pair}
           metadata: {get_param: wrkr_metadata}
+          root_volume_size: {get_param: roles.workers.root_volume_size}
           user_data_update_policy: {get_param: user_data_update_policy}
           control_network: {get_attr: [control_network, control_network_id]}
           control_subnet_id: {get_attr: [control_network, control_subnet_id]}
@@ -482,7 +483,6 @@ resources:
           boot_values:
             role: workers
             boot_timeout: {get_param: node_boot_timeout}
-            worker_secret: {get_attr: [worker_secret, value]}
             role.taints: {get_param: roles.workers.taints}
             boot.ca_certificates: {get_param: boot.ca_certificates}
             proxy.url: {get_param: proxy.url}
@@ -498,6 +498,8 @@ resources:
             kubernetes_installer: kubeadm
             api.address: {get_attr: [api_port, fixed_ips, 0, ip_address]}
             api.managers: {list_join: [",", {get_attr: [managers_control_ports, fixed_ips, 0, ip_address]}]}
+          boot.secrets:
+            worker_secret: {get_attr: [worker_secret, value]}
             api.voucher:
               proof:
                 digest:
@@ -548,3 +550,8 @@ outputs:
       bastion: {node_type: plain, bastion: true}
       managers: {node_type: master, max_unavailable: {get_param: roles.managers.max_unavailable}}
       workers: {node_type: worker, max_unavailable: {get_param: roles.workers.max_unavailable}}
+
+  # --- Settings ---------------------------------------------------------------
+  control_network_cidr:
+    description: Address range of the network control.
+    value: {get_param: control_network_cidr}

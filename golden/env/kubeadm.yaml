@@ -23,8 +23,8 @@ parameters:
   availability_zone: ""
 
   kubernetes_installer: kubeadm
-  kubernetes.version: "1.34.3"
   kubectl_version: ""
+  kubernetes.version: "1.34.3"
 
   ucp_flavor: m1.large
 

@@ -5,13 +5,8 @@ heat_template_version: queens
 description: A volume, attached to a server.
 
 parameters:
-  server:
-    type: string
-    description: ID of the server.
-
-  size:
-    type: number
-    description: Size in GB.
+  server: {type: string, description: ID of the server.}
+  size: {type: number, description: Size in GB.}
 
 resources:
   volume:

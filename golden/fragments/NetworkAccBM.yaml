@@ -7,193 +7,117 @@ description: Hands on the provisioning network as the control network.
 parameters:
   public_net_id:
     type: string
-    description: Name or ID of the external network that floating IPs come from. On bare metal, the flat provisioning network that the servers join.
-
-  # Accepted for compatibility.
+    description: Name or ID of the external network that floating IPs come from.
+  # It has no effect here.
   # heatgen: allow(unused-parameter)
-  control_network_cidr:
-    type: string
-    description: Address range of the network control.
-
-  # Accepted for compatibility.
+  control_network_cidr: {type: string, description: Address range of the network control.}
+  # It has no effect here.
   # heatgen: allow(unused-parameter)
-  dns_nameservers:
-    type: json
-    description: DNS servers of the network control.
-
-  # Accepted for compatibility.
+  dns_nameservers: {type: json, description: DNS servers of the network control.}
+  # It has no effect here.
   # heatgen: allow(unused-parameter)
   control_network_host_routes:
     type: json
     description: Extra routes of the servers on the network control, each with a destination and a nexthop.
-
-  # Accepted for compatibility.
+  # It has no effect here.
   # heatgen: allow(unused-parameter)
-  private_floating_network:
-    type: string
-    description: ID of the network private_floating.
-
-  # Accepted for compatibility.
+  private_floating_network: {type: string, description: ID of the network private_floating.}
+  # It has no effect here.
   # heatgen: allow(unused-parameter)
-  private_floating_subnet:
-    type: string
-    description: ID of the subnet of private_floating.
-
-  # Accepted for compatibility.
+  private_floating_subnet: {type: string, description: ID of the subnet of private_floating.}
+  # It has no effect here.
   # heatgen: allow(unused-parameter)
   private_floating_network_gateway:
     type: string
     description: Address of the gateway on the network private_floating. Empty means none.
-
-  # Accepted for compatibility.
+  # It has no effect here.
   # heatgen: allow(unused-parameter)
-  private_floating_network_cidr:
-    type: string
-    description: Address range of the network private_floating.
-
-  # Accepted for compatibility.
+  private_floating_network_cidr: {type: string, description: Address range of the network private_floating.}
+  # It has no effect here.
   # heatgen: allow(unused-parameter)
-  storage_frontend_network:
-    type: string
-    description: ID of the network storage_frontend.
-
-  # Accepted for compatibility.
+  storage_frontend_network: {type: string, description: ID of the network storage_frontend.}
+  # It has no effect here.
   # heatgen: allow(unused-parameter)
-  storage_frontend_subnet:
-    type: string
-    description: ID of the subnet of storage_frontend.
-
-  # Accepted for compatibility.
+  storage_frontend_subnet: {type: string, description: ID of the subnet of storage_frontend.}
+  # It has no effect here.
   # heatgen: allow(unused-parameter)
   storage_frontend_network_gateway:
     type: string
     description: Address of the gateway on the network storage_frontend. Empty means none.
-
-  # Accepted for compatibility.
+  # It has no effect here.
   # heatgen: allow(unused-parameter)
-  tun_network:
-    type: string
-    description: ID of the network tun.
-
-  # Accepted for compatibility.
+  tun_network: {type: string, description: ID of the network tun.}
+  # It has no effect here.
   # heatgen: allow(unused-parameter)
-  tun_subnet:
-    type: string
-    description: ID of the subnet of tun.
-
-  # Accepted for compatibility.
+  tun_subnet: {type: string, description: ID of the subnet of tun.}
+  # It has no effect here.
   # heatgen: allow(unused-parameter)
   tun_network_gateway:
     type: string
     description: Address of the gateway on the network tun. Empty means none.
-
-  # Accepted for compatibility.
+  # It has no effect here.
   # heatgen: allow(unused-parameter)
-  tun_network_cidr:
-    type: string
-    description: Address range of the network tun.
-
-  # Accepted for compatibility.
+  tun_network_cidr: {type: string, description: Address range of the network tun.}
+  # It has no effect here.
   # heatgen: allow(unused-parameter)
-  external_services_network:
-    type: string
-    description: ID of the network external_services.
-
-  # Accepted for compatibility.
+  external_services_network: {type: string, description: ID of the network external_services.}
+  # It has no effect here.
   # heatgen: allow(unused-parameter)
-  external_services_subnet:
-    type: string
-    description: ID of the subnet of external_services.
-
-  # Accepted for compatibility.
+  external_services_subnet: {type: string, description: ID of the subnet of external_services.}
+  # It has no effect here.
   # heatgen: allow(unused-parameter)
   external_services_network_gateway:
     type: string
     description: Address of the gateway on the network external_services. Empty means none.
-
-  # Accepted for compatibility.
+  # It has no effect here.
   # heatgen: allow(unused-parameter)
   tungstenfabric_enabled:
     type: boolean
     description: Whether Tungsten Fabric is the inner cloud's network, instead of Open vSwitch.
-
-  # Accepted for compatibility.
+  # It has no effect here.
   # heatgen: allow(unused-parameter)
-  vsrx_enabled:
-    type: boolean
-    description: Whether to build a vSRX.
-
-  # Accepted for compatibility.
+  vsrx_enabled: {type: boolean, description: Whether to build a vSRX.}
+  # It has no effect here.
   # heatgen: allow(unused-parameter)
-  external_control_network_cidr:
-    type: string
-    description: Address range of the network external_control.
-
-  # Accepted for compatibility.
+  external_control_network_cidr: {type: string, description: Address range of the network external_control.}
+  # It has no effect here.
   # heatgen: allow(unused-parameter)
   external_control_network_ipam_pool_start:
     type: string
     description: First address that this cloud gives to ports on the network external_control.
-
-  # Accepted for compatibility.
+  # It has no effect here.
   # heatgen: allow(unused-parameter)
   external_control_network_ipam_pool_end:
     type: string
     description: Last address that this cloud gives to ports on the network external_control.
-
-  # Accepted for compatibility.
+  # It has no effect here.
   # heatgen: allow(unused-parameter)
   external_control_gateway_ip:
     type: string
     description: Address of the gateway on the network external_control. Empty means none.
-
-  # Accepted for compatibility.
+  # It has no effect here.
   # heatgen: allow(unused-parameter)
-  external_data_network_cidr:
-    type: string
-    description: Address range of the network external_data.
-
-  # Accepted for compatibility.
+  external_data_network_cidr: {type: string, description: Address range of the network external_data.}
+  # It has no effect here.
   # heatgen: allow(unused-parameter)
   external_data_network_ipam_pool_start:
     type: string
     description: First address that this cloud gives to ports on the network external_data.
-
-  # Accepted for compatibility.
+  # It has no effect here.
   # heatgen: allow(unused-parameter)
   external_data_network_ipam_pool_end:
     type: string
     description: Last address that this cloud gives to ports on the network external_data.
-
-  # Accepted for compatibility.
+  # It has no effect here.
   # heatgen: allow(unused-parameter)
-  external_router_lo_ip:
-    type: string
-    description: Loopback address of the vMX or vSRX.
-
-  # Accepted for compatibility.
+  external_router_lo_ip: {type: string, description: Loopback address of the vMX or vSRX.}
+  # It has no effect here.
   # heatgen: allow(unused-parameter)
-  external_router_data_ip:
-    type: string
-    description: Address of the vMX or vSRX on the network external_data.
+  external_router_data_ip: {type: string, description: Address of the vMX or vSRX on the network external_data.}
 
 outputs:
-  public_network:
-    description: ID of the network control.
-    value: {get_param: public_net_id}
-
-  accessible_subnet_id:
-    description: ID of the subnet of control.
-    value: ""
-
-  accessible_router:
-    description: "Empty: there is no router."
-    value: ""
-
-  external_router_control_network:
-    description: "Empty: there is no external router."
-    value: ""
-
-  external_router_data_network:
-    description: "Empty: there is no external router."
-    value: ""
+  public_network: {description: ID of the network control., value: {get_param: public_net_id}}
+  accessible_subnet_id: {description: ID of the subnet of control., value: ""}
+  accessible_router: {description: "Empty: there is no router.", value: ""}
+  external_router_control_network: {description: "Empty: there is no external router.", value: ""}
+  external_router_data_network: {description: "Empty: there is no external router.", value: ""}

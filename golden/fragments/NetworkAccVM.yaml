@@ -7,123 +7,61 @@ description: The control network, and the router that joins the networks.
 parameters:
   public_net_id:
     type: string
-    description: Name or ID of the external network that floating IPs come from. On bare metal, the flat provisioning network that the servers join.
-
-  control_network_cidr:
-    type: string
-    description: Address range of the network control.
-
-  dns_nameservers:
-    type: json
-    description: DNS servers of the network control.
-
+    description: Name or ID of the external network that floating IPs come from.
+  control_network_cidr: {type: string, description: Address range of the network control.}
+  dns_nameservers: {type: json, description: DNS servers of the network control.}
   control_network_host_routes:
     type: json
     description: Extra routes of the servers on the network control, each with a destination and a nexthop.
-
-  private_floating_network:
-    type: string
-    description: ID of the network private_floating.
-
-  private_floating_subnet:
-    type: string
-    description: ID of the subnet of private_floating.
-
+  private_floating_network: {type: string, description: ID of the network private_floating.}
+  private_floating_subnet: {type: string, description: ID of the subnet of private_floating.}
   private_floating_network_gateway:
     type: string
     description: Address of the gateway on the network private_floating. Empty means none.
-
-  # Accepted for compatibility.
+  # It has no effect here.
   # heatgen: allow(unused-parameter)
-  private_floating_network_cidr:
-    type: string
-    description: Address range of the network private_floating.
-
-  storage_frontend_network:
-    type: string
-    description: ID of the network storage_frontend.
-
-  storage_frontend_subnet:
-    type: string
-    description: ID of the subnet of storage_frontend.
-
+  private_floating_network_cidr: {type: string, description: Address range of the network private_floating.}
+  storage_frontend_network: {type: string, description: ID of the network storage_frontend.}
+  storage_frontend_subnet: {type: string, description: ID of the subnet of storage_frontend.}
   storage_frontend_network_gateway:
     type: string
     description: Address of the gateway on the network storage_frontend. Empty means none.
-
-  tun_network:
-    type: string
-    description: ID of the network tun.
-
-  tun_subnet:
-    type: string
-    description: ID of the subnet of tun.
-
+  tun_network: {type: string, description: ID of the network tun.}
+  tun_subnet: {type: string, description: ID of the subnet of tun.}
   tun_network_gateway:
     type: string
     description: Address of the gateway on the network tun. Empty means none.
-
-  # Accepted for compatibility.
+  # It has no effect here.
   # heatgen: allow(unused-parameter)
-  tun_network_cidr:
-    type: string
-    description: Address range of the network tun.
-
-  external_services_network:
-    type: string
-    description: ID of the network external_services.
-
-  external_services_subnet:
-    type: string
-    description: ID of the subnet of external_services.
-
+  tun_network_cidr: {type: string, description: Address range of the network tun.}
+  external_services_network: {type: string, description: ID of the network external_services.}
+  external_services_subnet: {type: string, description: ID of the subnet of external_services.}
   external_services_network_gateway:
     type: string
     description: Address of the gateway on the network external_services. Empty means none.
-
   tungstenfabric_enabled:
     type: boolean
     description: Whether Tungsten Fabric is the inner cloud's network, instead of Open vSwitch.
-
-  vsrx_enabled:
-    type: boolean
-    description: Whether to build a vSRX.
-
-  external_control_network_cidr:
-    type: string
-    description: Address range of the network external_control.
-
+  vsrx_enabled: {type: boolean, description: Whether to build a vSRX.}
+  external_control_network_cidr: {type: string, description: Address range of the network external_control.}
   external_control_network_ipam_pool_start:
     type: string
     description: First address that this cloud gives to ports on the network external_control.
-
   external_control_network_ipam_pool_end:
     type: string
     description: Last address that this cloud gives to ports on the network external_control.
-
   external_control_gateway_ip:
     type: string
     description: Address of the gateway on the network external_control. Empty means none.
-
-  external_data_network_cidr:
-    type: string
-    description: Address range of the network external_data.
-
+  external_data_network_cidr: {type: string, description: Address range of the network external_data.}
   external_data_network_ipam_pool_start:
     type: string
     description: First address that this cloud gives to ports on the network external_data.
-
   external_data_network_ipam_pool_end:
     type: string
     description: Last address that this cloud gives to ports on the network external_data.
-
-  external_router_lo_ip:
-    type: string
-    description: Loopback address of the vMX or vSRX.
-
-  external_router_data_ip:
-    type: string
-    description: Address of the vMX or vSRX on the network external_data.
+  external_router_lo_ip: {type: string, description: Loopback address of the vMX or vSRX.}
+  external_router_data_ip: {type: string, description: Address of the vMX or vSRX on the network external_data.}
 
 conditions:
   private_floating_has_gateway: {not: {equals: [{get_param: private_floating_network_gateway}, ""]}}
@@ -200,9 +138,7 @@ resources:
     properties:
       network: {get_param: tun_network}
       port_security_enabled: false
-      fixed_ips:
-        - subnet: {get_param: tun_subnet}
-          ip_address: {get_param: tun_network_gateway}
+      fixed_ips: [{subnet: {get_param: tun_subnet}, ip_address: {get_param: tun_network_gateway}}]
 
   tun_router_interface:
     type: OS::Neutron::RouterInterface
@@ -283,23 +219,13 @@ resources:
       nexthop: {get_param: external_router_data_ip}
 
 outputs:
-  public_network:
-    description: ID of the network control.
-    value: {get_resource: control_net}
-
-  accessible_subnet_id:
-    description: ID of the subnet of control.
-    value: {get_resource: control_subnet}
-
-  accessible_router:
-    description: ID of the router.
-    value: {get_resource: router}
-
+  public_network: {description: ID of the network control., value: {get_resource: control_net}}
+  accessible_subnet_id: {description: ID of the subnet of control., value: {get_resource: control_subnet}}
+  accessible_router: {description: ID of the router., value: {get_resource: router}}
   external_router_control_network:
     description: ID of the network external_control.
     condition: has_external_networks
     value: {get_resource: external_control_net}
-
   external_router_data_network:
     description: ID of the network external_data.
     condition: has_external_networks

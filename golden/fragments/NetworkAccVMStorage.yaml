@@ -5,21 +5,14 @@ heat_template_version: queens
 description: The networks storage_frontend and storage_backend.
 
 parameters:
-  storage_frontend_network_cidr:
-    type: string
-    description: Address range of the network storage_frontend.
-
+  storage_frontend_network_cidr: {type: string, description: Address range of the network storage_frontend.}
   storage_frontend_network_ipam_pool_start:
     type: string
     description: First address that this cloud gives to ports on the network storage_frontend.
-
   storage_frontend_network_ipam_pool_end:
     type: string
     description: Last address that this cloud gives to ports on the network storage_frontend.
-
-  storage_backend_network_cidr:
-    type: string
-    description: Address range of the network storage_backend.
+  storage_backend_network_cidr: {type: string, description: Address range of the network storage_backend.}
 
 resources:
   storage_frontend_net:
@@ -51,15 +44,12 @@ outputs:
   storage_frontend_network_id:
     description: ID of the network storage_frontend.
     value: {get_resource: storage_frontend_net}
-
   storage_frontend_subnet_id:
     description: ID of the subnet of storage_frontend.
     value: {get_resource: storage_frontend_subnet}
-
   storage_backend_network_id:
     description: ID of the network storage_backend.
     value: {get_resource: storage_backend_net}
-
   storage_backend_subnet_id:
     description: ID of the subnet of storage_backend.
     value: {get_resource: storage_backend_subnet}

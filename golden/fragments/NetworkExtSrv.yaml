@@ -5,14 +5,10 @@ heat_template_version: queens
 description: The network external_services.
 
 parameters:
-  external_services_network_cidr:
-    type: string
-    description: Address range of the network external_services.
-
+  external_services_network_cidr: {type: string, description: Address range of the network external_services.}
   external_services_network_ipam_pool_start:
     type: string
     description: First address that this cloud gives to ports on the network external_services.
-
   external_services_network_ipam_pool_end:
     type: string
     description: Last address that this cloud gives to ports on the network external_services.
@@ -36,7 +32,6 @@ outputs:
   external_services_network_id:
     description: ID of the network external_services.
     value: {get_resource: external_services_net}
-
   external_services_subnet_id:
     description: ID of the subnet of external_services.
     value: {get_resource: external_services_subnet}

@@ -5,18 +5,13 @@ heat_template_version: queens
 description: The network ironic_baremetal.
 
 parameters:
-  ironic_baremetal_network_cidr:
-    type: string
-    description: Address range of the network ironic_baremetal.
-
+  ironic_baremetal_network_cidr: {type: string, description: Address range of the network ironic_baremetal.}
   ironic_baremetal_network_ipam_pool_start:
     type: string
     description: First address that this cloud gives to ports on the network ironic_baremetal.
-
   ironic_baremetal_network_ipam_pool_end:
     type: string
     description: Last address that this cloud gives to ports on the network ironic_baremetal.
-
   ironic_baremetal_network_gateway:
     type: string
     description: Address of the gateway on the network ironic_baremetal. Empty means none.
@@ -40,7 +35,6 @@ outputs:
   ironic_baremetal_network_id:
     description: ID of the network ironic_baremetal.
     value: {get_resource: ironic_baremetal_net}
-
   ironic_baremetal_subnet_id:
     description: ID of the subnet of ironic_baremetal.
     value: {get_resource: ironic_baremetal_subnet}

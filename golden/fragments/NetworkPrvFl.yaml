@@ -5,14 +5,10 @@ heat_template_version: queens
 description: The network private_floating.
 
 parameters:
-  private_floating_network_cidr:
-    type: string
-    description: Address range of the network private_floating.
-
+  private_floating_network_cidr: {type: string, description: Address range of the network private_floating.}
   private_floating_network_ipam_pool_start:
     type: string
     description: First address that this cloud gives to ports on the network private_floating.
-
   private_floating_network_ipam_pool_end:
     type: string
     description: Last address that this cloud gives to ports on the network private_floating.
@@ -36,7 +32,6 @@ outputs:
   private_floating_network_id:
     description: ID of the network private_floating.
     value: {get_resource: private_floating_net}
-
   private_floating_subnet_id:
     description: ID of the subnet of private_floating.
     value: {get_resource: private_floating_subnet}

@@ -5,18 +5,13 @@ heat_template_version: queens
 description: The network tun.
 
 parameters:
-  tun_network_cidr:
-    type: string
-    description: Address range of the network tun.
-
+  tun_network_cidr: {type: string, description: Address range of the network tun.}
   tun_network_pool_start:
     type: string
     description: First address that this cloud gives to ports on the network tun.
-
   tun_network_pool_end:
     type: string
     description: Last address that this cloud gives to ports on the network tun.
-
   tun_network_host_routes:
     type: json
     description: Extra routes of the servers on the network tun, each with a destination and a nexthop.
@@ -38,10 +33,5 @@ resources:
       host_routes: {get_param: tun_network_host_routes}
 
 outputs:
-  tun_network_id:
-    description: ID of the network tun.
-    value: {get_resource: tun_net}
-
-  tun_subnet_id:
-    description: ID of the subnet of tun.
-    value: {get_resource: tun_subnet}
+  tun_network_id: {description: ID of the network tun., value: {get_resource: tun_net}}
+  tun_subnet_id: {description: ID of the subnet of tun., value: {get_resource: tun_subnet}}

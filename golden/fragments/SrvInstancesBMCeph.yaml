@@ -5,433 +5,285 @@ heat_template_version: queens
 description: A bare-metal server, with addresses for control, private_floating, storage_frontend, ironic_baremetal, external_services.
 
 parameters:
-  # --- Server -----------------------------------------------------------------
-
-  server_name:
-    type: string
-    description: Name, and so host name.
-
-  image:
-    type: string
-    description: Glance image.
-
-  flavor:
-    type: string
-    description: Nova flavor.
-
-  availability_zone:
-    type: string
-    description: Nova availability zone, if one is named.
-
-  key_name:
-    type: string
-    description: Name of the key pair.
-
-  metadata:
-    type: json
-    description: Nova metadata, with the labels under `labels`.
-
+  server_name: {type: string, description: "Name, and so host name."}
+  image: {type: string, description: Glance image.}
+  role.image: {type: string, description: "One in its place, if any.", default: ""}
+  flavor: {type: string, description: Nova flavor.}
+  availability_zone: {type: string, description: "Nova availability zone, if one is named."}
+  key_name: {type: string, description: Name of the key pair.}
+  metadata: {type: json, description: "Nova metadata, with the labels under `labels`."}
   root_volume_size:
     type: number
     description: Size in GB of the root volume, or 0 for none.
     default: 0
-
-  server_group:
-    type: string
-    description: ID of the server group, if any.
-    default: ""
-
+  server_group: {type: string, description: "ID of the server group, if any.", default: ""}
   user_data_update_policy:
     type: string
     description: "What a changed boot script or boot value does to a running server: nothing, or replace it."
-
-  # --- Networks ---------------------------------------------------------------
-
-  # Accepted for compatibility.
+  # It has no effect here.
   # heatgen: allow(unused-parameter)
   public_net_id:
     type: string
-    description: Name or ID of the external network that floating IPs come from. On bare metal, the flat provisioning network that the servers join.
-
-  accessible_network:
-    type: string
-    description: ID of the network control.
-
-  # Accepted for compatibility.
+    description: Name or ID of the external network that floating IPs come from.
+  accessible_network: {type: string, description: ID of the network control.}
+  # It has no effect here.
   # heatgen: allow(unused-parameter)
-  accessible_subnet_id:
-    type: string
-    description: ID of the subnet of control.
-
-  # Accepted for compatibility.
+  accessible_subnet_id: {type: string, description: ID of the subnet of control.}
+  access.groups: {type: json, description: IDs of the groups that say whom its ports admit., default: []}
+  # It has no effect here.
   # heatgen: allow(unused-parameter)
-  control_network_cidr:
-    type: string
-    description: Address range of the network control.
-
-  private_floating_network:
-    type: string
-    description: ID of the network private_floating.
-
-  private_floating_subnet_id:
-    type: string
-    description: ID of the subnet of private_floating.
-
-  private_floating_network_cidr:
-    type: string
-    description: Address range of the network private_floating.
-
+  control_network_cidr: {type: string, description: Address range of the network control.}
+  private_floating_network: {type: string, description: ID of the network private_floating.}
+  private_floating_subnet_id: {type: string, description: ID of the subnet of private_floating.}
+  private_floating_network_cidr: {type: string, description: Address range of the network private_floating.}
   private_floating_interface:
     type: string
     description: Name of the NIC on the network private_floating, for a node on which no NIC has the port's MAC address.
-
-  storage_frontend_network:
-    type: string
-    description: ID of the network storage_frontend.
-
-  storage_frontend_subnet_id:
-    type: string
-    description: ID of the subnet of storage_frontend.
-
-  storage_frontend_network_cidr:
-    type: string
-    description: Address range of the network storage_frontend.
-
+  storage_frontend_network: {type: string, description: ID of the network storage_frontend.}
+  storage_frontend_subnet_id: {type: string, description: ID of the subnet of storage_frontend.}
+  storage_frontend_network_cidr: {type: string, description: Address range of the network storage_frontend.}
   storage_frontend_interface:
     type: string
     description: Name of the NIC on the network storage_frontend, for a node on which no NIC has the port's MAC address.
-
-  ironic_baremetal_network:
-    type: string
-    description: ID of the network ironic_baremetal.
-
-  ironic_baremetal_subnet_id:
-    type: string
-    description: ID of the subnet of ironic_baremetal.
-
-  ironic_baremetal_network_cidr:
-    type: string
-    description: Address range of the network ironic_baremetal.
-
-  external_services_network:
-    type: string
-    description: ID of the network external_services.
-
-  external_services_subnet_id:
-    type: string
-    description: ID of the subnet of external_services.
-
-  external_services_network_cidr:
-    type: string
-    description: Address range of the network external_services.
-
-  # --- Boot -------------------------------------------------------------------
-
-  role:
-    type: string
-    description: Name of the role.
-
-  node_type:
-    type: string
-    description: What the boot script makes of the server.
-
-  boot_timeout:
-    type: number
-    description: Seconds that the boot script may take.
-
-  ucp_master_host:
-    type: string
-    description: Control address of the first node.
-    default: ""
-
-  boot_worker_secret:
-    type: string
-    description: Lets a node join as a worker.
-    default: ""
-    hidden: true
-
-  boot_manager_secret:
-    type: string
-    description: Lets a node join as a manager.
-    default: ""
-    hidden: true
-
-  boot_admin_password:
-    type: string
-    description: Password of MKE's user admin.
-    default: ""
-    hidden: true
-
+  ironic_baremetal_network: {type: string, description: ID of the network ironic_baremetal.}
+  ironic_baremetal_subnet_id: {type: string, description: ID of the subnet of ironic_baremetal.}
+  ironic_baremetal_network_cidr: {type: string, description: Address range of the network ironic_baremetal.}
+  external_services_network: {type: string, description: ID of the network external_services.}
+  external_services_subnet_id: {type: string, description: ID of the subnet of external_services.}
+  external_services_network_cidr: {type: string, description: Address range of the network external_services.}
+  role: {type: string, description: Name of the role.}
+  node_type: {type: string, description: What the boot script makes of the server.}
+  boot_timeout: {type: number, description: Seconds that the boot script may take.}
+  ucp_master_host: {type: string, description: Control address of the first node., default: ""}
+  boot_worker_secret: {type: string, description: Lets a node join as a worker., default: "", hidden: true}
+  boot_manager_secret: {type: string, description: Lets a node join as a manager., default: "", hidden: true}
+  boot_admin_password: {type: string, description: Password of MKE's user admin., default: "", hidden: true}
   frr_bgp_neighbors:
     type: string
     description: Addresses of the role's peers, with commas between.
+    tags: ["key:peers"]
     default: ""
-
-  role.taints:
-    type: json
-    description: Kubernetes taints of the node.
-    default: []
-
-  huge_pages:
-    type: string
-    description: GB in 1 GB pages, and MB in 2 MB pages.
-    default: 0,0
-
-  lvm_loop_device_size:
-    type: number
-    description: Size in GB of nova-vol.
-    default: 0
-
-  cinder_lvm_loop_device_size:
-    type: number
-    description: Size in GB of cinder-vol.
-    default: 0
-
-  num_volumes:
-    type: number
-    description: Number of extra volumes.
-    default: 0
-
-  volume_size:
-    type: number
-    description: Size in GB of each.
-    default: 1
-
+  role.taints: {type: json, description: Kubernetes taints of the node., default: []}
+  huge_pages: {type: string, description: "GB in 1 GB pages, and MB in 2 MB pages.", default: "0,0"}
+  lvm_loop_device_size: {type: number, description: Size in GB of nova-vol., default: 0}
+  cinder_lvm_loop_device_size: {type: number, description: Size in GB of cinder-vol., default: 0}
+  num_volumes: {type: number, description: Number of extra volumes., default: 0}
+  volume_size: {type: number, description: Size in GB of each., default: 1}
   boot.ca_certificates:
     type: string
     description: Certificate authorities, in PEM form, that the signal, downloads and the container runtime trust beside the image's own.
     default: ""
-
   proxy.url:
     type: string
     description: HTTP proxy for apt, downloads and the container runtime. The signal to Heat never takes it.
     default: ""
-
   proxy.no_proxy:
     type: json
     description: Hosts, domains and ranges that are reached without the proxy, beside the cluster's own.
     default: []
-
   boot.signal:
     type: string
     description: "How a node proves itself to Heat: by a token, which most clouds end after an hour, or by a login to Keystone. A running stack cannot change it."
     default: TOKEN_SIGNAL
-
   functions_override:
     type: string
     description: Shell text that runs after the boot script has defined its functions, to redefine them.
-
   hardware_metadata:
     type: string
     description: YAML text that lists, by MAC address, files to write on the nodes.
-
   ntp_servers:
     type: comma_delimited_list
     description: NTP servers of the nodes. With none, the image's own serve.
-
   binary_base_url:
     type: string
     description: Mirror of k0s and of Kubernetes' programs, tried before their own sites. Only an https URL is used.
-
-  # Accepted for compatibility.
-  # heatgen: allow(unused-parameter)
-  devops_utils_refspec:
-    type: string
-    description: Accepted for compatibility, and has no effect.
-
   kubernetes_installer:
     type: string
     description: "Which installer builds the cluster: kubeadm, k0s, or MKE (formerly UCP), which needs a licence."
-
-  kubernetes.version:
-    type: string
-    description: Version of Kubernetes that kubeadm installs. A node that joins takes the first node's.
-    default: "1.34.3"
-
-  kubernetes.image_repository:
-    type: string
-    description: Registry and path from which kubeadm pulls the images of Kubernetes.
-    default: registry.k8s.io
-
-  kubernetes.cni:
-    type: string
-    description: "kubeadm's pod network: plain routes between the nodes, or none, to bring your own."
-    default: routed
-
-  kubernetes.manifests:
-    type: json
-    description: "Manifests that the first node applies once, in order: files of the project, or URLs that end in `#sha256=` and their checksum."
-    default: []
-
   kubernetes_container_runtime:
     type: string
     description: Container runtime of the nodes. MKE takes only Docker; k0s and kubeadm always use containerd.
-
   kubectl_version:
     type: string
     description: Version of the kubectl client. Empty means the cluster's own, as with k0s and kubeadm.
-
-  kubernetes_pod_cidr:
-    type: string
-    description: Address range of the pods. Empty means the installer's own.
-
-  kubernetes_service_cidr:
-    type: string
-    description: Address range of the services. Empty means the installer's own.
-
   single_node:
     type: boolean
     description: Whether the first node is the whole cluster, and runs the workloads too.
     default: false
-
+  kubernetes.version:
+    type: string
+    description: Version of Kubernetes that kubeadm installs. A node that joins takes the first node's.
+    default: "1.34.3"
+  kubernetes.image_repository:
+    type: string
+    description: Registry and path from which kubeadm pulls the images of Kubernetes.
+    default: registry.k8s.io
+  kubernetes.cni:
+    type: string
+    description: "kubeadm's pod network: plain routes between the nodes, or none, to bring your own."
+    default: routed
+  kubernetes.manifests:
+    type: json
+    description: "Manifests that the first node applies once, in order: files of the project, or URLs that end in `#sha256=` and their checksum."
+    default: []
+  kubernetes_pod_cidr: {type: string, description: Address range of the pods. Empty means the installer's own.}
+  kubernetes_service_cidr:
+    type: string
+    description: Address range of the services. Empty means the installer's own.
   k0s_version:
     type: string
     description: Version of k0s on every node. Empty means the latest when the first node boots.
-
-  docker_ucp_image:
-    type: string
-    description: Container image that installs MKE.
-
-  boot_ucp_license:
-    type: string
-    description: Text of the MKE licence file.
-    default: ""
-    hidden: true
-
-  ucp_audit_log_level:
-    type: string
-    description: How much MKE's audit log records.
-    default: ""
-
+  docker_ucp_image: {type: string, description: Container image that installs MKE.}
+  boot_ucp_license: {type: string, description: Text of the MKE licence file., default: "", hidden: true}
+  ucp_audit_log_level: {type: string, description: How much MKE's audit log records., default: ""}
   secure_overlay_enabled:
     type: boolean
     description: Whether MKE encrypts the traffic between pods with IPsec.
     default: false
-
   docker_ucp_swarm_data_port:
     type: string
     description: UDP port of the swarm's VXLAN traffic. Move it if the inner cloud uses the same.
     default: ""
-
-  docker_default_address_pool:
-    type: string
-    description: Address range of Docker's networks on each node.
-
-  docker_swarm_address_pool:
-    type: string
-    description: Address range of the swarm's overlay networks.
-    default: ""
-
-  docker_ee_url:
-    type: string
-    description: Apt repository of the container runtime.
-
-  docker_ee_release:
-    type: string
-    description: Channel of the runtime's apt repository.
-
-  docker_ee_packages:
-    type: string
-    description: Packages of the runtime, with spaces between them.
-
+  docker_default_address_pool: {type: string, description: Address range of Docker's networks on each node.}
+  docker_swarm_address_pool: {type: string, description: Address range of the swarm's overlay networks., default: ""}
+  docker_ee_url: {type: string, description: Apt repository of the container runtime.}
+  docker_ee_release: {type: string, description: Channel of the runtime's apt repository.}
+  docker_ee_packages: {type: string, description: "Packages of the runtime, with spaces between them."}
   private_floating_network_interface:
     type: string
     description: Link on each node that the inner cloud puts in its external bridge.
-
   ironic_mt_enabled:
     type: boolean
     description: Whether Ironic's tenants get VLANs of their own, instead of one flat network.
-
   ironic_baremetal_tunnel_cidr:
     type: string
     description: Address range of the tunnel that carries the tenants' VLANs between nodes.
-
   ironic_baremetal_network_interface:
     type: string
     description: Link that the inner Neutron puts in its bridge for bare metal.
-
-  ironic_baremetal_network_vbmc_interface:
-    type: string
-    description: Link for the bridge of the simulated bare-metal machines.
-
+  ironic_baremetal_network_vbmc_interface: {type: string, description: Link for the bridge of the simulated bare-metal machines.}
   ironic_baremetal_provisioning_interface:
     type: string
     description: Bridge that holds the address which Ironic's services bind to.
-
-  ironic_baremetal_pxe_interface:
-    type: string
-    description: VLAN link on which a multi-tenant Ironic provisions.
-
+  ironic_baremetal_pxe_interface: {type: string, description: VLAN link on which a multi-tenant Ironic provisions.}
   tungstenfabric_enabled:
     type: boolean
     description: Whether Tungsten Fabric is the inner cloud's network, instead of Open vSwitch.
+  # It has no effect here.
+  # heatgen: allow(unused-parameter)
+  devops_utils_refspec: {type: string, description: "Accepted for compatibility, and has no effect."}
 
 conditions:
   has_functions_override: {not: {contains: [{get_param: functions_override}, ["", 0, false, []]]}}
-  kubernetes_installer_is_kubeadm: {equals: [{get_param: kubernetes_installer}, kubeadm]}
-  may_call_any_step: {and: [has_functions_override, {not: kubernetes_installer_is_kubeadm}]}
-  boot_signal_is_heat_signal: {equals: [{get_param: boot.signal}, HEAT_SIGNAL]}
+  kubernetes_installer_is_kubeadm: {contains: [{get_param: kubernetes_installer}, [kubeadm]]}
+  needs_bridges: {and: [has_functions_override, {not: kubernetes_installer_is_kubeadm}]}
+  boot_signal_is_heat_signal_or_deployment: {contains: [{get_param: boot.signal}, [HEAT_SIGNAL, deployment]]}
   has_boot_ca_certificates: {not: {contains: [{get_param: boot.ca_certificates}, ["", 0, false, []]]}}
   has_proxy_url: {not: {contains: [{get_param: proxy.url}, ["", 0, false, []]]}}
   has_hardware_metadata: {not: {contains: [{get_param: hardware_metadata}, ["", 0, false, []]]}}
   calls_prepare_metadata_files: {contains: [prepare_metadata_files, {get_param: functions_override}]}
   needs_hardware_metadata: {or: [has_hardware_metadata, calls_prepare_metadata_files]}
+  needs_nics: {and: [has_functions_override, {not: kubernetes_installer_is_kubeadm}]}
   has_ntp_servers: {not: {contains: [{get_param: ntp_servers}, ["", 0, false, []]]}}
   calls_configure_ntp: {contains: [configure_ntp, {get_param: functions_override}]}
   needs_host_ntp: {or: [has_ntp_servers, calls_configure_ntp]}
-  huge_pages_is_0_0: {equals: [{get_param: huge_pages}, "0,0"]}
-  needs_huge_pages: {or: [{not: huge_pages_is_0_0}, may_call_any_step]}
+  needs_floating_bridge: {and: [has_functions_override, {not: kubernetes_installer_is_kubeadm}]}
+  needs_ironic_tenants: {and: [has_functions_override, {not: kubernetes_installer_is_kubeadm}]}
+  needs_ironic: {and: [has_functions_override, {not: kubernetes_installer_is_kubeadm}]}
+  needs_tungsten_fabric: {and: [has_functions_override, {not: kubernetes_installer_is_kubeadm}]}
+  has_huge_pages: {not: {contains: [{get_param: huge_pages}, ["", 0, false, []]]}}
+  huge_pages_is_0_0: {contains: [{get_param: huge_pages}, ["0,0"]]}
+  needs_huge_pages:
+    or:
+      - {and: [has_huge_pages, {not: huge_pages_is_0_0}]}
+      - {and: [has_functions_override, {not: kubernetes_installer_is_kubeadm}]}
   has_lvm_loop_device_size: {not: {contains: [{get_param: lvm_loop_device_size}, ["", 0, false, []]]}}
   has_cinder_lvm_loop_device_size: {not: {contains: [{get_param: cinder_lvm_loop_device_size}, ["", 0, false, []]]}}
   needs_lvm:
     or:
-      - {or: [has_lvm_loop_device_size, has_cinder_lvm_loop_device_size]}
-      - may_call_any_step
+      - has_lvm_loop_device_size
+      - has_cinder_lvm_loop_device_size
+      - {and: [has_functions_override, {not: kubernetes_installer_is_kubeadm}]}
   has_num_volumes: {not: {contains: [{get_param: num_volumes}, ["", 0, false, []]]}}
   calls_volumes_attached: {contains: [volumes_attached, {get_param: functions_override}]}
   needs_volumes: {or: [has_num_volumes, calls_volumes_attached]}
-  node_type_is_frr: {equals: [{get_param: node_type}, frr]}
+  node_type_is_frr: {contains: [{get_param: node_type}, [frr]]}
   calls_configure_frr: {contains: [configure_frr, {get_param: functions_override}]}
   needs_frr: {or: [node_type_is_frr, calls_configure_frr]}
-  in_cluster: {contains: [{get_param: node_type}, [ucp, master, worker]]}
-  kubernetes_installer_is_ucp: {equals: [{get_param: kubernetes_installer}, ucp]}
-  installs_ucp: {and: [in_cluster, kubernetes_installer_is_ucp]}
-  needs_docker: {or: [installs_ucp, may_call_any_step]}
-  node_type_is_ucp: {equals: [{get_param: node_type}, ucp]}
-  needs_mke: {or: [{and: [installs_ucp, node_type_is_ucp]}, may_call_any_step]}
-  needs_mke_join: {or: [{and: [installs_ucp, {not: node_type_is_ucp}]}, may_call_any_step]}
-  kubernetes_installer_is_k0s: {equals: [{get_param: kubernetes_installer}, k0s]}
-  installs_k0s: {and: [in_cluster, kubernetes_installer_is_k0s]}
-  needs_k0s: {or: [installs_k0s, may_call_any_step]}
-  installs_kubeadm: {and: [in_cluster, kubernetes_installer_is_kubeadm]}
-  kubernetes_cni_is_routed: {equals: [{get_param: kubernetes.cni}, routed]}
-  needs_routed_pods: {and: [installs_kubeadm, kubernetes_cni_is_routed]}
-  needs_kubeadm_init: {and: [installs_kubeadm, node_type_is_ucp]}
-  needs_members: {and: [installs_kubeadm, node_type_is_ucp]}
-  needs_kubeadm_join: {and: [installs_kubeadm, {not: node_type_is_ucp}]}
+  kubernetes_installer_is_ucp: {contains: [{get_param: kubernetes_installer}, [ucp]]}
+  node_type_is_ucp_or_master_or_worker: {contains: [{get_param: node_type}, [ucp, master, worker]]}
+  needs_docker:
+    or:
+      - {and: [kubernetes_installer_is_ucp, node_type_is_ucp_or_master_or_worker]}
+      - {and: [has_functions_override, {not: kubernetes_installer_is_kubeadm}]}
+  needs_forwarding: {and: [has_functions_override, {not: kubernetes_installer_is_kubeadm}]}
+  node_type_is_ucp: {contains: [{get_param: node_type}, [ucp]]}
+  needs_mke:
+    or:
+      - {and: [kubernetes_installer_is_ucp, node_type_is_ucp]}
+      - {and: [has_functions_override, {not: kubernetes_installer_is_kubeadm}]}
+  node_type_is_master_or_worker: {contains: [{get_param: node_type}, [master, worker]]}
+  needs_mke_join:
+    or:
+      - {and: [kubernetes_installer_is_ucp, node_type_is_master_or_worker]}
+      - {and: [has_functions_override, {not: kubernetes_installer_is_kubeadm}]}
+  kubernetes_installer_is_k0s: {contains: [{get_param: kubernetes_installer}, [k0s]]}
+  needs_k0s:
+    or:
+      - {and: [kubernetes_installer_is_k0s, node_type_is_ucp_or_master_or_worker]}
+      - {and: [has_functions_override, {not: kubernetes_installer_is_kubeadm}]}
+  needs_closed_node:
+    or:
+      - node_type_is_ucp_or_master_or_worker
+      - {and: [has_functions_override, {not: kubernetes_installer_is_kubeadm}]}
+  needs_kubeadm_runtime: {and: [kubernetes_installer_is_kubeadm, node_type_is_ucp_or_master_or_worker]}
+  needs_kubeadm_node: {and: [kubernetes_installer_is_kubeadm, node_type_is_ucp_or_master_or_worker]}
+  kubernetes_cni_is_routed: {contains: [{get_param: kubernetes.cni}, [routed]]}
+  needs_routed_pods:
+    and:
+      - kubernetes_installer_is_kubeadm
+      - node_type_is_ucp_or_master_or_worker
+      - kubernetes_cni_is_routed
+  needs_kubeadm_init: {and: [kubernetes_installer_is_kubeadm, node_type_is_ucp]}
+  needs_members: {and: [kubernetes_installer_is_kubeadm, node_type_is_ucp]}
+  needs_kubeadm_join: {and: [kubernetes_installer_is_kubeadm, node_type_is_master_or_worker]}
+  node_type_is_master: {contains: [{get_param: node_type}, [master]]}
+  needs_kubeadm_manager: {and: [kubernetes_installer_is_kubeadm, node_type_is_master]}
   node_type_is_ucp_or_master: {contains: [{get_param: node_type}, [ucp, master]]}
-  needs_kubeadm_manager: {and: [installs_kubeadm, node_type_is_ucp_or_master, {not: node_type_is_ucp}]}
-  needs_kubeconfig: {or: [node_type_is_ucp_or_master, may_call_any_step]}
-  node_type_is_worker: {equals: [{get_param: node_type}, worker]}
+  needs_kubeconfig:
+    or:
+      - node_type_is_ucp_or_master
+      - {and: [has_functions_override, {not: kubernetes_installer_is_kubeadm}]}
+  node_type_is_worker: {contains: [{get_param: node_type}, [worker]]}
   calls_install_kubectl: {contains: [install_kubectl, {get_param: functions_override}]}
   needs_kubectl:
     or:
-      - or:
-          - node_type_is_ucp_or_master
-          - {and: [node_type_is_worker, {not: installs_kubeadm}]}
+      - node_type_is_ucp_or_master
+      - {and: [node_type_is_worker, {not: kubernetes_installer_is_kubeadm}]}
       - calls_install_kubectl
   calls_create_token: {contains: [create_token, {get_param: functions_override}]}
   needs_installer_tokens: {or: [node_type_is_ucp, calls_create_token]}
-  needs_join_service: {or: [node_type_is_ucp, may_call_any_step]}
-  needs_network_policies: {and: [installs_kubeadm, node_type_is_ucp, kubernetes_cni_is_routed]}
+  needs_join_service:
+    or:
+      - node_type_is_ucp
+      - {and: [has_functions_override, {not: kubernetes_installer_is_kubeadm}]}
+  needs_network_policies: {and: [kubernetes_installer_is_kubeadm, node_type_is_ucp, kubernetes_cni_is_routed]}
   has_kubernetes_manifests: {not: {contains: [{get_param: kubernetes.manifests}, ["", 0, false, []]]}}
-  needs_apply_manifests: {and: [node_type_is_ucp, has_kubernetes_manifests]}
+  needs_apply_manifests: {and: [has_kubernetes_manifests, node_type_is_ucp]}
   has_role_taints: {not: {contains: [{get_param: role.taints}, ["", 0, false, []]]}}
-  needs_mke_taints: {and: [installs_ucp, has_role_taints]}
-  needs_labels: {or: [in_cluster, may_call_any_step]}
-  metadata_labels_role_is_ceph_osd_node: {equals: [{get_param: [metadata, labels, role]}, ceph-osd-node]}
+  needs_mke_taints:
+    and:
+      - kubernetes_installer_is_ucp
+      - node_type_is_ucp_or_master_or_worker
+      - has_role_taints
+  needs_labels:
+    or:
+      - node_type_is_ucp_or_master_or_worker
+      - {and: [has_functions_override, {not: kubernetes_installer_is_kubeadm}]}
+  metadata_labels_role_is_ceph_osd_node: {contains: [{get_param: [metadata, labels, role]}, [ceph-osd-node]]}
   calls_collect_ceph_metadata: {contains: [collect_ceph_metadata, {get_param: functions_override}]}
   needs_ceph: {or: [metadata_labels_role_is_ceph_osd_node, calls_collect_ceph_metadata]}
+  has_own_image: {not: {equals: [{get_param: role.image}, ""]}}
   has_root_volume: {not: {equals: [{get_param: root_volume_size}, 0]}}
   has_server_group: {not: {equals: [{get_param: server_group}, ""]}}
   has_volumes: {not: {equals: [{get_param: num_volumes}, 0]}}
@@ -447,32 +299,34 @@ resources:
     properties:
       network: {get_param: private_floating_network}
       port_security_enabled: false
-      fixed_ips:
-        - subnet: {get_param: private_floating_subnet_id}
+      fixed_ips: [{subnet: {get_param: private_floating_subnet_id}}]
+      security_groups: []
 
   storage_frontend_port:
     type: OS::Neutron::Port
     properties:
       network: {get_param: storage_frontend_network}
-      port_security_enabled: false
-      fixed_ips:
-        - subnet: {get_param: storage_frontend_subnet_id}
+      port_security_enabled: true
+      fixed_ips: [{subnet: {get_param: storage_frontend_subnet_id}}]
+      allowed_address_pairs: [{ip_address: 0.0.0.0/0}]
+      security_groups: {get_param: access.groups}
 
   ironic_baremetal_port:
     type: OS::Neutron::Port
     properties:
       network: {get_param: ironic_baremetal_network}
       port_security_enabled: false
-      fixed_ips:
-        - subnet: {get_param: ironic_baremetal_subnet_id}
+      fixed_ips: [{subnet: {get_param: ironic_baremetal_subnet_id}}]
+      security_groups: []
 
   external_services_port:
     type: OS::Neutron::Port
     properties:
       network: {get_param: external_services_network}
-      port_security_enabled: false
-      fixed_ips:
-        - subnet: {get_param: external_services_subnet_id}
+      port_security_enabled: true
+      fixed_ips: [{subnet: {get_param: external_services_subnet_id}}]
+      allowed_address_pairs: [{ip_address: 0.0.0.0/0}]
+      security_groups: {get_param: access.groups}
 
   wait_handle:
     type: OS::Heat::WaitConditionHandle
@@ -483,14 +337,14 @@ resources:
     type: OS::Cinder::Volume
     condition: has_root_volume
     properties:
-      image: {get_param: image}
+      image: {if: [has_own_image, {get_param: role.image}, {get_param: image}]}
       size: {get_param: root_volume_size}
 
   server:
     type: OS::Nova::Server
     properties:
       name: {get_param: server_name}
-      image: {get_param: image}
+      image: {if: [has_own_image, {get_param: role.image}, {get_param: image}]}
       block_device_mapping:
         if:
           - has_root_volume
@@ -536,29 +390,33 @@ resources:
               str_replace:
                 template: {get_file: ../scripts/instance_boot.sh}
                 params:
-                  "#@bridges@": {if: [may_call_any_step, {get_file: ../scripts/module-bridges.sh}, ""]}
-                  "#@signal_login@": {if: [boot_signal_is_heat_signal, {get_file: ../scripts/module-signal-login.sh}, ""]}
+                  "#@bridges@": {if: [needs_bridges, {get_file: ../scripts/module-bridges.sh}, ""]}
+                  "#@signal_login@":
+                    if:
+                      - boot_signal_is_heat_signal_or_deployment
+                      - {get_file: ../scripts/module-signal-login.sh}
+                      - ""
                   "#@trust_store@": {if: [has_boot_ca_certificates, {get_file: ../scripts/module-trust-store.sh}, ""]}
                   "#@http_proxy@": {if: [has_proxy_url, {get_file: ../scripts/module-http-proxy.sh}, ""]}
                   "#@hardware_metadata@": {if: [needs_hardware_metadata, {get_file: ../scripts/module-hardware-metadata.sh}, ""]}
-                  "#@nics@": {if: [may_call_any_step, {get_file: ../scripts/module-nics.sh}, ""]}
+                  "#@nics@": {if: [needs_nics, {get_file: ../scripts/module-nics.sh}, ""]}
                   "#@host_ntp@": {if: [needs_host_ntp, {get_file: ../scripts/module-host-ntp.sh}, ""]}
-                  "#@floating_bridge@": {if: [may_call_any_step, {get_file: ../scripts/module-floating-bridge.sh}, ""]}
-                  "#@ironic_tenants@": {if: [may_call_any_step, {get_file: ../scripts/module-ironic-tenants.sh}, ""]}
-                  "#@ironic@": {if: [may_call_any_step, {get_file: ../scripts/module-ironic.sh}, ""]}
-                  "#@tungsten_fabric@": {if: [may_call_any_step, {get_file: ../scripts/module-tungsten-fabric.sh}, ""]}
+                  "#@floating_bridge@": {if: [needs_floating_bridge, {get_file: ../scripts/module-floating-bridge.sh}, ""]}
+                  "#@ironic_tenants@": {if: [needs_ironic_tenants, {get_file: ../scripts/module-ironic-tenants.sh}, ""]}
+                  "#@ironic@": {if: [needs_ironic, {get_file: ../scripts/module-ironic.sh}, ""]}
+                  "#@tungsten_fabric@": {if: [needs_tungsten_fabric, {get_file: ../scripts/module-tungsten-fabric.sh}, ""]}
                   "#@huge_pages@": {if: [needs_huge_pages, {get_file: ../scripts/module-huge-pages.sh}, ""]}
                   "#@lvm@": {if: [needs_lvm, {get_file: ../scripts/module-lvm.sh}, ""]}
                   "#@volumes@": {if: [needs_volumes, {get_file: ../scripts/module-volumes.sh}, ""]}
                   "#@frr@": {if: [needs_frr, {get_file: ../scripts/module-frr.sh}, ""]}
                   "#@docker@": {if: [needs_docker, {get_file: ../scripts/module-docker.sh}, ""]}
-                  "#@forwarding@": {if: [may_call_any_step, {get_file: ../scripts/module-forwarding.sh}, ""]}
+                  "#@forwarding@": {if: [needs_forwarding, {get_file: ../scripts/module-forwarding.sh}, ""]}
                   "#@mke@": {if: [needs_mke, {get_file: ../scripts/module-mke.sh}, ""]}
                   "#@mke_join@": {if: [needs_mke_join, {get_file: ../scripts/module-mke-join.sh}, ""]}
                   "#@k0s@": {if: [needs_k0s, {get_file: ../scripts/module-k0s.sh}, ""]}
-                  "#@closed_node@": {if: [in_cluster, {get_file: ../scripts/module-closed-node.sh}, ""]}
-                  "#@kubeadm_runtime@": {if: [installs_kubeadm, {get_file: ../scripts/module-kubeadm-runtime.sh}, ""]}
-                  "#@kubeadm_node@": {if: [installs_kubeadm, {get_file: ../scripts/module-kubeadm-node.sh}, ""]}
+                  "#@closed_node@": {if: [needs_closed_node, {get_file: ../scripts/module-closed-node.sh}, ""]}
+                  "#@kubeadm_runtime@": {if: [needs_kubeadm_runtime, {get_file: ../scripts/module-kubeadm-runtime.sh}, ""]}
+                  "#@kubeadm_node@": {if: [needs_kubeadm_node, {get_file: ../scripts/module-kubeadm-node.sh}, ""]}
                   "#@routed_pods@": {if: [needs_routed_pods, {get_file: ../scripts/module-routed-pods.sh}, ""]}
                   "#@kubeadm_init@": {if: [needs_kubeadm_init, {get_file: ../scripts/module-kubeadm-init.sh}, ""]}
                   "#@members@": {if: [needs_members, {get_file: ../scripts/module-members.sh}, ""]}
@@ -597,15 +455,15 @@ resources:
               ntp_servers: {get_param: ntp_servers}
               binary_base_url: {get_param: binary_base_url}
               kubernetes_installer: {get_param: kubernetes_installer}
+              kubernetes_container_runtime: {get_param: kubernetes_container_runtime}
+              kubectl_version: {get_param: kubectl_version}
+              single_node: {get_param: single_node}
               kubernetes.version: {get_param: kubernetes.version}
               kubernetes.image_repository: {get_param: kubernetes.image_repository}
               kubernetes.cni: {get_param: kubernetes.cni}
               kubernetes.manifests: {get_param: kubernetes.manifests}
-              kubernetes_container_runtime: {get_param: kubernetes_container_runtime}
-              kubectl_version: {get_param: kubectl_version}
               kubernetes_pod_cidr: {get_param: kubernetes_pod_cidr}
               kubernetes_service_cidr: {get_param: kubernetes_service_cidr}
-              single_node: {get_param: single_node}
               k0s_version: {get_param: k0s_version}
               docker_ucp_image: {get_param: docker_ucp_image}
               ucp_license: {get_param: boot_ucp_license}
@@ -675,27 +533,21 @@ outputs:
   server_public_ip:
     description: Address at which the server is reached from outside.
     value: {get_attr: [control_port, fixed_ips, 0, ip_address]}
-
   server_private_ip:
     description: Address on control.
     value: {get_attr: [control_port, fixed_ips, 0, ip_address]}
-
   server_private_floating_ip:
     description: Address on private_floating.
     value: {get_attr: [private_floating_port, fixed_ips, 0, ip_address]}
-
   server_storage_frontend_ip:
     description: Address on storage_frontend.
     value: {get_attr: [storage_frontend_port, fixed_ips, 0, ip_address]}
-
   server_ironic_baremetal_ip:
     description: Address on ironic_baremetal.
     value: {get_attr: [ironic_baremetal_port, fixed_ips, 0, ip_address]}
-
   server_external_services_ip:
     description: Address on external_services.
     value: {get_attr: [external_services_port, fixed_ips, 0, ip_address]}
-
   wc_data:
     description: What the boot script reported, as JSON text.
     value: {get_attr: [wait_condition, data]}

@@ -5,83 +5,41 @@ heat_template_version: queens
 description: "A vMX: its routing engine, its forwarding plane, and the EVPN network."
 
 parameters:
-  junos_img:
-    type: string
-    description: Junos image of the vMX's routing engine.
-
-  junos_flav:
-    type: string
-    description: Flavor of the vMX's routing engine.
-
-  linux_img:
-    type: string
-    description: Linux image of the vMX's forwarding plane.
-
-  linux_flav:
-    type: string
-    description: Flavor of the vMX's forwarding plane.
-
-  accessible_network_id:
-    type: string
-    description: ID of the network external_control.
-
-  control_network_vmx_ip:
-    type: string
-    description: Address of the vMX or vSRX on the network external_control.
-
+  junos_img: {type: string, description: Junos image of the vMX's routing engine.}
+  junos_flav: {type: string, description: Flavor of the vMX's routing engine.}
+  linux_img: {type: string, description: Linux image of the vMX's forwarding plane.}
+  linux_flav: {type: string, description: Flavor of the vMX's forwarding plane.}
+  access.groups: {type: json, description: IDs of the groups that say whom its ports admit., default: []}
+  accessible_network_id: {type: string, description: ID of the network external_control.}
+  control_network_vmx_ip: {type: string, description: Address of the vMX or vSRX on the network external_control.}
   vmx_gateway_ip:
     type: string
     description: Address of the gateway on the network external_control. Empty means none.
-
-  control_network_cidr:
-    type: string
-    description: Address range of the network external_control.
-
-  vmx_data_network_id:
-    type: string
-    description: ID of the network external_data.
-
-  vmx_data_network_vmx_ip:
-    type: string
-    description: Address of the vMX or vSRX on the network external_data.
-
-  evpn_network_vmx_ip:
-    type: string
-    description: Address of the vMX or vSRX on the network evpn.
-
-  evpn_network_cidr:
-    type: string
-    description: Address range of the network evpn.
-
+  control_network_cidr: {type: string, description: Address range of the network external_control.}
+  vmx_data_network_id: {type: string, description: ID of the network external_data.}
+  vmx_data_network_vmx_ip: {type: string, description: Address of the vMX or vSRX on the network external_data.}
+  evpn_network_vmx_ip: {type: string, description: Address of the vMX or vSRX on the network evpn.}
+  evpn_network_cidr: {type: string, description: Address range of the network evpn.}
   evpn_network_ipam_pool_start:
     type: string
     description: First address that this cloud gives to ports on the network evpn.
-
   evpn_network_ipam_pool_end:
     type: string
     description: Last address that this cloud gives to ports on the network evpn.
-
-  # Accepted for compatibility.
+  # It has no effect here.
   # heatgen: allow(unused-parameter)
-  vmx_lo_ip:
-    type: string
-    description: Loopback address of the vMX or vSRX.
-
-  # Accepted for compatibility.
+  vmx_lo_ip: {type: string, description: Loopback address of the vMX or vSRX.}
+  # It has no effect here.
   # heatgen: allow(unused-parameter)
-  tun_network_cidr:
-    type: string
-    description: Address range of the network tun.
-
-  # Accepted for compatibility.
+  tun_network_cidr: {type: string, description: Address range of the network tun.}
+  # It has no effect here.
   # heatgen: allow(unused-parameter)
   private_floating_network_gateway:
     type: string
     description: Address of the gateway on the network private_floating. Empty means none.
-
   public_net_id:
     type: string
-    description: Name or ID of the external network that floating IPs come from. On bare metal, the flat provisioning network that the servers join.
+    description: Name or ID of the external network that floating IPs come from.
 
 resources:
   evpn_net:
@@ -110,14 +68,14 @@ resources:
       enable_dhcp: false
 
   # --- Routing engine ---------------------------------------------------------
-
   engine_management_port:
     type: OS::Neutron::Port
     properties:
       network: {get_param: accessible_network_id}
-      port_security_enabled: false
-      fixed_ips:
-        - ip_address: {get_param: control_network_vmx_ip}
+      port_security_enabled: true
+      fixed_ips: [{ip_address: {get_param: control_network_vmx_ip}}]
+      allowed_address_pairs: [{ip_address: 0.0.0.0/0}]
+      security_groups: {get_param: access.groups}
 
   engine_link_port:
     type: OS::Neutron::Port
@@ -153,38 +111,36 @@ resources:
         vm_is_virtual: "1"
 
   # --- Forwarding plane -------------------------------------------------------
-
   forwarding_management_port:
     type: OS::Neutron::Port
     properties:
       network: {get_param: accessible_network_id}
-      port_security_enabled: false
+      port_security_enabled: true
+      allowed_address_pairs: [{ip_address: 0.0.0.0/0}]
+      security_groups: {get_param: access.groups}
 
   forwarding_link_port:
     type: OS::Neutron::Port
     properties:
       network: {get_resource: link_net}
       port_security_enabled: false
-      fixed_ips:
-        - subnet: {get_resource: link_subnet}
-          ip_address: "128.0.0.16"
+      fixed_ips: [{subnet: {get_resource: link_subnet}, ip_address: "128.0.0.16"}]
 
   forwarding_data_port:
     type: OS::Neutron::Port
     properties:
       network: {get_param: vmx_data_network_id}
-      port_security_enabled: false
-      fixed_ips:
-        - ip_address: {get_param: vmx_data_network_vmx_ip}
+      port_security_enabled: true
+      fixed_ips: [{ip_address: {get_param: vmx_data_network_vmx_ip}}]
+      allowed_address_pairs: [{ip_address: 0.0.0.0/0}]
+      security_groups: {get_param: access.groups}
 
   forwarding_evpn_port:
     type: OS::Neutron::Port
     properties:
       network: {get_resource: evpn_net}
       port_security_enabled: false
-      fixed_ips:
-        - subnet: {get_resource: evpn_subnet}
-          ip_address: {get_param: evpn_network_vmx_ip}
+      fixed_ips: [{subnet: {get_resource: evpn_subnet}, ip_address: {get_param: evpn_network_vmx_ip}}]
 
   forwarding:
     type: OS::Nova::Server

@@ -5,50 +5,35 @@ heat_template_version: queens
 description: A vSRX, with a management and a data port.
 
 parameters:
-  vsrx_control_network_id:
-    type: string
-    description: ID of the network external_control.
-
-  vsrx_control_network_vsrx_ip:
-    type: string
-    description: Address of the vMX or vSRX on the network external_control.
-
-  vsrx_data_network_id:
-    type: string
-    description: ID of the network external_data.
-
-  vsrx_data_network_vsrx_ip:
-    type: string
-    description: Address of the vMX or vSRX on the network external_data.
-
-  vsrx_image:
-    type: string
-    description: Preconfigured image of the vSRX.
-
-  vsrx_flavor:
-    type: string
-    description: Flavor of the vSRX.
-
+  access.groups: {type: json, description: IDs of the groups that say whom its ports admit., default: []}
+  vsrx_control_network_id: {type: string, description: ID of the network external_control.}
+  vsrx_control_network_vsrx_ip: {type: string, description: Address of the vMX or vSRX on the network external_control.}
+  vsrx_data_network_id: {type: string, description: ID of the network external_data.}
+  vsrx_data_network_vsrx_ip: {type: string, description: Address of the vMX or vSRX on the network external_data.}
+  vsrx_image: {type: string, description: Preconfigured image of the vSRX.}
+  vsrx_flavor: {type: string, description: Flavor of the vSRX.}
   public_net_id:
     type: string
-    description: Name or ID of the external network that floating IPs come from. On bare metal, the flat provisioning network that the servers join.
+    description: Name or ID of the external network that floating IPs come from.
 
 resources:
   control_port:
     type: OS::Neutron::Port
     properties:
       network: {get_param: vsrx_control_network_id}
-      port_security_enabled: false
-      fixed_ips:
-        - ip_address: {get_param: vsrx_control_network_vsrx_ip}
+      port_security_enabled: true
+      fixed_ips: [{ip_address: {get_param: vsrx_control_network_vsrx_ip}}]
+      allowed_address_pairs: [{ip_address: 0.0.0.0/0}]
+      security_groups: {get_param: access.groups}
 
   data_port:
     type: OS::Neutron::Port
     properties:
       network: {get_param: vsrx_data_network_id}
-      port_security_enabled: false
-      fixed_ips:
-        - ip_address: {get_param: vsrx_data_network_vsrx_ip}
+      port_security_enabled: true
+      fixed_ips: [{ip_address: {get_param: vsrx_data_network_vsrx_ip}}]
+      allowed_address_pairs: [{ip_address: 0.0.0.0/0}]
+      security_groups: {get_param: access.groups}
 
   server:
     type: OS::Nova::Server

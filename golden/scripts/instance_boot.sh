@@ -40,9 +40,7 @@ value() { printf %s "${VALUES[$1]-}"; }
 is_set() { [[ ! ${VALUES[$1]-} =~ ^(0|false|\[\]|\{\})?$ ]]; }
 node_is() { [[ " $* " == *" $(value node_type) "* ]]; }
 role_is() { [[ " $* " == *" $(value role) "* ]]; }
-in_cluster() { ! node_is frr plain; }
-installer_is() { in_cluster && [[ $(value kubernetes_installer) == "$1" ]]; }
-has_network() { is_set "nic.$1" && ! is_set baremetal; }
+has_network() { is_set "nic.$1.mac"; }
 
 checked() {
 	[[ $(value "$1") =~ ^($2)$ ]] || fail "$1 does not have the form $2"
@@ -50,6 +48,16 @@ checked() {
 }
 EOF
 start
+
+heatgen_keep 01-cluster.sh <<'EOF'
+in_cluster() { ! node_is frr plain; }
+installer_is() { in_cluster && [[ $(value kubernetes_installer) == "$1" ]]; }
+EOF
+RUNTIME_UNITS='k0scontroller k0sworker'
+NODE_UNITS='k0scontroller.service k0sworker.service kubelet.service'
+CLUSTER_HOSTS=.svc,.cluster.local,${VALUES[kubernetes_pod_cidr]:-10.244.0.0/16}
+CLUSTER_HOSTS+=,${VALUES[kubernetes_service_cidr]:-10.96.0.0/12},
+export CLUSTER_SECRETS='worker_secret manager_secret'
 
 heatgen_keep signal_body.py <<'EOF'
 import json
@@ -167,8 +175,7 @@ start
 "$@"
 END
 	lines '[Unit]' "Description=heatgen: $2" \
-		Wants=network-online.target After=network-online.target \
-		'Before=docker.service k0scontroller.service k0sworker.service kubelet.service' \
+		Wants=network-online.target After=network-online.target "Before=docker.service ${NODE_UNITS-}" \
 		'[Service]' "ExecStart=/usr/local/sbin/heatgen-boot $2" "${@:3}" \
 		'[Install]' WantedBy=multi-user.target |
 		write_file "/etc/systemd/system/heatgen-$1.service"
@@ -217,6 +224,7 @@ founds_cluster() { node_is ucp; }
 manages_cluster() { node_is ucp master; }
 first_node() { if node_is ucp; then value nic.control.address; else value ucp_master_host; fi; }
 EOF
+CLUSTER_SECRETS+=' admin_password ucp_license'
 
 heatgen_keep 07-join-client.sh <<'EOF'
 join_role() { if node_is worker; then echo worker; else echo manager; fi; }

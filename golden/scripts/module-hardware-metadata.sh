@@ -12,7 +12,7 @@ from typing import Any, Dict
 import jinja2.sandbox
 import yaml
 
-SECRETS = "signal signal.user worker_secret manager_secret admin_password ucp_license"
+SECRETS = "signal signal.user " + os.environ.get("CLUSTER_SECRETS", "")
 
 
 def expand(template: str, values: Dict[str, Any]) -> str:

@@ -12,7 +12,7 @@ use_http_proxy() {
 		tr , '\n' <<<"$no_proxy" |
 			sed -En 's/^[[:alnum:]][[:alnum:].-]*$/Acquire::http::Proxy::& "DIRECT";/p'
 	} | write_file /etc/apt/apt.conf.d/90heatgen-proxy
-	for unit in containerd docker k0scontroller k0sworker; do
+	for unit in containerd docker ${RUNTIME_UNITS-}; do
 		lines '[Service]' \
 			"Environment=HTTP_PROXY=$http_proxy HTTPS_PROXY=$http_proxy NO_PROXY=$no_proxy" |
 			write_file "/etc/systemd/system/$unit.service.d/heatgen-proxy.conf"
@@ -21,12 +21,10 @@ use_http_proxy() {
 }
 
 hosts_without_proxy() {
-	local given pods services
+	local given
 	given=$(checked proxy.no_proxy '\[("[[:alnum:].:/*_-]+",? ?)*\]')
-	pods=$(value kubernetes_pod_cidr)
-	services=$(value kubernetes_service_cidr)
-	printf '%s,' localhost 127.0.0.1 "$(hostname)" .svc .cluster.local "$(value nic.control.cidr)" \
-		"${pods:-10.244.0.0/16}" "${services:-10.96.0.0/12}" "${given//[\[\]\" ]/}" | sed 's/,*$//'
+	printf '%s,' localhost 127.0.0.1 "$(hostname)" "$(value nic.control.cidr)" \
+		"${CLUSTER_HOSTS-}${given//[\[\]\" ]/}" | sed 's/,*$//'
 }
 EOF
 if is_set proxy.url; then step http_proxy use_http_proxy; fi

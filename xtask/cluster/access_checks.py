@@ -1,5 +1,7 @@
 """Tries the ports that the security groups are to open, and some that they are not."""
 
+from ipaddress import ip_network
+from itertools import product
 from urllib.parse import urlsplit
 
 from cluster import Cluster
@@ -37,6 +39,27 @@ def access_faults(cluster: Cluster) -> Faults:
     ]:
         is_open = opens_from(node, target.address, port)
         yield from same(f"{node.name} reaches {target.name}:{port}", is_open, expected)
+
+
+def perimeter_faults(cluster: Cluster) -> Faults:
+    """The same for `base: lab`, where each node has a floating IP."""
+    for node, role in cluster.members:
+        ports = [SSH, KUBELET] + [API] * (role["node_type"] != "worker")
+        for host, port, source in product([node.server.floating_ip, node.address], ports, [ADMIN, STRANGER]):
+            is_open = opens_from_outside(cluster.bed.namespace, source, str(host), port)
+            yield from same(f"{source} reaches {host}:{port}", is_open, source == ADMIN)
+
+
+def unknown_sender_faults(sender: Node, target: Node) -> Faults:
+    """On each network, from an address that no port has, as the inner cloud does."""
+    theirs = {nic["network"]: nic["address"] for nic in target.values["nics"]}
+    for nic in (it for it in sender.values["nics"] if it["network"] in theirs):
+        unknown, to = ip_network(nic["cidr"])[-3], theirs[nic["network"]]
+        sender.run(f"sudo ip address add {unknown}/32 dev lo")
+        call = f"socket.create_connection(('{to}', {SSH}), {PATIENCE}, ('{unknown}', 0))"
+        status = sender.run(f'python3 -c "import socket; {call}" 2>/dev/null; echo $?')
+        sender.run(f"sudo ip address delete {unknown}/32 dev lo")
+        yield from same(f"the status of a call from {unknown} to {to}", status.strip(), "0")
 
 
 def opens_from_outside(namespace: Namespace, source: str, host: str, port: int) -> bool:

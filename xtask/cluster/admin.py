@@ -11,10 +11,9 @@ from typing import Any
 
 import seed
 from cluster import Cluster
-from firewall import ADMINS
 from lab_settings import PROBES, lab_settings
 from operator_shell import Operator
-from project import Project
+from project import ADMINS, Project
 from testbed import Bed
 
 APP_RULE = {"ports": "30000-32767", "from": ADMINS}

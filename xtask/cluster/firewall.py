@@ -11,9 +11,8 @@ from namespace import Namespace
 from nova_server import tap_of
 from tenant import Inventory
 
-# RFC 5737 reserves these for documentation. Unless it is told otherwise, the host is the first.
-ADMIN, STRANGER = "203.0.113.10", "198.51.100.10"
-ADMINS = "203.0.113.0/24"
+# Unless it is told otherwise, the host is the first, which is among the tests' `admins`.
+ADMIN, STRANGER = "198.19.128.10", "198.19.129.10"
 
 
 class Firewall:
@@ -59,7 +58,8 @@ def filters(owned: Inventory) -> Iterator[str]:
         yield f"-A to-{tap} -j DROP"
         yield f"-A FORWARD -m physdev --physdev-is-bridged --physdev-out {tap} -j to-{tap}"
         # What comes through the router is filtered before its tap is known.
-        yield from (f"-A OUTPUT -d {it} -j to-{tap}" for it in addresses_of(port))
+        own = (it for it in addresses_of(port) if not it.endswith("/0"))
+        yield from (f"-A OUTPUT -d {it} -j to-{tap}" for it in own)
 
 
 def addresses_of(port: Json) -> list[str]:

@@ -15,7 +15,7 @@ spec:
 ---
 apiVersion: v1
 kind: Service
-metadata: {name: probe}
+metadata: {name: probe, annotations: {text: "%index%"}}
 spec:
   type: NodePort
   selector: {app: probe}

@@ -15,6 +15,8 @@ from tempfile import TemporaryDirectory
 from typing import Any, NoReturn
 
 REPOSITORY = Path(__file__).parents[2]
+# RFC 2544 reserves this range for tests.
+ADMINS = "198.19.128.0/24"
 PROJECT_FILES = ("heatgen.yaml", "heatgen.yml", "profiles", "fragments")
 
 

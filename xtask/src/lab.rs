@@ -34,7 +34,11 @@ pub fn prepare_test_bed() -> Result<PathBuf> {
         "openssh-client",
         "openssl",
     ])?;
-    Ok(workspace::target().join("cluster"))
+    Ok(work())
+}
+
+fn work() -> PathBuf {
+    workspace::target().join("cluster")
 }
 
 fn python() -> Result<Command> {
@@ -83,7 +87,7 @@ impl Lab {
         apt::install(&["python3-pytest", "python3-pytest-xdist"])?;
         let mut command = python()?;
         command.args(["-m", "pytest", "-c", "pytest.ini", "--rootdir=."]);
-        command.current_dir(folder().join("tests"));
+        command.current_dir(folder().join("tests")).env("CLUSTER_WORK", work());
         Ok(command)
     }
 }

@@ -20,7 +20,9 @@ fn render(project: &RandomProject, problems: &mut Problems) -> Option<BTreeMap<S
     let rendering = Rendering::new(&project, &selection, &ExistingFiles::new(), problems);
     // The verifier ran, so whatever it found is for `judge` to find again.
     rendering.verified.as_ref()?;
-    project.templates.files.values().for_each(assert_tree_is_that_of_text);
+    let texts = Vec::from_iter(rendering.files().map(|(_, text)| text));
+    let files = project.templates.files_beside(&project.topology, &texts);
+    files.into_values().for_each(assert_tree_is_that_of_text);
     Some(rendering.files().map(|(path, text)| (path.to_owned(), text.to_owned())).collect())
 }
 

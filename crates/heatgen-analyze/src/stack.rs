@@ -1,5 +1,6 @@
 //! The tree of resources that a deployment makes.
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use heatgen_hot::{ByName, Map, Replacement, ResourcePath, Value};
@@ -78,6 +79,14 @@ impl Stack {
         let stack =
             parents.iter().try_fold(self, |s, name| s.resources.get(name)?.nested.as_ref())?;
         stack.resources.get(last).map(|resource| &**resource)
+    }
+
+    /// What the user calls each parameter of the tree, where a template says so.
+    pub(crate) fn keys(&self) -> BTreeMap<&str, &str> {
+        let stacks = self.walk().filter_map(|it| it.nested.as_ref()).chain([self]);
+        let parameters =
+            stacks.filter_map(|it| it.template.as_ref()).flat_map(|it| it.parameters.values());
+        parameters.filter_map(|it| Some((&*it.name, it.key.as_deref()?))).collect()
     }
 
     /// Every resource of the tree, each before those nested in it.

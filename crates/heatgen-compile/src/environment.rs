@@ -6,22 +6,22 @@ use heatgen_model::{Candidate, Cluster, ProfileName, Request, Setting, SettingId
 use indexmap::IndexMap;
 
 use crate::header;
-use crate::registry::Mapping;
+use crate::templates::Templates;
 
 pub fn environment_path(name: &ProfileName) -> String {
     format!("env/{name}.yaml")
 }
 
-pub fn environment(cluster: &Cluster<'_>, request: &Request) -> String {
-    build(cluster).into_yaml(&header::of_environment(request, cluster))
+pub fn environment(cluster: &Cluster<'_>, templates: &Templates, request: &Request) -> String {
+    build(cluster, templates).into_yaml(&header::of_environment(request, cluster))
 }
 
 /// Only to measure the stack. It has no header, so `render` would never take it for its own.
-pub fn trial_environment(cluster: &Candidate<'_>) -> String {
-    build(cluster).into_yaml("")
+pub fn trial_environment(cluster: &Candidate<'_>, templates: &Templates) -> String {
+    build(cluster, templates).into_yaml("")
 }
 
-fn build(cluster: &Candidate<'_>) -> Environment {
+fn build(cluster: &Candidate<'_>, templates: &Templates) -> Environment {
     let mut topics: IndexMap<&str, Vec<_>> = IndexMap::new();
     for (id, setting) in cluster.topology.settings.iter() {
         // An env file beats `--parameter`, so it holds only the counts and what the profile decides.
@@ -37,9 +37,10 @@ fn build(cluster: &Candidate<'_>) -> Environment {
     }
     // The roles without servers stand together, at the end.
     topics.sort_by_cached_key(|topic, _| topic.is_empty());
-    let entry = |it: &Mapping| (it.kind.clone(), format!("../fragments/{}", it.file_for(cluster)));
-    let registry = Mapping::all(cluster.topology).iter().map(entry).collect();
-    Environment { registry, parameters: topics.into_values().collect() }
+    Environment {
+        registry: templates.registry(cluster),
+        parameters: topics.into_values().collect(),
+    }
 }
 
 /// The settings that must be given at deploy time, since neither file has a value for them.

@@ -15,6 +15,7 @@ pub(crate) fn of_top(setting: &Setting) -> Parameter {
         hidden: setting.secret,
         immutable: setting.immutable,
         constraint: constraint(setting.domain()).filter(|_| !is_exempt),
+        key: setting.key.clone().filter(|key| setting.parameter.as_ref() != Some(key)),
         ..Parameter::new(type_of(setting.domain()), &setting.description)
     }
 }

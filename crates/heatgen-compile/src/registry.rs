@@ -1,61 +1,114 @@
 //! The resource types that an env file maps to fragments.
 
-use heatgen_model::settings::{Vmx, Vsrx};
-use heatgen_model::{Candidate, FragmentNames, ServerType, Topology};
-use indexmap::IndexSet;
+use heatgen_model::settings::{Cloud, RoleSettings, Vmx, Vsrx};
+use heatgen_model::{Candidate, FragmentNames, Guard, NetworkId, RoleId, Topology};
+
+use crate::parameters::is_after_format_1;
 
 /// A resource type, and the files in `fragments/` that can stand for it.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug)]
 pub struct Mapping {
     pub kind: String,
     pub file: String,
     pub baremetal_file: Option<String>,
-    /// A server's file with `config_drive`. That is no parameter of one file, because Heat replaces
-    /// a server that gains the property, even as false or null.
-    pub(crate) config_drive_file: Option<String>,
+    pub(crate) subject: Subject,
+    /// Whether any of its ports admit just `admins` and the stack's own networks.
+    pub(crate) has_perimeter: bool,
+    /// Set if the servers of this role run without the property for a root volume.
+    pub(crate) root_on_demand: Option<RoleId>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Subject {
+    /// And the others that share its resource.
+    Network(NetworkId),
+    /// By its place among the topology's server types.
+    Server(usize),
+    Vmx,
+    Vsrx,
+}
+
+/// What takes a file of its own. Heat replaces a server that gains a property, even as false or null,
+/// so no parameter could turn these on.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) struct Variant {
+    pub(crate) baremetal: bool,
+    pub(crate) config_drive: bool,
+    pub(crate) root_volume: bool,
 }
 
 impl Mapping {
-    /// Each once.
-    pub fn all(topology: &Topology) -> IndexSet<Self> {
-        let networks = topology
-            .networks
-            .iter()
-            .filter(|it| !it.purpose.is_external() && it.existing.is_none());
-        let mut all: IndexSet<_> = networks.map(|network| Self::of(&network.fragment)).collect();
-        all.extend(topology.server_types.iter().map(Self::of_server));
-        all.extend(topology.settings.find(Vmx::enabled).map(|_| Self::vmx()));
-        all.extend(topology.settings.find(Vsrx::enabled).map(|_| Self::vsrx()));
-        all
+    pub fn all(topology: &Topology) -> Vec<Self> {
+        let has = |id| topology.settings.find(id).is_some();
+        let named = |names: &FragmentNames, subject, has_perimeter| Self {
+            kind: format!("MCP2::{}", names.kind),
+            file: format!("{}.yaml", names.file),
+            baremetal_file: (names.baremetal_file.as_ref())
+                .filter(|_| has(Cloud::baremetal))
+                .map(|file| format!("{file}.yaml")),
+            subject,
+            has_perimeter,
+            root_on_demand: None,
+        };
+        let networks = topology.networks_by_resource().into_values().map(|it| it[0]);
+        let networks = networks.map(|it| named(&it.fragment, Subject::Network(it.id), false));
+        let servers = topology.server_types.iter().enumerate().map(|(index, kind)| {
+            let size = |role| {
+                topology.settings[RoleSettings::root_volume_size.of(role).id].parameter.as_deref()
+            };
+            let has_perimeter = topology.has_guard(&topology[kind.roles[0]], Guard::Perimeter);
+            // Only with `api` did a role with no size in heatgen.yaml ever go without.
+            let is_without =
+                |role: &_| topology.api.and(size(*role)).is_some_and(is_after_format_1);
+            let root_on_demand = kind.made_for.filter(is_without);
+            Self { root_on_demand, ..named(&kind.fragment, Subject::Server(index), has_perimeter) }
+        });
+        let routers = [("VMX", Subject::Vmx, Vmx::enabled), ("VSRX", Subject::Vsrx, Vsrx::enabled)];
+        let routers =
+            routers.into_iter().filter(|(.., key)| has(*key)).map(|(name, subject, _)| {
+                let names =
+                    FragmentNames { kind: name.into(), file: name.into(), baremetal_file: None };
+                named(&names, subject, topology.guards_routers())
+            });
+        networks.chain(servers).chain(routers).collect()
     }
 
-    pub(crate) fn vmx() -> Self {
-        Self::named("VMX", "VMX")
+    /// All but the usual one, each with its file.
+    pub(crate) fn variants(&self) -> impl Iterator<Item = (String, Variant)> {
+        let is_server = matches!(self.subject, Subject::Server(_));
+        let (has_metal, has_root) = (self.baremetal_file.is_some(), self.root_on_demand.is_some());
+        let all = [
+            (has_metal, [true, false, false]),
+            (is_server, [false, true, false]),
+            (has_root, [false, false, true]),
+            (has_root, [false, true, true]),
+        ];
+        all.into_iter().filter(|(exists, _)| *exists).map(|(_, flags)| {
+            let [baremetal, config_drive, root_volume] = flags;
+            let variant = Variant { baremetal, config_drive, root_volume };
+            (self.file_of(variant), variant)
+        })
     }
 
-    pub(crate) fn vsrx() -> Self {
-        Self::named("VSRX", "VSRX")
+    pub(crate) fn variant_for(&self, cluster: &Candidate<'_>) -> Variant {
+        let baremetal = cluster.cloud.baremetal && self.baremetal_file.is_some();
+        let is_server = matches!(self.subject, Subject::Server(_)) && !baremetal;
+        Variant {
+            baremetal,
+            config_drive: is_server && cluster.cloud.config_drive,
+            root_volume: self.root_on_demand.is_some_and(|it| cluster[it].root_volume_size > 0),
+        }
     }
 
-    fn named(kind: &str, file: &str) -> Self {
-        let (kind, file) = (format!("MCP2::{kind}"), format!("{file}.yaml"));
-        Self { kind, file, baremetal_file: None, config_drive_file: None }
+    pub(crate) fn file_of(&self, variant: Variant) -> String {
+        let drive = if variant.config_drive { ".config-drive" } else { "" };
+        let root = if variant.root_volume { ".root-volume" } else { "" };
+        let metal = self.baremetal_file.clone().filter(|_| variant.baremetal);
+        metal.unwrap_or_else(|| self.file.replace(".yaml", &format!("{drive}{root}.yaml")))
     }
 
-    pub(crate) fn of(names: &FragmentNames) -> Self {
-        let baremetal_file = names.baremetal_file.as_ref().map(|file| format!("{file}.yaml"));
-        Self { baremetal_file, ..Self::named(&names.kind, &names.file) }
-    }
-
-    pub(crate) fn of_server(kind: &ServerType) -> Self {
-        let config_drive_file = Some(format!("{}.config-drive.yaml", kind.fragment.file));
-        Self { config_drive_file, ..Self::of(&kind.fragment) }
-    }
-
-    pub(crate) fn file_for<'a>(&'a self, cluster: &'a Candidate<'_>) -> &'a str {
-        (cluster.registry.get(&self.kind).map(|file| &file.value))
-            .or(self.baremetal_file.as_ref().filter(|_| cluster.cloud.baremetal))
-            .or(self.config_drive_file.as_ref().filter(|_| cluster.cloud.config_drive))
-            .unwrap_or(&self.file)
+    pub(crate) fn file_for(&self, cluster: &Candidate<'_>) -> String {
+        let registered = cluster.registry.get(&self.kind).map(|file| file.value.clone());
+        registered.unwrap_or_else(|| self.file_of(self.variant_for(cluster)))
     }
 }

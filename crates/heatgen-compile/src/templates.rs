@@ -3,14 +3,15 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::{Arc, OnceLock};
 
+use heatgen_hot::build::Template;
 use heatgen_hot::side_by_side;
-use heatgen_model::{Author, Candidate, Owner, Problems, ServerType, Topology};
+use heatgen_model::{At, Author, Candidate, Demands, Owner, Problems, Topology};
 use heatgen_yaml::{Diagnostic, Help, Node, Source, Writer, nearest};
 
-use crate::boot::{self, Boot};
-use crate::fragments::{self, Fragments};
-use crate::own_fragments::{OwnServers, ProjectFragments};
-use crate::registry::Mapping;
+use crate::boot::{Boot, BootValue};
+use crate::copies::{Copies, ProjectFragments};
+use crate::fragments::{self, Fragment};
+use crate::registry::{Mapping, Variant};
 use crate::{header, top};
 
 pub const TOP: &str = "top.yaml";
@@ -31,109 +32,149 @@ pub enum File {
 
 #[derive(Debug)]
 pub struct Templates {
-    /// By path in the tree.
-    pub files: BTreeMap<String, File>,
-    /// The fragments for `config_drive`, by path. Most trees have none, so they are built on demand.
-    variants: BTreeMap<String, OnceLock<File>>,
+    /// Every file that a tree can have, by path.
+    offered: BTreeMap<String, Offer>,
+    mappings: Vec<Mapping>,
     boot: Boot,
-    own_servers: OwnServers,
+    copies: Copies,
+}
+
+#[derive(Debug)]
+enum Offer {
+    Ready(File),
+    /// Of the mapping at this index. Most trees have no variant, so it is built on demand.
+    Variant(usize, Variant, OnceLock<File>),
 }
 
 impl Templates {
     pub fn compile(
         topology: &Topology,
         project: &ProjectFragments,
+        demands: &Demands,
         problems: &mut Problems,
     ) -> Self {
-        let boot = Boot::build(topology, project, problems);
-        let own_servers = OwnServers::among(project);
-        let fragments = Fragments::build(topology, &boot);
-        let values =
-            fragments.0.iter().flat_map(|(_, it)| &it.value_names).map(String::as_str).collect();
-        boot.review(&boot::Vocabulary { topology, project, values }, problems);
-        let (top, own_scripts) = top::build(topology, &fragments, &own_servers, &boot);
-        let mut clashes: BTreeSet<_> =
-            fragments.0.iter().flat_map(|(_, it)| repeated(&it.value_names)).collect();
-        clashes.extend(repeated(&Vec::from_iter(
-            Mapping::all(topology).into_iter().map(|it| it.kind),
-        )));
-        let nested =
-            fragments.0.into_iter().map(|(file, it)| (format!("fragments/{file}"), it.template));
+        let mappings = Mapping::all(topology);
+        let copies = Copies::among(project, &mappings, demands);
+        problems.extend(copies.left_open());
+        let boot = Boot::build(topology, project, (&copies, demands), problems);
+        let build = |it| Fragment::build((topology, &boot, &copies), it, Variant::default());
+        let fragments = Vec::from_iter(mappings.iter().map(build));
+        let mut clashes = repeated(mappings.iter().map(|it| &it.kind));
+        clashes.extend(fragments.iter().flat_map(|it| repeated(&it.value_names)));
 
-        let templates = Vec::from_iter([(TOP.to_owned(), top)].into_iter().chain(nested));
-        let mut paths = BTreeSet::new();
-        for (path, template) in &templates {
-            clashes.extend(template.clashes().into_iter().map(str::to_owned));
-            // Some file systems ignore letter case.
-            if !paths.insert(path.to_lowercase()) {
-                clashes.insert(path.clone());
-            }
+        let mut templates = vec![(TOP.to_owned(), top::build(topology, &fragments, &boot))];
+        let usual = fragments.into_iter().map(|it| (it.mapping.file.clone(), it.template));
+        let nested = usual.chain(fragments::volumes(topology));
+        templates.extend(nested.map(|(file, it)| (in_fragments(&file), it)));
+        clashes.extend(templates.iter().flat_map(|(_, it)| it.clashes()).map(str::to_owned));
+        let mut offered = side_by_side(templates, |writer, (path, template)| {
+            (path.clone(), Offer::Ready(File::written(template, &path, writer)))
+        });
+        for (index, mapping) in mappings.iter().enumerate() {
+            let offer = |it| Offer::Variant(index, it, OnceLock::new());
+            offered.extend(mapping.variants().map(|(file, it)| (in_fragments(&file), offer(it))));
         }
-        let mut files = BTreeMap::from_iter(side_by_side(templates, |writer, (path, template)| {
-            let root = template.into_yaml(&path, &header::of_template(), writer);
-            (path, File::Template(root.into()))
-        }));
+        clashes.extend(repeated(offered.iter().map(|(path, _)| path)));
         problems.extend(clashes.iter().map(|name| clash(name, topology)));
-        let carried = project.carried.iter();
-        files.extend(carried.map(|(name, it)| (format!("fragments/{name}"), File::carrying(it))));
-        let is_read = |path: &str| files.values().any(|file| file.text().contains(path));
-        let mut scripts = Vec::from_iter(boot::module_files().filter(|(path, _)| is_read(path)));
-        scripts
-            .extend(own_scripts.is_empty().then(|| (boot::SCRIPT.to_owned(), boot.script.clone())));
-        let scripts = scripts.into_iter().chain(own_scripts);
-        files.extend(scripts.map(|(path, text)| (path, File::Script(text.into()))));
-        let is_verbatim = |path: &&String| !path.ends_with(".yaml");
-        let folders = files.keys().filter(is_verbatim).filter_map(|path| path.split_once('/'));
-        let attributes =
-            Vec::from_iter(folders.map(|(folder, _)| format!("{folder}/{GIT_ATTRIBUTES}")));
-        let keep_lf = File::Script(format!("# {}\n* text=auto eol=lf\n", header::MARK).into());
-        files.extend(attributes.into_iter().map(|path| (path, keep_lf.clone())));
 
-        let variants =
-            topology.server_types.iter().map(|kind| (variant_path(kind), OnceLock::new()));
-        Self { files, variants: variants.collect(), boot, own_servers }
+        let text = |text: &str| Offer::Ready(File::Script(text.into()));
+        offered.extend(boot.scripts.iter().map(|(path, it)| (path.clone(), text(it))));
+        let keep_lf = format!("# {}\n* text=auto eol=lf\n", header::MARK);
+        let folders = ["fragments", "scripts"];
+        offered.extend(folders.map(|it| (format!("{it}/{GIT_ATTRIBUTES}"), text(&keep_lf))));
+        for (name, source) in &project.carried {
+            offered.push((in_fragments(name), Offer::Ready(File::carrying(source))));
+        }
+        Self { offered: offered.into_iter().collect(), mappings, boot, copies }
+    }
+
+    /// The names of the files that `fragments/` can have.
+    pub fn fragment_files(&self) -> impl Iterator<Item = &str> {
+        self.offered.keys().filter_map(|path| path.strip_prefix("fragments/"))
     }
 
     /// What would keep `cluster` from deploying on these templates.
     pub fn admit(&self, cluster: &Candidate<'_>) -> Vec<Diagnostic> {
-        let known = || self.files.keys().filter_map(|path| path.strip_prefix("fragments/"));
-        let missing = cluster.registry.values().filter(|file| known().all(|it| it != file.value));
-        let missing = missing.map(|file| {
-            let near = nearest(&file.value, known())
-                .map(|it| Help::did_you_mean(file.span.text(), &format!("fragments/{it}")));
+        let is_missing = |file: &&At<String>| self.fragment_files().all(|it| it != file.value);
+        let missing = cluster.registry.values().filter(is_missing).map(|file| {
+            let near = nearest(&file.value, self.fragment_files())
+                .map(|it| Help::did_you_mean(file.span.text(), &in_fragments(it)));
             Diagnostic::error(format!("the project has no fragments/{}", file.value))
                 .at(&file.span, "")
                 .help(near.unwrap_or("create that file".into()))
         });
-        missing.chain(self.own_servers.admit(cluster)).collect()
+        let values =
+            |kind: usize| self.boot.kits[kind].values.iter().filter_map(BootValue::property);
+        missing.chain(self.copies.admit(cluster, values)).collect()
     }
 
-    /// The files of a tree that has these env files, by path.
+    /// The path of each resource type's template. Types whose generated ones are alike share the first.
+    pub(crate) fn registry(&self, cluster: &Candidate<'_>) -> Vec<(String, String)> {
+        let mut by_text = BTreeMap::new();
+        let entries = self.mappings.iter().map(|mapping| {
+            let mut path = in_fragments(&mapping.file_for(cluster));
+            if let Some((own, file @ File::Template(_))) = self.file(cluster.topology, &path) {
+                path = by_text.entry(file.text()).or_insert(own).to_string();
+            }
+            (mapping.kind.clone(), format!("../{path}"))
+        });
+        entries.collect()
+    }
+
+    /// The files of a tree that has these env files, by path: the top template, the project's own,
+    /// and all that any of them names.
     pub fn files_beside(
         &self,
         topology: &Topology,
         environments: &[&str],
     ) -> BTreeMap<&str, &File> {
-        let variants = topology.server_types.iter().filter_map(|kind| {
-            let (path, file) = self.variants.get_key_value(&variant_path(kind))?;
-            let build = || {
-                let template = fragments::with_config_drive(topology, kind, &self.boot);
-                let root = template.into_yaml(path, &header::of_template(), &mut Writer::default());
-                File::Template(root.into())
-            };
-            environments.iter().any(|it| it.contains(path)).then(|| (path, file.get_or_init(build)))
-        });
-        variants.chain(&self.files).map(|(path, file)| (path.as_str(), file)).collect()
+        let is_own = |offer: &Offer| matches!(offer, Offer::Ready(File::Carried { .. }));
+        let roots = self.offered.iter().filter(|(path, offer)| *path == TOP || is_own(offer));
+        let mut wanted = Vec::from_iter(roots.map(|(path, _)| path.clone()));
+        wanted.extend(environments.iter().flat_map(|text| paths_named_in(text)));
+        let mut files = BTreeMap::new();
+        while let Some(path) = wanted.pop() {
+            let Some((path, file)) = self.file(topology, &path) else { continue };
+            if files.insert(path, file).is_none() {
+                wanted.extend(paths_named_in(file.text()));
+                let verbatim = path.split_once('/').filter(|_| !path.ends_with(".yaml"));
+                wanted.extend(verbatim.map(|(folder, _)| format!("{folder}/{GIT_ATTRIBUTES}")));
+            }
+        }
+        files
+    }
+
+    fn file(&self, topology: &Topology, path: &str) -> Option<(&str, &File)> {
+        let (path, offer) = self.offered.get_key_value(path)?;
+        let file = match offer {
+            Offer::Ready(file) => file,
+            Offer::Variant(index, variant, file) => file.get_or_init(|| {
+                let parts = (topology, &self.boot, &self.copies);
+                let fragment = Fragment::build(parts, &self.mappings[*index], *variant);
+                File::written(fragment.template, path, &mut Writer::default())
+            }),
+        };
+        Some((path, file))
     }
 }
 
-fn repeated(names: &[String]) -> Vec<String> {
-    let mut seen = BTreeSet::new();
-    names.iter().filter(|name| !seen.insert(*name)).cloned().collect()
+fn in_fragments(file: &str) -> String {
+    format!("fragments/{file}")
 }
 
-fn variant_path(kind: &ServerType) -> String {
-    format!("fragments/{}", Mapping::of_server(kind).config_drive_file.unwrap_or_default())
+/// Those in `fragments/` and `scripts/`, and others that lead nowhere.
+fn paths_named_in(text: &str) -> impl Iterator<Item = String> {
+    let is_gap = |it: char| !it.is_ascii_alphanumeric() && !"-_.".contains(it);
+    let scripts = text.split("scripts/").skip(1).filter_map(move |it| it.split(is_gap).next());
+    let stems = text.split(".yaml").filter_map(move |it| it.rsplit(is_gap).next());
+    let scripts = scripts.map(|name| format!("scripts/{name}"));
+    scripts.chain(stems.map(|stem| format!("fragments/{stem}.yaml")))
+}
+
+/// Some file systems ignore letter case.
+fn repeated<'a>(names: impl IntoIterator<Item = &'a String>) -> Vec<String> {
+    let mut seen = BTreeSet::new();
+    names.into_iter().filter(|name| !seen.insert(name.to_lowercase())).cloned().collect()
 }
 
 impl File {
@@ -144,13 +185,18 @@ impl File {
         }
     }
 
+    fn written(template: Template, path: &str, writer: &mut Writer) -> Self {
+        Self::Template(template.into_yaml(path, &header::made_from("heatgen.yaml"), writer).into())
+    }
+
     fn carrying(original: &Arc<Source>) -> Self {
         let text = original.text_with_lf();
         let (shebang, rest) = match text.split_once('\n') {
             Some((first, rest)) if first.starts_with("#!") => (format!("{first}\n"), rest),
             _ => (String::new(), text.as_str()),
         };
-        let text = format!("{shebang}# {}\n{rest}", header::of_carried_file());
+        let text =
+            format!("{shebang}# {}\n{rest}", header::made_from("the project's file of this name"));
         Self::Carried { text: text.into(), original: original.clone() }
     }
 }

@@ -22,9 +22,9 @@ fn until_ready(cluster: &Cluster<'_>, role: RoleId, known: &mut BTreeMap<RoleId,
     let servers = &cluster[role];
     let earlier = servers.role.waits_for.iter().map(|other| until_ready(cluster, *other, known));
     let start = earlier.max().unwrap_or(0);
-    let own = BUILD_MINUTES + servers.timeout(&cluster.boot).div_ceil(60);
+    let own = BUILD_MINUTES + servers.timeout.div_ceil(60);
     // An update keeps the timeout, and takes equal managers one at a time.
-    let in_turn = cluster.topology.api.is_some_and(|api| api.managers == role);
+    let in_turn = cluster.topology.serves_api(servers.role);
     let own = if in_turn { own.saturating_mul(servers.count) } else { own };
     *known.entry(role).or_insert(if servers.count == 0 { start } else { start + own })
 }

@@ -40,6 +40,10 @@ impl Description {
         Self(roles.into_iter().map(|role| (role.name.clone(), role)).collect())
     }
 
+    pub(crate) fn is_stated(root: &Stack) -> bool {
+        root.outputs.get(OUTPUT).is_some()
+    }
+
     pub(crate) fn role_at(&self, path: &ResourcePath) -> RoleFacts {
         let name = role_name(path);
         self.0.get(name).cloned().unwrap_or_else(|| plain(name))

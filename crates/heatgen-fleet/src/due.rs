@@ -12,7 +12,8 @@ use crate::node::Due;
 
 /// The properties of a server whose change the table keeps from it, or that do it no harm.
 const HELD: [&str; 6] =
-    ["image", "flavor", "block_device_mapping", "user_data", "user_data_update_policy", "metadata"];
+    ["image", "flavor", ROOT_DISK, "user_data", "user_data_update_policy", "metadata"];
+const ROOT_DISK: &str = "block_device_mapping";
 
 /// The two sides of an update, and what changes between them.
 pub(crate) struct Sides<'a> {
@@ -51,7 +52,8 @@ impl<'a> Sides<'a> {
         let can_be_held = |property: &String| {
             HELD.contains(&property.as_str()) || old.get(property).and(new.get(property)).is_some()
         };
-        let is_replaced_whole = self.changes.get(server).is_some_and(|it| it.part_of.is_some());
+        let is_replaced_whole = self.changes.get(server).is_some_and(|it| it.part_of.is_some())
+            || boots_otherwise([self.old, self.new], server);
         let gets_new_script = new.follows_script() && changed.iter().any(|it| it == "user_data");
         let has_old_script = gets_new_script || self.keeps_old_script(server);
         (!is_replaced_whole && changed.iter().all(can_be_held))
@@ -71,4 +73,12 @@ impl<'a> Sides<'a> {
     fn builds(&self, server: &ResourcePath) -> [Option<Build>; 2] {
         [self.old, self.new].map(|root| Build::of(root, server))
     }
+}
+
+/// Heat replaces a server that gains or loses the property, even as null.
+pub(crate) fn boots_otherwise(stacks: [&Stack; 2], server: &ResourcePath) -> bool {
+    let names_disk =
+        |root: &Stack| Some(root.find(server)?.written.as_map()?.keys().any(|it| it == ROOT_DISK));
+    let [old, new] = stacks.map(names_disk);
+    old != new
 }

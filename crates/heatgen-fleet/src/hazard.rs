@@ -14,6 +14,13 @@ pub enum Hazard {
     OtherForm { is_bundle: bool },
     #[display("This opens {what} on {owners}.")]
     Opens { what: String, owners: String },
+    #[display("This closes {what} on {owners}, and locks out whoever no other rule admits.")]
+    Closes { what: String, owners: String },
+    #[display(
+        "This closes {owners} to all but `admins`, your rules and the stack's own networks. To keep \
+         every port open, write `port_security: false` in heatgen.yaml."
+    )]
+    Guards { owners: String },
     #[display("The first node is deleted, so no node can join the cluster any more.")]
     FirstNodeDeleted,
     #[display(

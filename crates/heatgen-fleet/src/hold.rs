@@ -17,10 +17,11 @@ use crate::node::StackNode;
 
 const TABLE: &str = "heatgen_builds";
 const NAME: &str = "server_name";
+const OWN_IMAGE: &str = "role.image";
 const ON_SCRIPT_CHANGE: &str = "user_data_update_policy";
 /// The parameters of a server's fragment that the table stands in for.
-const PARAMETERS: [&str; 5] =
-    ["image", "flavor", "availability_zone", "root_volume_size", ON_SCRIPT_CHANGE];
+const PARAMETERS: [&str; 6] =
+    ["image", OWN_IMAGE, "flavor", "availability_zone", "root_volume_size", ON_SCRIPT_CHANGE];
 /// Heat takes a script that it is told to ignore as the one that runs, so the table remembers.
 const HAS_OLD_SCRIPT: &str = "has_old_script";
 
@@ -37,7 +38,11 @@ impl Build {
         let entry = |key: &str| {
             Some((key.to_owned(), row.map_or(given.get(key), |it| it.get(key))?.to_json()))
         };
-        Some(Self(PARAMETERS.into_iter().chain([HAS_OLD_SCRIPT]).filter_map(entry).collect()))
+        let build =
+            Self(PARAMETERS.into_iter().chain([HAS_OLD_SCRIPT]).filter_map(entry).collect());
+        // A row names its image once, whichever parameter has chosen it.
+        let image = build.get(OWN_IMAGE).filter(|it| *it != "").or(build.get("image")).cloned();
+        Some(build.with("image", image).with(OWN_IMAGE, ""))
     }
 
     pub(crate) fn get(&self, parameter: &str) -> Option<&Json> {

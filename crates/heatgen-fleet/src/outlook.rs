@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use heatgen_analyze::Stack;
-use heatgen_analyze::diff::{Action, Diff, Observed, openings};
+use heatgen_analyze::diff::{Action, Diff, Observed, Opening, opened_and_closed};
 use heatgen_hot::Value;
 use heatgen_yaml::Diagnostic;
 
@@ -193,11 +193,7 @@ fn with_common(
             .chain(fleet.has_cluster().then_some(Hazard::AllAfresh))
             .collect();
     }
-    let opened = (!diff.changes.is_empty()).then(|| openings(old, new)).into_iter().flatten();
-    let opened = opened.map(|(what, owners)| Hazard::Opens {
-        what: what.to_string(),
-        owners: Vec::from_iter(owners).join(", "),
-    });
+    let access = (!diff.changes.is_empty()).then(|| access(old, new)).into_iter().flatten();
     let is_changed = |(parameter, _, defaults): &&(&str, &str, &[&str])| {
         let [old, new] = [old, new].map(|it| it.parameters.get(parameter).and_then(Value::as_text));
         old.zip(new).is_some_and(|(old, new)| match (old, new) {
@@ -207,5 +203,27 @@ fn with_common(
     };
     let has_nodes = fleet.has_cluster();
     let fixed = FIXED.iter().filter(|_| has_nodes).filter(is_changed);
-    fixed.map(|(_, key, _)| Hazard::Fixed { key }).chain(hazards).chain(opened).collect()
+    fixed.map(|(_, key, _)| Hazard::Fixed { key }).chain(hazards).chain(access).collect()
+}
+
+/// What opens and what closes, but for the pods, which are inside the cluster.
+fn access(old: &Stack, new: &Stack) -> impl Iterator<Item = Hazard> {
+    let (parameter, _, usual) = FIXED[0];
+    let pods = |root: &Stack| match root.parameters.get(parameter).and_then(Value::as_text) {
+        Some("") => Some(usual[0].to_owned()),
+        given => given.map(str::to_owned),
+    };
+    let (pods, is_ours) = ([old, new].map(pods), Description::is_stated(new));
+    let [opened, closed] = opened_and_closed(old, new).map(|all| {
+        let outside = all.into_iter().filter(|(it, _)| !pods.contains(&Some(it.sender.clone())));
+        Vec::from_iter(outside.map(|(what, owners)| (what, Vec::from_iter(owners).join(", "))))
+    });
+    let opened =
+        opened.into_iter().map(|(what, owners)| Hazard::Opens { what: what.to_string(), owners });
+    opened.chain(closed.into_iter().map(move |(what, owners)| {
+        match what == Opening::everything() {
+            true if is_ours => Hazard::Guards { owners },
+            _ => Hazard::Closes { what: what.to_string(), owners },
+        }
+    }))
 }

@@ -7,6 +7,7 @@ use heatgen_analyze::diff::{Action, Change};
 use heatgen_hot::ResourcePath;
 
 use crate::description::Rank;
+use crate::due::boots_otherwise;
 use crate::fleet::Fleet;
 use crate::fold::fold;
 use crate::hazard::Hazard;
@@ -95,11 +96,13 @@ impl<'a> SingleUpdate<'a> {
         for node in nodes.filter(|node| self.servers.get(&node.path).is_some_and(|it| goes(it))) {
             roles.entry(node.role.name.as_str()).or_insert((node, 0)).1 += 1;
         }
-        for (role, (_, count)) in &mut roles {
+        for (role, (node, count)) in &mut roles {
             let [old, new] = self.stacks.map(|stack| stack.resources.get(*role));
             let is_redefined = old.map(|it| it.property("resource_def"))
                 != new.map(|it| it.property("resource_def"));
             let batch = new.and_then(|it| it.batch_size()).filter(|_| is_redefined);
+            // Another fragment reaches all members with the first batch.
+            let batch = batch.filter(|_| !boots_otherwise(self.stacks, &node.path));
             *count = batch.map_or(*count, |batch| batch.min(*count));
         }
         roles

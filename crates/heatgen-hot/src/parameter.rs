@@ -17,7 +17,12 @@ pub struct Parameter {
     pub constraints: Vec<Constraint>,
     pub hidden: bool,
     pub immutable: bool,
+    /// What the template's user calls it, if a tag says so.
+    pub key: Option<String>,
 }
+
+/// The start of that tag.
+pub(crate) const KEY_TAG: &str = "key:";
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum ParameterType {

@@ -16,10 +16,10 @@ mod topology;
 mod vocabulary;
 
 pub use checks::Cluster;
-pub use cluster::{Assignment, Candidate, Choices, ExternalRouter, Installer, Servers, Subnet};
+pub use cluster::{Assignment, Candidate, Choices, Installer, Servers, Subnet};
 pub use forms::{Metadata, Pool, Ports};
-pub use problems::{At, Problems};
-pub use profile::{Override, ProfileName, ProfileSource, Profiles, ProjectFiles, Request};
+pub use problems::{At, Problems, mistake};
+pub use profile::{Demands, Override, ProfileName, ProfileSource, Profiles, ProjectFiles, Request};
 pub use provenance::{Author, Provenance};
 pub use reading::{Domain, Spelt};
 pub use schema::{profile_schema, profile_schema_of, project_schema};
@@ -28,4 +28,4 @@ pub use topology::{
     AllowRule, Api, FragmentNames, Network, OutputPart, OwnOutput, Peers, Role, Sender, ServerType,
     Topology,
 };
-pub use vocabulary::{AntiAffinity, Endpoint, NetworkId, NodeType, Protocol, Purpose, RoleId};
+pub use vocabulary::*;

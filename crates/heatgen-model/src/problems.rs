@@ -28,9 +28,8 @@ impl Problems {
         self.found.insert(diagnostic);
     }
 
-    /// Reports an error that has one place and one way out.
     pub fn refuse(&mut self, span: &Span, title: impl Into<String>, way_out: impl Into<String>) {
-        self.report(Diagnostic::error(title).at(span, "").help(way_out));
+        self.report(mistake(span, title, way_out));
     }
 
     /// The value of `result`, or else `None` with its error reported.
@@ -56,6 +55,11 @@ impl Extend<Diagnostic> for Problems {
     fn extend<I: IntoIterator<Item = Diagnostic>>(&mut self, diagnostics: I) {
         diagnostics.into_iter().for_each(|diagnostic| self.report(diagnostic));
     }
+}
+
+/// An error that has one place and one way out.
+pub fn mistake(span: &Span, title: impl Into<String>, way_out: impl Into<String>) -> Diagnostic {
+    Diagnostic::error(title).at(span, "").help(way_out)
 }
 
 /// The error for a name that is not one of `known`: with the nearest, or else all of them.

@@ -13,8 +13,8 @@ use crate::settings::{KeyId, OF_CLUSTER, OF_NETWORK, OF_ROLE, Setting};
 use crate::topology::Topology;
 use crate::topology::file::ProjectFile;
 
-const ROLES: &str = "Roles by name. Beyond `count`, `removed`, `flavor`, `labels`, `taints` and \
-    `metadata`, a role has the keys to which its topology gives a default.";
+const ROLES: &str = "Roles by name. A role has a key with no default, such as `volumes`, only if \
+    its topology gives it one.";
 const LABELS: &str = "Kubernetes labels, merged over the derived ones. `null` removes one.";
 const NETWORKS: &str = "Networks by name. A network has the keys to which its topology gives a \
     default. Moving `cidr` moves each address that the profile does not set.";

@@ -47,6 +47,17 @@ impl Purpose {
     }
 }
 
+/// Whom the ports on a network admit, beside those that a role's `allow` names.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Guard {
+    /// Everyone: `port_security: false`.
+    Open,
+    /// `admins` and the stack's own networks. The ports may send from any address.
+    Perimeter,
+    /// Only the bastion, and other Kubernetes nodes: `port_security: true`.
+    Strict,
+}
+
 words! {
     /// What the boot script makes of a server.
     pub enum NodeType {
@@ -69,6 +80,10 @@ words! {
 impl NodeType {
     pub fn joins(self) -> bool {
         matches!(self, Self::Manager | Self::Worker)
+    }
+
+    pub fn manages(self) -> bool {
+        matches!(self, Self::First | Self::Manager)
     }
 
     pub fn is_in_cluster(self) -> bool {

@@ -63,7 +63,8 @@ impl Project {
         let topology = Topology::load(sources.topology.as_ref(), problems)?;
         let types = Mapping::all(&topology).into_iter().map(|it| it.kind).collect();
         let profiles = Profiles::new(sources.profiles.clone(), &topology, types, problems);
-        let templates = Templates::compile(&topology, &sources.fragments, problems);
+        let demands = profiles.demands(&topology);
+        let templates = Templates::compile(&topology, &sources.fragments, &demands, problems);
         Some(Self { topology, profiles, templates, layout: StackLayout::Nested, sources })
     }
 
@@ -117,7 +118,7 @@ impl Project {
     /// From a sample of its stack, which takes little time.
     pub(crate) fn usage(&self, cluster: &Candidate<'_>) -> Result<Usage, Vec<Diagnostic>> {
         const TRIAL: &str = "env/trial.yaml";
-        let environments = [(TRIAL.to_owned(), trial_environment(cluster))].into();
+        let environments = [(TRIAL.to_owned(), trial_environment(cluster, &self.templates))].into();
         let mut library = verifier::library(&self.topology, &self.templates, environments);
         let stack = library.sample(&Deployment::of(TOP, TRIAL));
         size::judge(cluster, stack.as_ref(), self.layout, &self.sources.fragments)

@@ -93,7 +93,7 @@ impl<'p> Rendering<'p> {
         };
         self.clusters = clusters.into_iter().filter_map(measured).collect();
         if problems.errors() == 0 {
-            problems.extend(verifier::finish(checker, templates));
+            problems.extend(verifier::finish(checker, &self.project.sources.fragments));
             self.verified = Some(library);
         }
     }
@@ -150,7 +150,10 @@ impl<'p> Rendering<'p> {
 
     fn add(&mut self, request: &Request, problems: &mut Problems) -> Option<Cluster<'p>> {
         let cluster = self.project.cluster(request, problems)?;
-        self.environments.insert(environment_path(&request.name), environment(&cluster, request));
+        self.environments.insert(
+            environment_path(&request.name),
+            environment(&cluster, &self.project.templates, request),
+        );
         Some(cluster)
     }
 
@@ -162,10 +165,12 @@ impl<'p> Rendering<'p> {
         existing: &ExistingFiles,
         problems: &mut Problems,
     ) {
-        let templates = &self.project.templates.files;
+        let Project { topology, templates, .. } = self.project;
+        let environments = Vec::from_iter(recorded.keys().map(|path| existing[*path].text()));
+        let templates = templates.files_beside(topology, &environments);
         let templates_change = templates
             .iter()
-            .any(|(path, file)| existing.get(path).map(Existing::text) != Some(file.text()));
+            .any(|(path, file)| existing.get(*path).map(Existing::text) != Some(file.text()));
         for (&path, request) in recorded {
             if self.environments.contains_key(path) {
                 continue;

@@ -34,7 +34,7 @@ pub(crate) fn judge(
     fragments: &ProjectFragments,
 ) -> Result<Usage, Vec<Diagnostic>> {
     let Some(stack) = stack else {
-        let error = cluster.blame(Diagnostic::error("this cluster is too large to expand"), &[]);
+        let error = cluster.blame("this cluster is too large to expand", &[]);
         return Err(vec![error.help("use fewer servers")]);
     };
     let usage = Usage::of(stack);
@@ -77,7 +77,7 @@ fn too_many_resources(
         costs.max_by_key(|(servers, cost)| cost.saturating_mul(servers.count.into()))?;
     let title = format!("this cluster takes {needed} Heat resources, and Heat allows {most}");
     let label = format!("{cost} for each server in `{}`", largest.role.name);
-    let error = cluster.blame(Diagnostic::error(title), &[(largest.role.count_key().id, &label)]);
+    let error = cluster.blame(title, &[(largest.role.count_key().id, &label)]);
     let error = error.help(format!(
         "use {} fewer of these, or set `limits.resources` in heatgen.yaml if the cloud allows more",
         excess.div_ceil(cost.max(1))
@@ -111,10 +111,7 @@ fn too_much_user_data(
     let error = match steps.max_by_key(|step| step.text().len()) {
         Some(step) if step.text().len() > bytes => Diagnostic::error(title)
             .at(&Span::new(step, 0..0), "the largest of the project's steps"),
-        _ => cluster.blame(
-            Diagnostic::error(title),
-            &[(id, &format!("the largest value, of {bytes} bytes"))],
-        ),
+        _ => cluster.blame(title, &[(id, &format!("the largest value, of {bytes} bytes"))]),
     };
     let way_out = match id.is(Kubernetes::manifests) {
         true => "name a large manifest by its URL",

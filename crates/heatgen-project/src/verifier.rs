@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use heatgen_analyze::check::Checker;
 use heatgen_analyze::{Files, Library};
-use heatgen_compile::{File, Templates};
+use heatgen_compile::{File, ProjectFragments, Templates};
 use heatgen_hot::Fault;
 use heatgen_model::Topology;
 use heatgen_yaml::{Diagnostic, Node};
@@ -26,10 +26,10 @@ pub(crate) fn library(
 /// Checks the project's own fragments that no profile has reached, and gives all findings.
 pub(crate) fn finish(
     mut checker: Checker<'_>,
-    templates: &Templates,
-) -> impl Iterator<Item = Diagnostic> {
-    for (path, _) in templates.files.iter().filter(|(path, it)| own_template(path, it).is_some()) {
-        checker.template(path);
+    fragments: &ProjectFragments,
+) -> impl Iterator<Item = Diagnostic> + use<> {
+    for file in fragments.carried.keys().filter(|file| !file.ends_with(".sh")) {
+        checker.template(&format!("fragments/{file}"));
     }
     checker.finish().into_iter().map(with_the_way_to_limits)
 }

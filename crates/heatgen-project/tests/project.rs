@@ -84,8 +84,8 @@ fn the_model_and_the_stack_agree_on_which_networks_are_built() {
             cluster.roles.iter().map(|it| u64::from(it.count) * it.role.networks.len() as u64);
         // A vMX has a network of its own between its halves.
         let (links, router_ports) = match cluster.external_router {
-            Some(heatgen_model::ExternalRouter::Vmx(_)) => (1, 6),
-            Some(heatgen_model::ExternalRouter::Vsrx(_)) => (0, 2),
+            Some(heatgen_model::settings::RouterName::Vmx) => (1, 6),
+            Some(_) => (0, 2),
             None => (0, 0),
         };
         let found = [Quota::Subnets, Quota::Ports].map(|it| cluster.usage[it]);
@@ -106,7 +106,8 @@ fn a_projects_own_fragment_is_counted() {
         project.resolve(&request, &mut Problems::default()).unwrap().usage[Quota::VolumeGigabytes]
     };
     let path = "fragments/SrvInstancesVM.yaml";
-    let generated = load(profile("")).templates.files[path].text().to_owned();
+    let Project { topology, templates, .. } = load(profile(""));
+    let generated = templates.files_beside(&topology, &[path])[path].text();
     let extra = "\nresources:\n  scratch: {type: OS::Cinder::Volume, properties: {size: 7}}\n";
     let mut sources = profile("");
     let own = Source::new(path, generated.replace("\nresources:\n", extra));

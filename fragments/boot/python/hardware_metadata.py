@@ -11,7 +11,7 @@ from typing import Any, Dict
 import jinja2.sandbox
 import yaml
 
-SECRETS = "signal signal.user worker_secret manager_secret admin_password ucp_license"
+SECRETS = "signal signal.user " + os.environ.get("CLUSTER_SECRETS", "")
 
 
 # The template sees no secret, and cannot call into Python.

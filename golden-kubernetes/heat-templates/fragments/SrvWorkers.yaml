@@ -2,15 +2,24 @@
 
 heat_template_version: queens
 
-description: A server of the role workers, on control.
+description: A server on control.
 
 parameters:
   server_name: {type: string, description: "Name, and so host name."}
   image: {type: string, description: Glance image.}
+  role.image: {type: string, description: "One in its place, if any.", default: ""}
   flavor: {type: string, description: Nova flavor.}
   availability_zone: {type: string, description: "Nova availability zone, if one is named."}
   key_name: {type: string, description: Name of the key pair.}
   metadata: {type: json, description: "Nova metadata, with the labels under `labels`."}
+  # It has no effect here.
+  # heatgen: allow(unused-parameter)
+  root_volume_size:
+    type: number
+    description: Size in GB of the root volume, or 0 for none.
+    default: 0
+    constraints:
+      - range: {min: 0, max: 0}
   user_data_update_policy:
     type: string
     description: "What a changed boot script or boot value does to a running server: nothing, or replace it."
@@ -20,8 +29,12 @@ parameters:
   address_pairs: {type: json, description: Other addresses that it may send from., default: []}
   control_network_cidr: {type: string, description: Address range of the network control.}
   node_type: {type: string, description: What the boot script makes of the server.}
-  boot_values: {type: json, description: What the boot script is told., hidden: true}
+  boot_values: {type: json, description: What the boot script is told.}
+  boot.secrets: {type: json, description: Its secrets., default: {}, hidden: true}
   report_config: {type: string, description: ID of the config that says what a node reports.}
+
+conditions:
+  has_own_image: {not: {equals: [{get_param: role.image}, ""]}}
 
 resources:
   control_port:
@@ -42,7 +55,7 @@ resources:
     type: OS::Nova::Server
     properties:
       name: {get_param: server_name}
-      image: {get_param: image}
+      image: {if: [has_own_image, {get_param: role.image}, {get_param: image}]}
       image_update_policy: REPLACE
       flavor: {get_param: flavor}
       availability_zone: {get_param: availability_zone}
@@ -81,6 +94,7 @@ resources:
             "@VALUES@":
               map_merge:
                 - {get_param: boot_values}
+                - {get_param: boot.secrets}
                 - node_type: {get_param: node_type}
                   signal.key: {list_join: ['-', [up, {get_resource: wait_handle}]]}
                   signal.user: {get_attr: [wait_handle, signal]}

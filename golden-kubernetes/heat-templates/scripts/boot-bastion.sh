@@ -40,9 +40,7 @@ value() { printf %s "${VALUES[$1]-}"; }
 is_set() { [[ ! ${VALUES[$1]-} =~ ^(0|false|\[\]|\{\})?$ ]]; }
 node_is() { [[ " $* " == *" $(value node_type) "* ]]; }
 role_is() { [[ " $* " == *" $(value role) "* ]]; }
-in_cluster() { ! node_is frr plain; }
-installer_is() { in_cluster && [[ $(value kubernetes_installer) == "$1" ]]; }
-has_network() { is_set "nic.$1" && ! is_set baremetal; }
+has_network() { is_set "nic.$1.mac"; }
 
 checked() {
 	[[ $(value "$1") =~ ^($2)$ ]] || fail "$1 does not have the form $2"
@@ -167,8 +165,7 @@ start
 "$@"
 END
 	lines '[Unit]' "Description=heatgen: $2" \
-		Wants=network-online.target After=network-online.target \
-		'Before=docker.service k0scontroller.service k0sworker.service kubelet.service' \
+		Wants=network-online.target After=network-online.target "Before=docker.service ${NODE_UNITS-}" \
 		'[Service]' "ExecStart=/usr/local/sbin/heatgen-boot $2" "${@:3}" \
 		'[Install]' WantedBy=multi-user.target |
 		write_file "/etc/systemd/system/heatgen-$1.service"
@@ -185,34 +182,6 @@ project_functions() (
 on_every_boot() {
 	"$1"
 	add_service "$1" "$1" Type=oneshot RemainAfterExit=yes
-}
-EOF
-
-heatgen_keep 06-equal-managers.sh <<'EOF'
-founds_cluster() { [[ ${FOUNDS_CLUSTER-} ]]; }
-manages_cluster() { node_is master; }
-
-managers_in_order() {
-	touch "$WORK/unhelpful"
-	value api.managers | tr , '\n' | awk 1 - "$WORK/unhelpful" | tac | awk '!seen[$0]++' | tac
-}
-
-find_manager() {
-	local address
-	for address in $(managers_in_order); do
-		[[ $address != "$(value nic.control.address)" ]] || continue
-		if timeout 10 bash -c ": </dev/tcp/$address/$(join_port "$(join_role)")" 2>/dev/null; then
-			echo "$address"
-			return 0
-		fi
-	done
-	return 1
-}
-
-await_cluster() { founds_cluster || wait_until find_manager >/dev/null; }
-
-first_node() {
-	if founds_cluster; then find_manager || value nic.control.address; else wait_until find_manager; fi
 }
 EOF
 
@@ -236,51 +205,6 @@ find_nic() {
 	fi
 	[[ $name ]] || fail "no NIC for network $(value "nic.$1.network") (MAC ${mac:-unknown})"
 	echo "$name"
-}
-EOF
-
-heatgen_keep 07-join-client.sh <<'EOF'
-join_role() { if node_is worker; then echo worker; else echo manager; fi; }
-join_port() { if [[ $1 == worker ]]; then echo 9451; else echo 9450; fi; }
-join_secret() { if [[ $1 == worker ]]; then value worker_secret; else value manager_secret; fi; }
-
-make_join_keys() {
-	local keys=/etc/heatgen/$1
-	[[ $(join_secret "$1") ]] || fail "this node has no $1_secret"
-	install -d -m 700 "$keys"
-	{
-		base64 -d <<<MC4CAQAwBQYDK2VwBCIEIA==
-		join_secret "$1" | openssl dgst -sha256 -binary
-	} | openssl pkey -inform DER -out "$WORK/ca.key"
-	openssl req -x509 -key "$WORK/ca.key" -subj "/CN=heatgen $1s" -days 36500 -out "$keys/ca.pem"
-	openssl ecparam -genkey -name prime256v1 -noout -out "$keys/key.pem"
-	openssl req -new -key "$keys/key.pem" -subj /CN=heatgen-node |
-		openssl x509 -req -CA "$keys/ca.pem" -CAkey "$WORK/ca.key" -set_serial 1 -days 36500 \
-			-extfile <(echo "subjectAltName=IP:$(value nic.control.address)") -out "$keys/cert.pem"
-}
-
-call_first_node() {
-	local keys node
-	keys=/etc/heatgen/$(join_role)
-	node=$(first_node)
-	jq '.metadata + {voucher: ."api.voucher"}' /etc/heatgen/values.json |
-		curl -fsS --noproxy '*' --max-time 120 --data-binary @- -o "$WORK/answer" \
-			--cacert "$keys/ca.pem" --cert "$keys/cert.pem" --key "$keys/key.pem" \
-			--url "https://$node:$(join_port "$(join_role)")/$1" && return 0
-	echo "$node" >>"$WORK/unhelpful"
-	return 1
-}
-
-answer_from_first_node() {
-	: >"$WORK/answer"
-	retry call_first_node "$1"
-	[[ -s $WORK/answer ]]
-}
-
-ask() {
-	[[ -e /etc/heatgen/$(join_role)/cert.pem ]] || make_join_keys "$(join_role)"
-	wait_until answer_from_first_node "$1"
-	cat "$WORK/answer"
 }
 EOF
 
@@ -376,7 +300,7 @@ use_http_proxy() {
 		tr , '\n' <<<"$no_proxy" |
 			sed -En 's/^[[:alnum:]][[:alnum:].-]*$/Acquire::http::Proxy::& "DIRECT";/p'
 	} | write_file /etc/apt/apt.conf.d/90heatgen-proxy
-	for unit in containerd docker k0scontroller k0sworker; do
+	for unit in containerd docker ${RUNTIME_UNITS-}; do
 		lines '[Service]' \
 			"Environment=HTTP_PROXY=$http_proxy HTTPS_PROXY=$http_proxy NO_PROXY=$no_proxy" |
 			write_file "/etc/systemd/system/$unit.service.d/heatgen-proxy.conf"
@@ -385,12 +309,10 @@ use_http_proxy() {
 }
 
 hosts_without_proxy() {
-	local given pods services
+	local given
 	given=$(checked proxy.no_proxy '\[("[[:alnum:].:/*_-]+",? ?)*\]')
-	pods=$(value kubernetes_pod_cidr)
-	services=$(value kubernetes_service_cidr)
-	printf '%s,' localhost 127.0.0.1 "$(hostname)" .svc .cluster.local "$(value nic.control.cidr)" \
-		"${pods:-10.244.0.0/16}" "${services:-10.96.0.0/12}" "${given//[\[\]\" ]/}" | sed 's/,*$//'
+	printf '%s,' localhost 127.0.0.1 "$(hostname)" "$(value nic.control.cidr)" \
+		"${CLUSTER_HOSTS-}${given//[\[\]\" ]/}" | sed 's/,*$//'
 }
 EOF
 if is_set proxy.url; then step http_proxy use_http_proxy; fi

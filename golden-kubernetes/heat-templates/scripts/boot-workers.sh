@@ -40,9 +40,7 @@ value() { printf %s "${VALUES[$1]-}"; }
 is_set() { [[ ! ${VALUES[$1]-} =~ ^(0|false|\[\]|\{\})?$ ]]; }
 node_is() { [[ " $* " == *" $(value node_type) "* ]]; }
 role_is() { [[ " $* " == *" $(value role) "* ]]; }
-in_cluster() { ! node_is frr plain; }
-installer_is() { in_cluster && [[ $(value kubernetes_installer) == "$1" ]]; }
-has_network() { is_set "nic.$1" && ! is_set baremetal; }
+has_network() { is_set "nic.$1.mac"; }
 
 checked() {
 	[[ $(value "$1") =~ ^($2)$ ]] || fail "$1 does not have the form $2"
@@ -50,6 +48,16 @@ checked() {
 }
 EOF
 start
+
+heatgen_keep 01-cluster.sh <<'EOF'
+in_cluster() { ! node_is frr plain; }
+installer_is() { in_cluster && [[ $(value kubernetes_installer) == "$1" ]]; }
+EOF
+RUNTIME_UNITS='k0scontroller k0sworker'
+NODE_UNITS='k0scontroller.service k0sworker.service kubelet.service'
+CLUSTER_HOSTS=.svc,.cluster.local,${VALUES[kubernetes_pod_cidr]:-10.244.0.0/16}
+CLUSTER_HOSTS+=,${VALUES[kubernetes_service_cidr]:-10.96.0.0/12},
+export CLUSTER_SECRETS='worker_secret manager_secret'
 
 heatgen_keep signal_body.py <<'EOF'
 import json
@@ -167,8 +175,7 @@ start
 "$@"
 END
 	lines '[Unit]' "Description=heatgen: $2" \
-		Wants=network-online.target After=network-online.target \
-		'Before=docker.service k0scontroller.service k0sworker.service kubelet.service' \
+		Wants=network-online.target After=network-online.target "Before=docker.service ${NODE_UNITS-}" \
 		'[Service]' "ExecStart=/usr/local/sbin/heatgen-boot $2" "${@:3}" \
 		'[Install]' WantedBy=multi-user.target |
 		write_file "/etc/systemd/system/heatgen-$1.service"
@@ -376,7 +383,7 @@ use_http_proxy() {
 		tr , '\n' <<<"$no_proxy" |
 			sed -En 's/^[[:alnum:]][[:alnum:].-]*$/Acquire::http::Proxy::& "DIRECT";/p'
 	} | write_file /etc/apt/apt.conf.d/90heatgen-proxy
-	for unit in containerd docker k0scontroller k0sworker; do
+	for unit in containerd docker ${RUNTIME_UNITS-}; do
 		lines '[Service]' \
 			"Environment=HTTP_PROXY=$http_proxy HTTPS_PROXY=$http_proxy NO_PROXY=$no_proxy" |
 			write_file "/etc/systemd/system/$unit.service.d/heatgen-proxy.conf"
@@ -385,12 +392,10 @@ use_http_proxy() {
 }
 
 hosts_without_proxy() {
-	local given pods services
+	local given
 	given=$(checked proxy.no_proxy '\[("[[:alnum:].:/*_-]+",? ?)*\]')
-	pods=$(value kubernetes_pod_cidr)
-	services=$(value kubernetes_service_cidr)
-	printf '%s,' localhost 127.0.0.1 "$(hostname)" .svc .cluster.local "$(value nic.control.cidr)" \
-		"${pods:-10.244.0.0/16}" "${services:-10.96.0.0/12}" "${given//[\[\]\" ]/}" | sed 's/,*$//'
+	printf '%s,' localhost 127.0.0.1 "$(hostname)" "$(value nic.control.cidr)" \
+		"${CLUSTER_HOSTS-}${given//[\[\]\" ]/}" | sed 's/,*$//'
 }
 EOF
 if is_set proxy.url; then step http_proxy use_http_proxy; fi

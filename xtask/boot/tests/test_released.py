@@ -13,7 +13,7 @@ ONE_SERVER = {
     "heatgen.yaml": """\
 standard: false
 networks: {lan: {purpose: control, cidr: 10.0.0.0/24, dns: [10.0.0.1]}}
-roles: {host: {single: true, flavor: small, networks: [lan]}}
+roles: {host: {single: true, node_type: first, flavor: small, networks: [lan]}}
 """,
     "profiles/one.yaml": "image: ubuntu-24.04",
 }

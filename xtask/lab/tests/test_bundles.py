@@ -7,7 +7,7 @@ from project import REPOSITORY, Project
 from stack import Stack, new_stack
 
 AWKWARD = REPOSITORY / "crates/heatgen-analyze/tests/data/awkward"
-KUBERNETES = "base: kubernetes\ndefaults: {admins: [203.0.113.0/24]}\n"
+KUBERNETES = "base: kubernetes\ndefaults: {admins: [198.19.128.0/24]}\n"
 DEPLOY = "deploy prod --stack {stack} --bundle --yes"
 DESTRUCTIVE = f"{DEPLOY} --allow-destructive --no-drain"
 FAILING = "metadata: {lab_signal: FAILURE}"

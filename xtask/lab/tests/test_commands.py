@@ -21,7 +21,7 @@ from stack import Stack
 
 DEPLOY = "deploy --profile prod --stack {stack}"
 DIFF = "diff --stack {stack} --profile prod"
-ADMINS = "defaults: {admins: [203.0.113.0/24]}"
+ADMINS = "defaults: {admins: [198.19.128.0/24]}"
 FAILING = "metadata: {lab_signal: FAILURE}"
 
 HAND_WRITTEN = """\

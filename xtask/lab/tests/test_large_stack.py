@@ -49,5 +49,5 @@ def test_large_stack(lab, pytestconfig):
     print(f"| {workers + OTHER_SERVERS} servers | Create | Add one | Delete |\n|---|--:|--:|--:|")
     for form in ("bundled", "nested"):
         with scratch_project() as project, new_stack(form) as stack:
-            project.write("heatgen.yaml", "base: kubernetes\ndefaults: {admins: [203.0.113.0/24]}")
+            project.write("heatgen.yaml", "base: kubernetes\ndefaults: {admins: [198.19.128.0/24]}")
             print(row(project, stack, workers), flush=True)

@@ -10,7 +10,7 @@ from expect import Faults, holds, same
 from project import Project, new_public_key
 from stack import SERVER, Stack, Update
 
-ADMINS = "defaults: {admins: [203.0.113.0/24]}"
+ADMINS = "defaults: {admins: [198.19.128.0/24]}"
 IN_WHAT_EXISTS = f"""\
 base: kubernetes
 {ADMINS}
@@ -217,7 +217,7 @@ def test_octavia(project, stack):
             "URL", outputs["api_url"], f"https://{floating[balancer['vip_port_id']]}:6443"
         )
         yield from same(
-            "admitted", set(listener["allowed_cidrs"]), {"203.0.113.0/24", "10.10.0.0/24"}
+            "admitted", set(listener["allowed_cidrs"]), {"198.19.128.0/24", "10.10.0.0/24"}
         )
         yield from same("members", {it["address"] for it in members}, set(outputs["managers_ips"]))
 

@@ -1,17 +1,20 @@
 """Updates stacks that the released heatgen made to today's templates, and then scales them out.
 
-The project in `xtask/lab/released/` holds the tree that the release rendered, so this needs
-neither the repository's history nor the old binary.
+The project in `xtask/lab/released/` holds the tree that the release of format 1 rendered. That of
+format 2 is built from the repository's history.
 """
 
+import os
 import shutil
 from collections.abc import Sequence
+from pathlib import Path
 
 import pytest
 
 import expect
 import user_data
-from project import REPOSITORY, Project, scratch_project
+from project import ADMINS, REPOSITORY, Project, scratch_project
+from released import released_heatgen
 from stack import PRECIOUS, SERVER, Stack, Update
 
 RELEASED = REPOSITORY / "xtask/lab/released"
@@ -63,7 +66,9 @@ def update_to_today(
         harm_done(update, new_servers),
         servers_without_own_step(stack),
     )
-    expect.check(stack, rendering.plan, update.after)
+    # `show` cannot know that a project's own fragment leaves its ports open.
+    if not (project.folder / "fragments/SrvInstancesVM.yaml").exists():
+        expect.check(stack, rendering.plan, update.after)
 
 
 @pytest.mark.parametrize("fragments", STORED_FRAGMENTS)
@@ -77,3 +82,61 @@ def test_upgrade(stack, fragments):
         stack.create_from(tree / "top.yaml", [tree / "env" / f"{PROFILE}.yaml"], inputs)
         update_to_today(project, stack, [], new_servers=[])
         update_to_today(project, stack, ["roles.workers.count=2"], new_servers=["workers/1/server"])
+
+
+FORMAT_2 = {
+    "lab": ("mstr1-wrkr1-tsrv0", "base: lab", "SrvInstancesVM.yaml"),
+    "none": (
+        "app1-web1",
+        "base: none\nnetworks: {control: {cidr: 10.10.0.0/24}}\nroles:\n"
+        "  apps: {token: app, flavor: m1.small, volumes: 1}\n"
+        "  webs: {token: web, flavor: m1.small, peers: {role: apps}}",
+        None,
+    ),
+    "kubernetes": (
+        "mstr1-wrkr1",
+        f"base: kubernetes\ndefaults: {{admins: [{ADMINS}]}}\n"
+        "roles: {one: {like: workers, count: 1}, two: {like: workers, count: 1}}",
+        "NetworkControl.yaml",
+    ),
+}
+
+
+def guarded_servers(stack: Stack) -> list[str]:
+    """Those whose floating IP leads to a port with security."""
+    owned = stack.made()
+    public = {it["port_id"] for it in owned.floating_ips}
+    guarded = {it["device_id"] for it in owned.ports if it["id"] in public and it["port_security_enabled"]}
+    return sorted(it["name"].split("-")[0] for it in owned.servers if it["id"] in guarded)
+
+
+@pytest.mark.parametrize("base", FORMAT_2)
+def test_upgrade_of_format_2(project, stack, base, monkeypatch):
+    profile, topology, fragment = FORMAT_2[base]
+    project.write("heatgen.yaml", topology)
+    project.write("fragments/boot/65-motd.sh", f"{OWN_STEP}() {{ :; }}\nstep motd {OWN_STEP}\n")
+    with monkeypatch.context() as then:
+        then.setenv("HEATGEN", str(released_heatgen(Path(os.environ["CLUSTER_WORK"]))))
+        rendering = project.render(profile)
+        if fragment:
+            text = (rendering.tree / "fragments" / fragment).read_text().partition("\n")[2]
+            project.write(f"fragments/{fragment}", text)
+        stack.create(project.render(profile))
+
+    update = stack.update(project.render(profile, [f"admins={ADMINS}"]))
+    # The lab's first node is of the project's own fragment.
+    closed = {"lab": ["workers"], "none": ["apps", "webs"], "kubernetes": ["bastion"]}[base]
+    expect.holds(
+        "the update keeps every server, port and volume, and closes the generated ports",
+        harm_done(update, []),
+        expect.same("guarded", guarded_servers(stack), closed),
+    )
+    if base != "kubernetes":
+        project.write("heatgen.yaml", f"{topology}\nport_security: false")
+        update = stack.update(project.render(profile))
+        expect.holds(
+            "`port_security: false` opens them again",
+            (it for it in harm_done(update, []) if "access.perimeter" not in it),
+            expect.same("guarded", guarded_servers(stack), []),
+            expect.same("groups", stack.made().security_groups, []),
+        )

@@ -13,9 +13,8 @@ pub(crate) struct Args {
 }
 
 pub(crate) fn run(args: Args) -> Result<()> {
-    let work = xtask::lab::prepare_test_bed()?;
+    xtask::lab::prepare_test_bed()?;
     let lab = Lab::up()?;
     let mut pytest = lab.pytest()?;
-    pytest.env("CLUSTER_WORK", work);
     pytest.args(["--capture=no", "--verbose", "--durations=0", "cluster"]).args(args.pytest).run()
 }

@@ -6,7 +6,7 @@ use std::collections::BTreeMap;
 use heatgen_hot::{Function, Kind, Piece, ResourcePath, Symbol, Value};
 
 use super::{Action, Cause, paired, rules};
-use crate::Resource;
+use crate::{Resource, Stack};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Verdict {
@@ -34,6 +34,7 @@ pub(super) struct Fate<'a> {
 #[derive(Default)]
 pub(super) struct Fates<'a> {
     by_path: BTreeMap<ResourcePath, Fate<'a>>,
+    keys: BTreeMap<&'a str, &'a str>,
     /// Every server may read the addresses of all. So what is found of a long list is kept, by the
     /// list's address. The fates that it reads are settled before anything reads it.
     verdicts: RefCell<BTreeMap<(usize, usize), Verdict>>,
@@ -43,6 +44,15 @@ pub(super) struct Fates<'a> {
 const LONG_LIST: usize = 32;
 
 impl<'a> Fates<'a> {
+    pub(super) fn in_tree(new: &'a Stack) -> Self {
+        Self { keys: new.keys(), ..Self::default() }
+    }
+
+    /// What the user calls a parameter.
+    pub(super) fn key_of<'n>(&'n self, parameter: &'n str) -> &'n str {
+        self.keys.get(parameter).unwrap_or(&parameter)
+    }
+
     pub(super) fn record(&mut self, fate: Fate<'a>) {
         self.by_path.insert(fate.new.path.clone(), fate);
     }

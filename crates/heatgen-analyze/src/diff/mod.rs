@@ -30,7 +30,7 @@ use heatgen_hot::{Map, ResourcePath, Value};
 pub use cause::Cause;
 pub use change::{Action, Change, Obstacle};
 pub use observed::{Health, Observed, Sighting};
-pub use openings::{Opening, openings};
+pub use openings::{Opening, Openings, opened_and_closed};
 pub use quota::QuotaChange;
 
 use self::compare::{Fates, Verdict};
@@ -52,6 +52,8 @@ pub struct Diff {
 #[derive(Debug, PartialEq, Eq)]
 pub struct ValueChange {
     pub name: String,
+    /// What the user calls it.
+    pub key: String,
     /// `None` if it is added.
     pub old: Option<String>,
     /// `None` if it is removed.
@@ -79,8 +81,10 @@ impl Diff {
             change.properties = changed.map(|(name, _)| (*name).to_owned()).collect();
         }
         Self {
-            parameters: value_changes(&old.parameters, &new.parameters, &fates),
-            outputs: value_changes(&old.outputs, &new.outputs, &fates),
+            parameters: value_changes(&old.parameters, &new.parameters, &fates, |it| {
+                fates.key_of(it).to_owned()
+            }),
+            outputs: value_changes(&old.outputs, &new.outputs, &fates, str::to_owned),
             quota: quota::changes(old, new, observed, &Vec::from_iter(&changes)),
             changes,
             refusals,
@@ -140,13 +144,24 @@ impl Diff {
     }
 }
 
-fn value_changes(old: &Map, new: &Map, fates: &Fates<'_>) -> Vec<ValueChange> {
+fn value_changes(
+    old: &Map,
+    new: &Map,
+    fates: &Fates<'_>,
+    key_of: impl Fn(&str) -> String,
+) -> Vec<ValueChange> {
     let changed = |(name, old, new): (&str, Option<&Value>, Option<&Value>)| {
         (fates.compare_optional(old, new) != Verdict::Same).then(|| {
             let hidden = old.into_iter().chain(new).any(Value::is_hidden);
             let shown = |value: &Value| value.clone().hidden_if(hidden).to_string();
             let known = !hidden && old.into_iter().chain(new).all(Value::is_known);
-            ValueChange { name: name.to_owned(), old: old.map(shown), new: new.map(shown), known }
+            ValueChange {
+                name: name.to_owned(),
+                key: key_of(name),
+                old: old.map(shown),
+                new: new.map(shown),
+                known,
+            }
         })
     };
     paired(old, new).filter_map(changed).collect()

@@ -1,4 +1,4 @@
-//! What an update opens to addresses outside the stack.
+//! What an update opens to addresses outside the stack, and what it closes.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
@@ -19,24 +19,32 @@ pub struct Opening {
     /// `None` for all.
     ports: Option<[i64; 2]>,
     /// An address range, or a name for one that is not known offline.
-    sender: String,
+    pub sender: String,
 }
 
-/// What is newly open, each with the resources of the root stack that it leads to.
-pub fn openings(old: &Stack, new: &Stack) -> BTreeMap<Opening, BTreeSet<String>> {
-    let (before, mut opened) = (Exposure::of(old), BTreeMap::<_, BTreeSet<_>>::new());
-    for (owner, doors) in Exposure::of(new).doors {
-        let known = before.doors.get(&owner);
+/// Each with the resources of the root stack that it leads to.
+pub type Openings = BTreeMap<Opening, BTreeSet<String>>;
+
+/// What is newly open, and what is no longer open on the resources that stay.
+pub fn opened_and_closed(old: &Stack, new: &Stack) -> [Openings; 2] {
+    let [mut old, new] = [old, new].map(|root| Exposure::of(root).doors);
+    let opened = beyond(&new, &old);
+    old.retain(|owner, _| new.contains_key(owner));
+    [opened, beyond(&old, &new)]
+}
+
+fn beyond(doors: &Doors, others: &Doors) -> Openings {
+    let mut beyond = Openings::new();
+    for (owner, doors) in doors {
         for (opening, is_public) in doors {
-            let covers = |(it, was_public): &(Opening, bool)| {
-                *was_public >= is_public && it.covers(&opening)
-            };
-            if !known.is_some_and(|known| known.iter().any(covers)) {
-                opened.entry(opening).or_default().insert(owner.clone());
+            let covers =
+                |(other, is_too): &(Opening, bool)| is_too >= is_public && other.covers(opening);
+            if !others.get(owner).is_some_and(|others| others.iter().any(covers)) {
+                beyond.entry(opening.clone()).or_default().insert(owner.clone());
             }
         }
     }
-    opened
+    beyond
 }
 
 impl Opening {
@@ -49,7 +57,7 @@ impl Opening {
                 || ranges.is_some_and(|(wide, narrow)| wide.contains(&narrow)))
     }
 
-    fn everything() -> Self {
+    pub fn everything() -> Self {
         Self { protocol: None, ports: None, sender: EVERYONE.to_owned() }
     }
 
@@ -94,22 +102,26 @@ fn spelt(value: &Value) -> String {
 
 struct Exposure<'a> {
     root: &'a Stack,
-    /// The stack's own subnets, and the ranges that its ports may send from, such as that of pods.
+    /// The stack's own subnets, and the ranges that its ports send from or that it routes to them.
     inside: Vec<IpNet>,
     /// The ports and servers that a floating IP leads to.
     public: BTreeSet<&'a ResourcePath>,
     groups: BTreeMap<&'a ResourcePath, Vec<Opening>>,
-    /// By resource of the root stack, each with whether a floating IP leads there.
-    doors: BTreeMap<String, BTreeSet<(Opening, bool)>>,
+    doors: Doors,
 }
+
+/// By resource of the root stack, each with whether a floating IP leads there.
+type Doors = BTreeMap<String, BTreeSet<(Opening, bool)>>;
 
 impl<'a> Exposure<'a> {
     fn of(root: &'a Stack) -> Self {
         let cidr = |it: &Resource| it.property("cidr")?.as_text()?.parse().ok();
         let pairs = root.walk().flat_map(|it| it.items("allowed_address_pairs"));
         let paired = pairs.filter_map(|it| it.get("ip_address")?.as_text()?.parse().ok());
-        // A router's port may send from anywhere, which does not put the world inside.
-        let paired = paired.filter(|range: &IpNet| range.prefix_len() >= 8);
+        let routes = root.walk().filter(|it| it.is("OS::Neutron::ExtraRoute"));
+        let routed = routes.filter_map(|it| it.property("destination")?.as_text()?.parse().ok());
+        // A port may send from anywhere, and a route may lead there, but the world is not inside.
+        let paired = paired.chain(routed).filter(|range: &IpNet| range.prefix_len() >= 8);
         let floating = root.walk().filter(|it| it.builtin_name().contains("::FloatingIP"));
         let targets = floating.flat_map(|it| ["port_id", "server_id"].map(|key| it.property(key)));
         let groups = root.walk().filter(|it| it.is("OS::Neutron::SecurityGroup"));

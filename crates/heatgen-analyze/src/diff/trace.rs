@@ -40,9 +40,10 @@ struct Way {
 }
 
 impl Way {
-    fn through(&self, parameter: &str) -> Self {
-        let passed = if parameter == self.name { self.passed.clone() } else { self.steps() };
-        Self { passed, name: parameter.to_owned(), keys: String::new(), hidden: self.hidden }
+    fn through(&self, parameter: &str, key: &str) -> Self {
+        let is_handed_on = [parameter, key].contains(&self.name.as_str());
+        let passed = if is_handed_on { self.passed.clone() } else { self.steps() };
+        Self { passed, name: key.to_owned(), keys: String::new(), hidden: self.hidden }
     }
 
     fn at(&self, key: impl std::fmt::Display) -> Self {
@@ -84,7 +85,7 @@ impl Tracer<'_> {
         use Origin::{Branch, Call, File, Parameter, Resource};
         match (old.origin(), new.origin()) {
             (Parameter { given: old, .. }, Parameter { name, given: new, .. }) => {
-                self.both(old, new, &way.through(name))
+                self.both(old, new, &way.through(name, self.fates.key_of(name)))
             }
             (Resource { given: old, .. }, Resource { given: new, .. }) => self.both(old, new, way),
             (Branch { condition: was, chosen: old, .. }, Branch { condition, chosen, .. }) => {

@@ -47,7 +47,7 @@ impl<'a> Walk<'a> {
             policy.properties.for_each_symbol(&mut |symbol| scaled.extend(symbol.resource()));
         }
         let is_edited = old.parameters != new.parameters || !texts(old).eq(texts(new));
-        let (changes, refusals, fates) = Default::default();
+        let (changes, refusals, fates) = (Vec::new(), Vec::new(), Fates::in_tree(new));
         let mut walk =
             Self { changes, refusals, fates, new_root: new, observed, scaled, is_edited };
         walk.stacks(Level { old, new, owners: None, replaced_for: None, doubt: None });

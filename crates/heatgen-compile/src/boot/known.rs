@@ -1,57 +1,42 @@
-//! What the compiler knows of a node, and so need not leave to Heat.
+//! What the compiler knows of a server, and so need not leave to Heat.
 
-use heatgen_model::{Endpoint, Network, Role, Spelt, Topology};
+use heatgen_model::{NetworkId, Role, Topology};
 
-use super::Fact;
+use super::need::{Fact, Test};
+use super::values::BootValue;
 
-pub(super) fn of_topology(topology: &Topology, fact: &Fact) -> Option<bool> {
-    let endpoint = topology.api.map(|api| api.endpoint);
-    match fact {
-        Fact::IsSet("api.address") => Some(endpoint.is_some()),
-        Fact::OneOf { value: "api.endpoint", words } => {
-            Some(endpoint.map(Endpoint::into).is_some_and(|it: &str| words.contains(&it)))
-        }
-        Fact::OneOf { value: "kubernetes_installer", words } => {
-            endpoint.map(|_| words.contains(&"kubeadm"))
-        }
-        Fact::OneOf { value: "boot.signal", words } => {
-            let is_deployment = words.contains(&"deployment");
-            (is_deployment || topology.waits_for_replacements)
-                .then_some(is_deployment && topology.waits_for_replacements)
-        }
+/// No role has a say in this, so a new role changes no other's script.
+pub(super) fn of_topology(topology: &Topology, fact: Fact) -> Option<bool> {
+    match (fact.value, fact.test) {
+        ("api.address", _) => Some(topology.api.is_some()),
+        ("api.endpoint", _) => topology.api.is_none().then_some(false),
+        ("boot.signal", _) if topology.waits_for_replacements => Some(fact.holds_for("deployment")),
+        ("boot.signal", Test::OneOf("deployment")) => Some(false),
         _ => None,
     }
 }
 
-/// `values` are the names of those that the role's servers are handed.
+/// `values` are those of the role's fragment.
 pub(super) fn of_role(
     topology: &Topology,
     role: &Role,
-    values: &[&str],
-    fact: &Fact,
+    values: &[BootValue],
+    fact: Fact,
 ) -> Option<bool> {
-    match fact {
-        Fact::HasNetwork(nic) => {
-            Some(has_network(&Vec::from_iter(role.networks.iter().map(|id| &topology[*id])), nic))
+    let of_value = || match values.iter().find(|it| it.name == fact.value) {
+        Some(value) if value.wire.reaches(topology, role) => {
+            value.wire.constant(topology, role).map(|text| fact.holds_for(text))
         }
-        Fact::OneOf { value: "node_type", words } => {
-            let is_own = words.contains(&role.node_type.in_parameter());
-            let may_found = topology.api.is_some_and(|api| api.managers == role.id);
-            (is_own || !may_found || !words.contains(&"ucp")).then_some(is_own)
-        }
-        Fact::OneOf { value: "huge_pages", .. } => {
-            (!values.contains(&"huge_pages")).then_some(true)
-        }
-        Fact::IsSet(value) | Fact::OneOf { value, .. } | Fact::Mentions { value, .. } => {
-            (!values.contains(value)).then_some(false)
-        }
-    }
+        _ => (!fact.value.starts_with("metadata.")).then_some(false),
+    };
+    of_topology(topology, fact).or(of_nics(topology, &role.networks, fact)).or_else(of_value)
 }
 
-/// `nic` is a purpose or an index.
-pub(crate) fn has_network(plugged: &[&Network], nic: &str) -> bool {
-    let is_meant = |(index, network): (usize, &&Network)| {
-        <&str>::from(network.purpose) == nic || nic.parse() == Ok(index)
+/// A fact names a NIC by its purpose or its index.
+pub(crate) fn of_nics(topology: &Topology, plugged: &[NetworkId], fact: Fact) -> Option<bool> {
+    let nic = fact.value.strip_prefix("nic.")?;
+    let is_meant = |(index, id): (usize, &NetworkId)| {
+        <&str>::from(topology[*id].purpose) == nic || nic.parse() == Ok(index)
     };
-    plugged.iter().enumerate().any(is_meant)
+    Some(plugged.iter().enumerate().any(is_meant))
 }

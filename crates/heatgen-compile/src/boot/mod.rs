@@ -1,197 +1,127 @@
-//! Joins the built-in modules and the project's steps into the boot script.
-//!
-//! The script holds what every node needs, and a mark in the place of each other module. A server's
-//! fragment has Heat fill in the marks, since the installer and the features are parameters. With
-//! `api` the installer is none, so there each role gets a whole script of its own.
+//! Decides which script and which values each kind of server boots with.
 
-mod built_in;
 mod known;
+mod module;
 mod need;
 mod own;
 mod review;
+mod script;
 mod shell;
 mod template;
+mod values;
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use heatgen_model::{Problems, Role, Topology};
+use heatgen_model::{Demands, Owner, Problems, ServerType, Topology};
 
-use self::built_in::{MODULES, Module};
-pub(crate) use self::known::has_network;
-pub(crate) use self::need::{Fact, Need};
+pub(crate) use self::known::of_nics;
+pub(crate) use self::module::Module;
+pub(crate) use self::need::{Fact, Need, Test};
 pub use self::review::RULE as BOOT_STEP_RULE;
-pub(crate) use self::review::Vocabulary;
-use crate::header;
-use crate::own_fragments::ProjectFragments;
+use self::script::Steps;
+pub(crate) use self::values::{BootValue, Carrier};
+use crate::copies::{Copies, ProjectFragments};
+use crate::wires::Wire;
 
-pub(crate) const SCRIPT: &str = "scripts/instance_boot.sh";
 /// The places in the user data where Heat puts the script and its values.
 pub(crate) const SCRIPT_MARK: &str = "@SCRIPT@";
 pub(crate) const VALUES_MARK: &str = "@VALUES@";
 
-/// A mark is a comment, so the script is valid wherever one stays.
-const MARK_START: &str = "#@";
-const USER_DATA_FILE: &str = "user_data.mime";
+/// When it is settled which modules a server gets.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Binding {
+    /// A fragment reads a whole script, and takes the values for that as two maps.
+    AtRender,
+    /// `--parameter` may choose the installer, and no script could hold them all. So a fragment takes
+    /// each value as a property, and by those has Heat fill the marks in one script for all.
+    AtDeploy,
+}
 
 #[derive(Debug)]
 pub(crate) struct Boot {
-    pub(crate) script: String,
-    pub(crate) optional: Vec<OptionalModule>,
+    pub(crate) binding: Binding,
+    /// One for each of the topology's server types.
+    pub(crate) kits: Vec<Kit>,
+    /// The modules that have a mark in the script for all, each with what is left to Heat.
+    pub(crate) marked: Vec<(&'static Module, Need)>,
+    /// Each script that a fragment may read, by its path in the tree.
+    pub(crate) scripts: BTreeMap<String, String>,
     /// The wrapper that carries the script and its values to cloud-init.
     pub(crate) user_data: String,
-    own: Vec<own::Step>,
 }
 
-/// A module that only some nodes get.
+/// What one kind of server boots with.
 #[derive(Debug)]
-pub(crate) struct OptionalModule {
-    pub(crate) name: &'static str,
-    pub(crate) need: Need,
-    text: &'static str,
+pub(crate) struct Kit {
+    pub(crate) script: String,
+    pub(crate) values: Vec<BootValue>,
 }
 
 impl Boot {
     pub(crate) fn build(
         topology: &Topology,
         project: &ProjectFragments,
+        (copies, demands): (&Copies, &Demands),
         problems: &mut Problems,
     ) -> Self {
-        let need = |module: &Module| module.need.given(&|it| known::of_topology(topology, it));
-        let own = own::steps(project, |module| need(module) == Need::NEVER, problems);
-        let mut built_in = Vec::from_iter(MODULES.iter().filter(|it| !own.contains_key(&it.name)));
-        // In format 1 every node had every function, and a project's step may rely on that.
-        let may_be_called = |it: &Module| it.is_of_format_1() && topology.api.is_none();
-        built_in.retain(|it| need(it) != Need::NEVER || may_be_called(it));
-        let called = called_by(own.values().map(|step| step.text.as_str()), &built_in);
+        let kinds = &topology.server_types;
+        let kit = |it| Kit { script: script::FOR_ALL.into(), values: BootValue::all(topology, it) };
+        let mut kits = Vec::from_iter(kinds.iter().map(kit));
+        let anywhere = |need: &Need| {
+            kinds.iter().zip(&kits).any(|(kind, kit)| kit.meets(need, topology, kind))
+        };
+        let own = own::steps(project, anywhere, problems);
+        let values = kits.iter().flat_map(|kit| &kit.values).map(|it| it.name.as_str()).collect();
+        let vocabulary =
+            review::Vocabulary { topology, project, own: &own, values, can: &anywhere };
+        problems.extend(own.iter().flat_map(|(name, step)| vocabulary.review(name, step)));
 
-        let mut parts: BTreeMap<_, _> =
-            own.iter().map(|(name, step)| ((step.order, name), step.text.clone())).collect();
-        let mut optional = Vec::new();
-        for module in built_in {
-            let need = need(module);
-            let is_everywhere = need == Need::ALWAYS
-                || called.contains(module.name.as_str())
-                || is_taken_for_granted(module, project);
-            let text = if is_everywhere { module.text.clone() } else { mark(&module.name) };
-            parts.insert((module.order, &module.name), text);
-            optional.extend((!is_everywhere).then(|| OptionalModule::of(module, need, topology)));
+        let is_open =
+            topology.first_node().is_some() || (topology.api.is_none() && copies.take_each_value());
+        let binding = if is_open { Binding::AtDeploy } else { Binding::AtRender };
+        // Where Heat chooses, it also looks for what an override calls.
+        let steps = Steps::new(own, if is_open { &[] } else { &demands.overrides }, anywhere);
+        let (mut scripts, marked) = steps.for_all(topology, project);
+        let mut paths = BTreeMap::new();
+        let mut bound = Vec::from_iter(kinds.iter().zip(&mut kits).filter(|_| !is_open));
+        // A script that several share is named after a group, if it can be.
+        bound.sort_by_key(|(kind, _)| topology[kind.roles[0]].single);
+        for (kind, kit) in bound {
+            let (text, read) = steps.whole(|need| kit.meets(need, topology, kind));
+            let path = format!("scripts/boot-{}.sh", topology[kind.roles[0]].name);
+            scripts.insert(path.clone(), text.clone());
+            kit.script.clone_from(paths.entry(text).or_insert(path));
+            kit.pack(read.as_ref(), topology, kind);
         }
-
-        let mut script = format!("#!/bin/bash\n# {}\n{}", header::of_script(), built_in::opening());
-        for text in parts.values().filter(|text| !text.is_empty()) {
-            let gap = if text.starts_with(MARK_START) { "" } else { "\n" };
-            script.extend([gap, text.trim_end(), "\n"]);
-        }
-        let user_data = own::user_data(project, problems);
-        Self {
-            script,
-            optional,
-            user_data: user_data
-                .unwrap_or_else(|| built_in::text_of(USER_DATA_FILE).replace("\r\n", "\n")),
-            own: own.into_values().collect(),
-        }
-    }
-
-    /// With the modules that a server of `role` may need, if it is handed `values`.
-    pub(crate) fn script_of(&self, topology: &Topology, role: &Role, values: &[&str]) -> String {
-        self.optional.iter().fold(self.script.clone(), |script, module| {
-            let need = module.need.given(&|fact| known::of_role(topology, role, values, fact));
-            let text =
-                if need == Need::NEVER { String::new() } else { format!("\n{}", module.text) };
-            script.replacen(&format!("{}\n", module.mark()), &text, 1)
-        })
-    }
-
-    pub(crate) fn review(&self, vocabulary: &Vocabulary<'_>, problems: &mut Problems) {
-        problems.extend(self.own.iter().flat_map(|step| vocabulary.review(step)));
+        Self { binding, kits, marked, scripts, user_data: own::user_data(project, problems) }
     }
 }
 
-impl OptionalModule {
-    fn of(module: &'static Module, need: Need, topology: &Topology) -> Self {
-        let need = [Some(need), called_by_override(module).filter(|_| topology.api.is_none())];
-        let need = Need::Any(need.into_iter().flatten().collect());
-        Self { name: &module.name, need, text: &module.text }
+impl Kit {
+    /// Whether any server of the kind may.
+    fn meets(&self, need: &Need, topology: &Topology, kind: &ServerType) -> bool {
+        let known =
+            |role| move |fact| known::of_role(topology, &topology[role], &self.values, fact);
+        kind.roles.iter().any(|role| need.given(known(*role)).may_hold())
     }
 
-    pub(crate) fn mark(&self) -> String {
-        mark(self.name)
-    }
-
-    pub(crate) fn path(&self) -> String {
-        path(self.name)
-    }
-}
-
-/// The file of each module that a fragment may fill in, by its path in the tree.
-pub(crate) fn module_files() -> impl Iterator<Item = (String, String)> {
-    let optional = MODULES.iter().filter(|module| module.need != Need::ALWAYS);
-    optional.map(|module| (path(&module.name), file_text(module)))
-}
-
-pub(crate) fn script_path(role: &Role) -> String {
-    format!("scripts/boot-{}.sh", role.name)
-}
-
-fn path(module: &str) -> String {
-    format!("scripts/module-{}.sh", module.replace('_', "-"))
-}
-
-fn file_text(module: &Module) -> String {
-    format!("# {}\n{}", header::MARK, module.text)
-}
-
-/// In format 1 every node had every function, so `functions_override` may call any. Heat can look
-/// for a name in it, but a test for each of many names would swamp the template. With kubeadm,
-/// which came later, all of them would not fit.
-fn called_by_override(module: &Module) -> Option<Need> {
-    const ANY_CALL: &str =
-        "is_set functions_override && [[ $(value kubernetes_installer) != kubeadm ]]";
-    match module.functions[..] {
-        _ if !module.is_of_format_1() => None,
-        [word] => Some(Need::Fact(Fact::Mentions { value: "functions_override", word })),
-        _ => Some(Need::of_guard(ANY_CALL)?.named("may_call_any_step")),
-    }
-}
-
-fn mark(module: &str) -> String {
-    format!("{MARK_START}{module}@")
-}
-
-/// The modules whose functions `scripts` may call, directly or through each other.
-fn called_by<'a>(
-    scripts: impl Iterator<Item = &'a str>,
-    modules: &[&'static Module],
-) -> BTreeSet<&'static str> {
-    let (mut unread, mut called) = (Vec::from_iter(scripts), BTreeSet::new());
-    while let Some(script) = unread.pop() {
-        let words: BTreeSet<_> =
-            script.split(|it: char| !it.is_alphanumeric() && it != '_').collect();
-        for module in modules.iter().filter(|it| it.is_of_format_1() && it.need != Need::ALWAYS) {
-            if module.functions.iter().any(|it| words.contains(it))
-                && called.insert(module.name.as_str())
-            {
-                unread.push(&module.text);
-            }
+    /// Moves the values into the maps, and leaves out the built-in ones that are not `read`.
+    fn pack(&mut self, read: Option<&BTreeSet<&str>>, topology: &Topology, kind: &ServerType) {
+        for value in &mut self.values {
+            let is_own = match value.wire {
+                Wire::Setting(id) => matches!(id.owner, Owner::Project(_)),
+                wire => matches!(wire, Wire::AllPeers | Wire::Peers(_)),
+            };
+            let is_given = kind.roles.iter().any(|it| value.wire.reaches(topology, &topology[*it]));
+            value.carrier = match value.name.as_str() {
+                // The fragment reads the volumes itself, and `diff` finds the nodes by their type.
+                "node_type" | "num_volumes" | "volume_size" if is_given => continue,
+                name if !is_given || !(is_own || read.is_none_or(|it| it.contains(name))) => {
+                    Carrier::None
+                }
+                _ if value.parameter.hidden => Carrier::Map(Wire::BootSecrets),
+                _ => Carrier::Map(Wire::BootValues),
+            };
         }
     }
-    called
-}
-
-/// Whether one of the project's fragments reads the script, and would not fill in the module.
-fn is_taken_for_granted(module: &Module, project: &ProjectFragments) -> bool {
-    let mut readers = project.carried.values().map(|it| it.text()).filter(|it| it.contains(SCRIPT));
-    // A fragment of format 2 fills in modules that have since come to call later ones.
-    let counts_on =
-        |text: &str| module.is_of_format_1() || module.is_later() && text.contains(MARK_START);
-    readers.any(|text| counts_on(text) && !text.contains(&mark(&module.name)))
-}
-
-/// The place and the name of the step in a file called `NN-name.sh`.
-fn place_and_name(file: &str) -> Option<(u8, String)> {
-    let (order, name) = file.strip_suffix(".sh")?.split_once('-')?;
-    let is_word =
-        !name.is_empty() && name.chars().all(|it| it.is_ascii_alphanumeric() || "-_".contains(it));
-    let order = order.parse().ok().filter(|_| is_word && order.len() == 2)?;
-    Some((order, name.to_lowercase().replace('-', "_")))
 }

@@ -6,10 +6,13 @@ use std::sync::Arc;
 use heatgen_model::Problems;
 use heatgen_yaml::{Diagnostic, Source, Span};
 
-use super::built_in::{self, MODULES, Module, OPENING, PROGRAMS};
+use super::module::{self, MODULES, Module, OPENING, PROGRAMS, place_and_name};
+use super::need::Need;
 use super::template::{self, Mistake};
-use super::{SCRIPT_MARK, USER_DATA_FILE, VALUES_MARK, place_and_name};
-use crate::own_fragments::ProjectFragments;
+use super::{SCRIPT_MARK, VALUES_MARK};
+use crate::copies::ProjectFragments;
+
+const USER_DATA_FILE: &str = "user_data.mime";
 
 impl ProjectFragments {
     /// The files in `boot/`, but for unchanged copies of built-in ones, which make no difference.
@@ -17,7 +20,7 @@ impl ProjectFragments {
         let files = self.boot.iter().map(|(file, source)| (file.as_str(), source));
         files.filter(|(file, source)| {
             let lines = source.text().trim_end().lines();
-            !built_in::original_of(file).is_some_and(|it| lines.eq(it.trim_end().lines()))
+            !module::original_of(file).is_some_and(|it| lines.eq(it.trim_end().lines()))
         })
     }
 }
@@ -37,10 +40,8 @@ impl Step {
         // A template's notes take lines away, so the one sought is this or a later one.
         let wanted = self.own_text.lines().nth(line.saturating_sub(1));
         let mut later = (line..).map_while(|it| Some((it, self.source.line_text(it)?)));
-        let span = line_span(
-            &self.source,
-            later.find(|(_, text)| Some(*text) == wanted).map_or(line, |it| it.0),
-        );
+        let same = later.find(|(_, text)| Some(*text) == wanted);
+        let span = line_span(&self.source, same.map_or(line, |it| it.0));
         let is_name = |it: char| it.is_ascii_alphanumeric() || "_.-".contains(it);
         let mut found =
             span.text().match_indices(word).map(|(at, _)| at).filter(|_| !word.is_empty());
@@ -56,7 +57,7 @@ impl Step {
 /// The project's steps, by name. Each takes the place of the built-in module of its name.
 pub(super) fn steps(
     project: &ProjectFragments,
-    is_never_needed: impl Fn(&Module) -> bool,
+    can: impl Fn(&Need) -> bool,
     problems: &mut Problems,
 ) -> BTreeMap<String, Step> {
     let mut steps = BTreeMap::new();
@@ -72,13 +73,11 @@ pub(super) fn steps(
             ));
             continue;
         };
-        let replaced = MODULES.iter().find(|it| it.name == name);
-        if replaced.is_some_and(|it| is_never_needed(it) && states_the_need_of(it, source)) {
-            problems.report(
-                about(source, "is not used: no server of this project needs the step")
-                    .into_warning()
-                    .help("to run it all the same, remove its line `# Needed if:`"),
-            );
+        let states_need = module::declared(source.text(), "Needed if").next().is_some();
+        if states_need && Module::named(&name).is_some_and(|it| !can(&it.need)) {
+            let unused = about(source, "is not used: no server of this project needs the step");
+            let way_out = "to run it all the same, remove its line `# Needed if:`";
+            problems.report(unused.into_warning().help(way_out));
             continue;
         }
         problems.extend(misplaced(&name, order, source));
@@ -88,7 +87,7 @@ pub(super) fn steps(
             let expanded = template::expand(&name, &text).map_err(|it| explain(&it, source));
             text = problems.take(expanded).unwrap_or_default();
         }
-        let whole = built_in::programs_named_in(&text) + text.trim();
+        let whole = module::programs_named_in(&text) + text.trim();
         let step = Step { order, text: whole, own_text: text, source: source.clone() };
         if let Some(other) = steps.insert(name.clone(), step) {
             let error = about(source, &format!("is a second step named `{name}`"));
@@ -100,20 +99,23 @@ pub(super) fn steps(
     steps
 }
 
-/// The project's own wrapper of the script, if it has one.
-pub(super) fn user_data(project: &ProjectFragments, problems: &mut Problems) -> Option<String> {
-    let (_, source) = project.own_boot_files().find(|(file, _)| *file == USER_DATA_FILE)?;
+/// The wrapper of the script, which may be the project's own.
+pub(super) fn user_data(project: &ProjectFragments, problems: &mut Problems) -> String {
+    let Some((_, source)) = project.own_boot_files().find(|(file, _)| *file == USER_DATA_FILE)
+    else {
+        return module::text_of(USER_DATA_FILE).replace("\r\n", "\n");
+    };
     let missing = [SCRIPT_MARK, VALUES_MARK].into_iter().find(|it| !source.text().contains(it));
     problems.extend(missing.map(|mark| {
         about(source, &format!("has no place for `{mark}`"))
             .help("put that mark on a line of its own")
     }));
-    Some(source.text_with_lf())
+    source.text_with_lf()
 }
 
 /// For an edited copy of a built-in file that is no step.
 fn irreplaceable(file: &str, source: &Arc<Source>) -> Option<Diagnostic> {
-    built_in::original_of(file)?;
+    module::original_of(file)?;
     let problem =
         about(source, &format!("differs from the built-in {file}, and cannot replace it"));
     Some(if file == OPENING {
@@ -124,29 +126,19 @@ fn irreplaceable(file: &str, source: &Arc<Source>) -> Option<Diagnostic> {
     })
 }
 
-fn states_the_need_of(module: &Module, source: &Source) -> bool {
-    module.stated_need.is_some() && module.stated_need == built_in::stated_need(source.text())
-}
-
 fn misplaced(name: &str, order: u8, source: &Arc<Source>) -> Option<Diagnostic> {
     let last = MODULES.iter().map(|module| module.order).max()?;
-    match MODULES.iter().find(|module| module.name == name) {
-        // With another number, the author may not know that the name is taken.
-        Some(module) if module.order != order => Some(
-            about(source, &format!("removes the built-in `{name}` from the script"))
-                .into_warning()
-                .help("to add a step, give the file another name")
-                .help(format!(
-                    "to replace the built-in one, give the file its number, {:02}",
-                    module.order
-                )),
-        ),
-        None if order >= last => Some(
-            about(source, "would come after the steps have run")
-                .help(format!("give it a number below {last}")),
-        ),
-        _ => None,
-    }
+    let Some(own) = Module::named(name).map(|module| module.order) else {
+        let error = about(source, "would come after the steps have run");
+        return (order >= last).then(|| error.help(format!("give it a number below {last}")));
+    };
+    // With another number, the author may not know that the name is taken.
+    (own != order).then(|| {
+        about(source, &format!("removes the built-in `{name}` from the script"))
+            .into_warning()
+            .help("to add a step, give the file another name")
+            .help(format!("to replace the built-in one, give the file its number, {own:02}"))
+    })
 }
 
 fn line_span(source: &Arc<Source>, line: usize) -> Span {
@@ -172,11 +164,9 @@ fn unsafe_character(source: &Arc<Source>) -> Option<Diagnostic> {
     };
     let (at, character) = text.char_indices().find(|(at, it)| !is_safe(*at, *it))?;
     let place = Span::new(source, at..at + character.len_utf8());
-    Some(
-        Diagnostic::error("a boot step must be plain ASCII")
-            .at(&place, format!("this is U+{:04X}", u32::from(character)))
-            .help("retype it, or put the text in a parameter and read that with `value`"),
-    )
+    let error = Diagnostic::error("a boot step must be plain ASCII");
+    let error = error.at(&place, format!("this is U+{:04X}", u32::from(character)));
+    Some(error.help("retype it, or put the text in a parameter and read that with `value`"))
 }
 
 fn about(source: &Arc<Source>, problem: &str) -> Diagnostic {

@@ -1,6 +1,6 @@
 //! Finds the mistakes in a project's steps that would otherwise show only on a node.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use heatgen_hot::suggestion;
 use heatgen_model::settings::InstallerName;
@@ -8,48 +8,46 @@ use heatgen_model::{NodeType, Purpose, Spelt, Topology};
 use heatgen_yaml::{Diagnostic, Help, Span, nearest};
 use strum::VariantArray;
 
-use super::built_in::MODULES;
+use super::module::{MODULES, Module};
+use super::need::Need;
 use super::own::Step;
 use super::shell::{self, Call, Unread};
-use crate::own_fragments::ProjectFragments;
+use crate::copies::ProjectFragments;
 
 pub const RULE: &str = "boot-step";
 const ALLOW: &str = "heatgen: allow(boot-step)";
 
-const READERS: [&str; 3] = ["value", "checked", "is_set"];
-const NIC_FIELDS: [&str; 10] = [
-    "network",
-    "purpose",
-    "mac",
-    "address",
-    "cidr",
-    "ipv6",
-    "interface",
-    "mtu",
-    "dns",
-    "host_routes",
-];
+/// The values that a server's fragment makes itself.
+const OF_FRAGMENT: [&str; 7] =
+    ["baremetal", "metadata", "nics", "public_address", "signal", "signal.key", "signal.user"];
+const NIC_FIELDS: &str = "network purpose mac address cidr ipv6 interface mtu dns host_routes";
 
 /// The names that the helpers can be asked about.
-pub(crate) struct Vocabulary<'a> {
-    pub(crate) topology: &'a Topology,
-    pub(crate) project: &'a ProjectFragments,
-    pub(crate) values: BTreeSet<&'a str>,
+pub(super) struct Vocabulary<'a> {
+    pub(super) topology: &'a Topology,
+    pub(super) project: &'a ProjectFragments,
+    pub(super) own: &'a BTreeMap<String, Step>,
+    pub(super) values: BTreeSet<&'a str>,
+    /// Whether any server may meet a need.
+    pub(super) can: &'a dyn Fn(&Need) -> bool,
 }
 
 impl Vocabulary<'_> {
-    pub(super) fn review(&self, step: &Step) -> Vec<Diagnostic> {
+    pub(super) fn review(&self, name: &str, step: &Step) -> Vec<Diagnostic> {
         let found = match shell::calls(&step.own_text) {
-            Ok(calls) => calls.iter().flat_map(|call| self.of_call(call, step)).collect(),
+            Ok(calls) => {
+                // An edited copy keeps the guards of its original.
+                let own = calls.iter().filter(|_| Module::named(name).is_none());
+                let unfit =
+                    own.flat_map(shell::commands).filter_map(|it| self.of_command(it, step));
+                unfit.chain(calls.iter().flat_map(|call| self.of_call(call, step))).collect()
+            }
             Err(Unread::Syntax(line, why)) => {
                 let line = line.unwrap_or_else(|| step.own_text.trim_end().lines().count());
                 let error = Diagnostic::error("this boot step is not valid bash")
                     .at(&step.place(line, ""), why);
-                vec![
-                    error.help(format!(
-                        "if `bash -n` accepts the file, add the comment `# {ALLOW}`"
-                    )),
-                ]
+                let help = format!("if `bash -n` accepts the file, add the comment `# {ALLOW}`");
+                vec![error.help(help)]
             }
             Err(Unread::TooHard) => {
                 let warning = Diagnostic::warning("this boot step is too intricate to be checked");
@@ -59,6 +57,21 @@ impl Vocabulary<'_> {
         };
         let found = found.into_iter().filter(|_| !step.own_text.contains(ALLOW));
         found.map(|it| it.code(RULE)).collect()
+    }
+
+    fn of_command(&self, (line, name): (usize, &str), step: &Step) -> Option<Diagnostic> {
+        let homes = Vec::from_iter(MODULES.iter().filter(|it| it.functions().any(|it| it == name)));
+        let home = &homes.first().filter(|_| !homes.iter().any(|it| (self.can)(&it.works)))?.name;
+        let mut defined = self.own.values().flat_map(|step| shell::definitions(&step.own_text));
+        defined.all(|it| it != name).then(|| {
+            Diagnostic::error(format!("`{name}` cannot run on any server of this project"))
+                .at(
+                    &step.place(line, name),
+                    format!("the project has nothing for `{home}` to work on"),
+                )
+                .help("define the function yourself, or remove the call")
+                .help(format!("if the call never runs here, add the comment `# {ALLOW}`"))
+        })
     }
 
     fn of_call(&self, call: &Call, step: &Step) -> Vec<Diagnostic> {
@@ -81,7 +94,7 @@ impl Vocabulary<'_> {
         let roles = Vec::from_iter(self.topology.roles.iter().map(|role| role.name.as_str()));
         let node_types = spellings(NodeType::VARIANTS);
         let (kind, known) = match helper {
-            _ if READERS.contains(&helper) => return self.of_value(word, place),
+            "value" | "checked" | "is_set" => return self.of_value(word, place),
             "node_is" => ("node type", node_types.clone()),
             "role_is" => ("role", roles.clone()),
             "installer_is" => ("installer", spellings(InstallerName::VARIANTS)),
@@ -104,26 +117,20 @@ impl Vocabulary<'_> {
     fn of_value(&self, name: &str, place: &Span) -> Option<Diagnostic> {
         let is_of_a_nic = match Vec::from_iter(name.split('.'))[..] {
             ["nic", nic] => is_nic(nic),
-            ["nic", nic, field] => is_nic(nic) && NIC_FIELDS.contains(&field),
+            ["nic", nic, field] => is_nic(nic) && NIC_FIELDS.split(' ').any(|it| it == field),
             _ => false,
         };
         // The project's own server fragment may add values.
         let is_own = || self.project.carried.values().any(|it| it.text().contains(name));
         // A copy of a built-in module asks for values that only the standard topology has.
-        let is_standard = || {
-            MODULES.iter().any(|module| {
-                let words = Vec::from_iter(
-                    module.text.split(|it: char| !it.is_alphanumeric() && !"_.".contains(it)),
-                );
-                words.windows(2).any(|two| READERS.contains(&two[0]) && two[1] == name)
-            })
-        };
-        if is_of_a_nic || self.values.contains(name) || is_own() || is_standard() {
+        let is_standard = || MODULES.iter().flat_map(Module::values).any(|it| it == name);
+        let known = || self.values.iter().copied().chain(OF_FRAGMENT);
+        if is_of_a_nic || known().any(|it| it == name) || is_own() || is_standard() {
             return None;
         }
         let error = Diagnostic::error(format!("no node has a value `{name}`"))
             .at(place, "this is always empty");
-        Some(match nearest(name, self.values.iter().copied()) {
+        Some(match nearest(name, known()) {
             _ if name.starts_with("nic.") => {
                 error.help("write `nic.PURPOSE.FIELD`, as in `nic.control.address`")
             }

@@ -1,9 +1,12 @@
-//! Reads the shell in a project's step: its syntax, and the commands that it calls.
+//! Reads shell: its syntax, the functions that it defines, and the commands that it calls.
+
+use std::collections::BTreeSet;
 
 use brush_parser::{ParseError, ParserOptions, Token, parse_tokens, tokenize_str};
 
 /// The parser recurses, and tries each level of brackets in several ways.
 const MOST_DEPTH: usize = 12;
+const RUNNERS: [&str; 4] = ["retry", "attempt", "wait_until", "on_every_boot"];
 const KEYWORDS: [&str; 9] = ["if", "then", "elif", "else", "while", "until", "do", "!", "{"];
 
 /// A command's words as they are written, each with its line, counted from 1.
@@ -14,6 +17,44 @@ pub(super) enum Unread {
     Syntax(Option<usize>, String),
     /// It may be valid, but is beyond the parser.
     TooHard,
+}
+
+/// The functions that it defines at the start of a line.
+pub(super) fn definitions(script: &str) -> impl Iterator<Item = &str> {
+    script.lines().filter_map(|line| definition(line).0)
+}
+
+/// Each word that may call a function, however the script comes to run it.
+pub(super) fn names_used(script: &str) -> BTreeSet<&str> {
+    let code = script.lines().filter(|line| !line.trim_start().starts_with('#'));
+    code.flat_map(|line| definition(line).1.split(|it| !is_in_name(it))).collect()
+}
+
+/// The function whose definition `line` opens, if any, and the rest of the line.
+fn definition(line: &str) -> (Option<&str>, &str) {
+    let line = line.trim_start();
+    let named = line.strip_prefix("function ").unwrap_or(line);
+    let (name, rest) = named.split_at(named.find(|it| !is_in_name(it)).unwrap_or(named.len()));
+    let is_one = !name.is_empty() && (named != line || rest.trim_start().starts_with("()"));
+    if is_one { (Some(name), rest) } else { (None, line) }
+}
+
+fn is_in_name(character: char) -> bool {
+    character.is_alphanumeric() || character == '_'
+}
+
+/// The commands that `call` runs: its own, and those that it hands to a helper.
+pub(super) fn commands(call: &Call) -> Vec<(usize, &str)> {
+    let (is_step, mut commands) = (call.first().is_some_and(|(_, it)| it == "step"), Vec::new());
+    let mut is_command = true;
+    for (position, (line, argument)) in call.iter().enumerate() {
+        is_command |= is_step && position >= 2;
+        for word in argument.trim_matches(['"', '\'']).split_whitespace() {
+            commands.extend(is_command.then_some((*line, word)));
+            is_command &= RUNNERS.contains(&word) || word.parse::<u32>().is_ok();
+        }
+    }
+    commands
 }
 
 /// Every command, those in `$(...)` too.

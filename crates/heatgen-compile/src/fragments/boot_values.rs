@@ -1,96 +1,45 @@
-//! The values that a server's boot script is handed. They travel as JSON, never as shell text.
-//!
-//! Each is a parameter of the server's fragment, so that Heat can choose modules by it. With `api`
-//! there is no such choice, and the top template hands them over as one map.
+//! What a server's fragment makes its user data of: the boot values, and the script.
 
 use heatgen_hot::ParameterType;
-use heatgen_hot::build::{Expr, Parameter};
-use heatgen_model::settings::{Key, RoleSettings as Of};
-use heatgen_model::{Network, Reach, Role, RoleId};
+use heatgen_hot::build::{Condition, Expr, Parameter, Template};
+use heatgen_model::{NetworkId, Reach};
+use serde_json::json;
 
-use super::{ApiWire, Fragment, RoleWire, Wire, volume};
-use crate::parameters::{self, optional};
-
-const OF_API: [(&str, ApiWire); 7] = [
-    ("kubernetes_installer", ApiWire::Installer),
-    ("api.endpoint", ApiWire::Endpoint),
-    ("api.address", ApiWire::Address),
-    ("api.public_address", ApiWire::PublicAddress),
-    ("api.managers", ApiWire::Managers),
-    ("api.founding_record", ApiWire::FoundingRecord),
-    ("api.voucher", ApiWire::Voucher),
-];
+use super::Fragment;
+use crate::boot::{self, Binding, Boot, Fact, Kit, Need, Test};
+use crate::copies::{BOOT_SECRETS, BOOT_VALUES};
+use crate::wires::Wire;
 
 pub(super) struct BootValues {
     entries: Vec<(String, Expr)>,
-    /// The map from the top template, if there is one.
-    others: Option<Expr>,
+    /// Those from the top template.
+    maps: Vec<Expr>,
 }
 
 impl BootValues {
-    /// `role` is set if the fragment is made for one.
-    pub(super) fn take(
-        fragment: &mut Fragment<'_>,
-        networks: &[&Network],
-        role: Option<&Role>,
-    ) -> Self {
-        let topology = fragment.topology;
-        let mut values = Self { entries: Vec::new(), others: None };
-        let has_volumes = role.is_none_or(|it| volume::may_have(topology, it));
-        for (key, parameter, wire) in of_role().into_iter().chain(of_peers(fragment, role)) {
-            let property = match wire {
-                RoleWire::AllPeers => "frr_bgp_neighbors".to_owned(),
-                _ => property(&key, &parameter),
-            };
-            // The fragment reads the volumes itself, and `diff` finds the nodes by their type.
-            let is_read = wire == RoleWire::NodeType || (has_volumes && key.contains("volume"));
-            values.hand(fragment, &key, (&property, parameter, Wire::Role(wire)), is_read);
-        }
-        for (id, setting) in topology.settings.iter() {
-            let Some(name) = &setting.parameter else { continue };
-            let parameter = parameters::of_fragment(setting);
-            let input = match setting.reach {
-                Reach::NoNode => continue,
-                Reach::NodesOn(purpose) if networks.iter().all(|it| it.purpose != purpose) => {
-                    continue;
+    pub(super) fn take(fragment: &mut Fragment<'_>, boot: &Boot, kit: &Kit) -> Self {
+        let mut values = Self { entries: Vec::new(), maps: Vec::new() };
+        for value in &kit.values {
+            match value.property() {
+                Some((name, wire)) => {
+                    values.add(&value.name, fragment.input(name, value.parameter.clone(), wire))
                 }
-                Reach::EveryNode | Reach::NodesOn(_) => (&**name, parameter, Wire::Setting(id)),
-                Reach::FirstNode | Reach::NamedRoles => (
-                    &*property(name, &parameter),
-                    optional(parameter),
-                    Wire::Role(RoleWire::Entrusted(id)),
-                ),
-                Reach::Ignored => {
-                    fragment.accept(None, id);
-                    continue;
-                }
-            };
-            values.hand(fragment, name, input, false);
+                None => fragment.value_names.push(value.name.clone()),
+            }
         }
-        if topology.api.is_some() {
-            let of_api =
-                OF_API.map(|(key, wire)| (key.to_owned(), Wire::Role(RoleWire::Api(wire))));
-            fragment.boot_wires.extend(of_api);
-            let parameter =
-                Parameter::new(ParameterType::Json, "What the boot script is told.").hidden();
-            values.others =
-                Some(fragment.input("boot_values", parameter, Wire::Role(RoleWire::BootValues)));
+        let ignored =
+            fragment.topology.settings.iter().filter(|(_, it)| it.reach == Reach::Ignored);
+        ignored.for_each(|(id, _)| drop(fragment.setting(id)));
+        if boot.binding == Binding::AtRender {
+            let map = |description| Parameter::new(ParameterType::Json, description);
+            // The secrets join the others for the sake of a copy that has no place for them.
+            let hidden = fragment.is_withheld(BOOT_SECRETS);
+            let open = Parameter { hidden, ..map("What the boot script is told.") };
+            let secrets = map("Its secrets.").hidden().default(json!({}));
+            values.maps.push(fragment.input(BOOT_VALUES, open, Wire::BootValues));
+            values.maps.push(fragment.input(BOOT_SECRETS, secrets, Wire::BootSecrets));
         }
         values
-    }
-
-    fn hand(
-        &mut self,
-        fragment: &mut Fragment<'_>,
-        key: &str,
-        (property, parameter, wire): (&str, Parameter, Wire),
-        is_read: bool,
-    ) {
-        if is_read || fragment.topology.api.is_none() {
-            self.add(key, fragment.input(property, parameter, wire));
-        } else {
-            fragment.boot_wires.push((key.to_owned(), wire));
-        }
     }
 
     pub(super) fn add(&mut self, key: &str, value: Expr) {
@@ -107,69 +56,76 @@ impl BootValues {
         })
     }
 
-    pub(super) fn names(&self) -> Vec<String> {
-        self.entries.iter().map(|(key, _)| key.clone()).collect()
+    pub(super) fn finish(self, fragment: &mut Fragment<'_>) -> Expr {
+        fragment.value_names.extend(self.entries.iter().map(|(key, _)| key.clone()));
+        Expr::map_merge(self.maps.into_iter().chain([Expr::map(self.entries)]))
     }
 
-    pub(super) fn to_expr(&self) -> Expr {
-        let own = Expr::map(self.entries.iter().cloned());
-        self.others.iter().fold(own, |own, others| Expr::map_merge([others.clone(), own]))
+    /// `script`, with the marks filled for a server that has a NIC on each of `plugged`.
+    pub(super) fn fill(
+        &self,
+        script: Expr,
+        boot: &Boot,
+        fragment: &mut Fragment<'_>,
+        plugged: &[NetworkId],
+    ) -> Expr {
+        let Fragment { topology, template, .. } = fragment;
+        let known = |fact: Fact| {
+            boot::of_nics(topology, plugged, fact)
+                .or(self.get(fact.value).is_none().then_some(false))
+        };
+        let mut conditions = Conditions { template, values: self, of_facts: Vec::new() };
+        let modules = boot.marked.iter().map(|(module, need)| {
+            let file = Expr::get_file(&format!("../{}", module.path()));
+            let text = match need.given(known) {
+                need if need.always_holds() => file,
+                need if need.may_hold() => conditions.of_need(&module.name, &need).choose(file, ""),
+                _ => "".into(),
+            };
+            (module.mark(), text)
+        });
+        Expr::str_replace(script, modules)
     }
 }
 
-type RoleValue = (String, Parameter, RoleWire);
+struct Conditions<'a> {
+    template: &'a mut Template,
+    values: &'a BootValues,
+    of_facts: Vec<(Fact, Condition)>,
+}
 
-fn of_role() -> Vec<RoleValue> {
-    use RoleWire::*;
-    fn of<T>(key: Key<T, RoleId>) -> RoleWire {
-        Setting(key.id.key)
+impl Conditions<'_> {
+    fn of_need(&mut self, module: &str, Need(lines): &Need) -> Condition {
+        if let [(fact, true)] = lines.concat()[..] {
+            return self.of_fact(fact);
+        }
+        let mut term = |&(fact, holds): &(Fact, bool)| match self.of_fact(fact) {
+            condition if holds => Expr::from(&condition),
+            condition => Expr::negation(&condition),
+        };
+        let test = Expr::any(lines.iter().map(|terms| Expr::all(terms.iter().map(&mut term))));
+        self.template.condition(&format!("needs_{module}"), test)
     }
-    let text = Parameter::string;
-    let number = |description| Parameter::new(ParameterType::Number, description);
-    let secret = |description| optional(text(description)).hidden();
-    let taints = Parameter::new(ParameterType::Json, "Kubernetes taints of the node.");
-    let values = [
-        ("role", text("Name of the role."), RoleName),
-        ("node_type", text("What the boot script makes of the server."), NodeType),
-        ("boot_timeout", number("Seconds that the boot script may take."), Timeout),
-        ("ucp_master_host", optional(text("Control address of the first node.")), FirstNodeAddress),
-        ("worker_secret", secret("Lets a node join as a worker."), WorkerSecret),
-        ("manager_secret", secret("Lets a node join as a manager."), ManagerSecret),
-        ("admin_password", secret("Password of MKE's user admin."), AdminPassword),
-        ("peers", optional(text("Addresses of the role's peers, with commas between.")), AllPeers),
-        ("role.taints", optional(taints), of(Of::taints)),
-        (
-            "huge_pages",
-            text("GB in 1 GB pages, and MB in 2 MB pages.").default("0,0"),
-            of(Of::huge_pages),
-        ),
-        (
-            "lvm_loop_device_size",
-            optional(number("Size in GB of nova-vol.")),
-            of(Of::nova_lvm_size),
-        ),
-        (
-            "cinder_lvm_loop_device_size",
-            optional(number("Size in GB of cinder-vol.")),
-            of(Of::cinder_lvm_size),
-        ),
-        ("num_volumes", optional(number("Number of extra volumes.")), of(Of::volumes)),
-        ("volume_size", number("Size in GB of each.").default(1), of(Of::volume_size)),
-    ];
-    values.map(|(key, parameter, wire)| (key.to_owned(), parameter, wire)).into()
-}
 
-/// Where there are several kinds of peers, each also under a name of its own.
-fn of_peers(fragment: &Fragment<'_>, role: Option<&Role>) -> Vec<RoleValue> {
-    let kinds = role.map(|it| &it.peers).filter(|it| it.len() > 1).into_iter().flatten();
-    let value = |peers: &heatgen_model::Peers| {
-        let parameter = optional(Parameter::string("Addresses, with commas between."));
-        (format!("peers.{}", fragment.topology.name_of(*peers)), parameter, RoleWire::Peers(*peers))
-    };
-    kinds.map(value).collect()
-}
-
-/// Under the top template's name, a secret given in `parameter_defaults` would reach every node.
-fn property(name: &str, parameter: &Parameter) -> String {
-    if parameter.hidden { format!("boot_{name}") } else { name.to_owned() }
+    fn of_fact(&mut self, fact: Fact) -> Condition {
+        if let Some((_, condition)) = self.of_facts.iter().find(|(it, _)| *it == fact) {
+            return condition.clone();
+        }
+        let (name, value) = (fact.value, self.values.get(fact.value).unwrap_or(Expr::NULL));
+        let (name, test) = match fact.test {
+            Test::IsSet => (
+                format!("has_{name}"),
+                Expr::negation(Expr::is_among(value, json!(["", 0, false, []]))),
+            ),
+            Test::OneOf(words) => {
+                let test = Expr::is_among(value, Expr::list(words.split('|')));
+                (format!("{name}_is_{}", words.replace('|', "_or_")), test)
+            }
+            Test::Mentions(word) => (format!("calls_{word}"), Expr::is_among(word, value)),
+        };
+        let name = name.to_lowercase().replace(|it: char| !it.is_alphanumeric(), "_");
+        let condition = self.template.condition(&name, test);
+        self.of_facts.push((fact, condition.clone()));
+        condition
+    }
 }

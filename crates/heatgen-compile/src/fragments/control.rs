@@ -2,42 +2,39 @@
 
 use heatgen_hot::build::{Condition, Expr, Parameter, Resource, ResourceRef, Template};
 use heatgen_model::settings::{Cloud, Fabric, NetworkSettings, Vsrx};
-use heatgen_model::{Network, Purpose, Topology};
+use heatgen_model::{Network, Purpose};
 
+use super::Fragment;
 use super::network::{Plan, export_ids, subnet_v6_output};
 use super::port::open_port;
-use super::{Fragment, Platform, Wire};
+use crate::wires::Wire;
 
 pub(crate) const ROUTER_OUTPUT: &str = "accessible_router";
 
-pub(super) fn build(topology: &Topology, platform: Platform) -> Fragment<'_> {
-    let description = match platform {
-        Platform::Virtual => "The control network, and the router that joins the networks.",
-        Platform::Baremetal => "Hands on the provisioning network as the control network.",
-    };
-    let mut fragment = Fragment::new(topology, description);
+pub(super) fn build(fragment: &mut Fragment<'_>) {
+    let topology = fragment.topology;
+    fragment.template.describe(match fragment.variant.baremetal {
+        false => "The control network, and the router that joins the networks.",
+        true => "Hands on the provisioning network as the control network.",
+    });
     let public_network = fragment.setting(Cloud::public_network).unwrap_or(Expr::NULL);
-    let control = Plan::take(&mut fragment, topology.control());
+    let control = Plan::take(fragment, topology.control());
     let routed = topology.networks.iter().filter(|network| network.routed);
-    let routed: Vec<_> =
-        routed.filter_map(|network| Routed::take(&mut fragment, network)).collect();
-    let external = External::take(&mut fragment);
+    let routed: Vec<_> = routed.filter_map(|network| Routed::take(fragment, network)).collect();
+    let external = External::take(fragment);
 
     let template = &mut fragment.template;
-    if platform == Platform::Baremetal {
+    if fragment.variant.baremetal {
         export_ids(template, topology.control(), public_network, "".into());
         if topology.control().ipv6_cidr.is_some() {
-            template.output(
-                &subnet_v6_output(topology.control()),
-                "Empty: there is no subnet.",
-                "",
-            );
+            let name = subnet_v6_output(topology.control());
+            template.output(&name, "Empty: there is no subnet.", "");
         }
         template.output(ROUTER_OUTPUT, "Empty: there is no router.", "");
         for (network, _) in external.iter().flat_map(|external| &external.networks) {
             template.output(&network.id_output, "Empty: there is no external router.", "");
         }
-        return fragment;
+        return;
     }
 
     let built = control.build(template, None);
@@ -53,7 +50,6 @@ pub(super) fn build(topology: &Topology, platform: Platform) -> Fragment<'_> {
     template.output(ROUTER_OUTPUT, "ID of the router.", &router);
     routed.into_iter().for_each(|network| network.build(template, &router));
     external.into_iter().for_each(|external| external.build(template, &router));
-    fragment
 }
 
 fn attach(
@@ -81,22 +77,17 @@ struct Routed<'t> {
 impl<'t> Routed<'t> {
     fn take(fragment: &mut Fragment<'_>, network: &'t Network) -> Option<Self> {
         let Network { name, stem, id, .. } = network;
+        let of_network = Parameter::string(format!("ID of the network {name}."));
+        let of_subnet = Parameter::string(format!("ID of the subnet of {name}."));
         let routed = Self {
             network,
-            id: fragment.input(
-                &format!("{stem}_network"),
-                Parameter::string(format!("ID of the network {name}.")),
-                Wire::NetworkId(*id),
-            ),
-            subnet: fragment.input(
-                &format!("{stem}_subnet"),
-                Parameter::string(format!("ID of the subnet of {name}.")),
-                Wire::SubnetId(*id),
-            ),
+            id: fragment.input(&format!("{stem}_network"), of_network, Wire::NetworkId(*id)),
+            subnet: fragment.input(&format!("{stem}_subnet"), of_subnet, Wire::SubnetId(*id)),
             gateway: fragment.setting(NetworkSettings::gateway.of(*id))?,
         };
+        // The hand-written template took these.
         if matches!(network.purpose, Purpose::Floating | Purpose::Tunnel) {
-            fragment.accept(None, NetworkSettings::cidr.of(*id));
+            fragment.setting(NetworkSettings::cidr.of(*id));
         }
         Some(routed)
     }

@@ -1,16 +1,19 @@
 //! What Nova needs to know of a server.
 
-use heatgen_hot::ParameterType;
-use heatgen_hot::build::{Expr, Parameter, Resource, Template};
+use heatgen_hot::ParameterType::{Json, Number};
+use heatgen_hot::build::{Constraint, Expr, Parameter, Resource, Template};
 use heatgen_model::Role;
 use heatgen_model::settings::{Booting, RoleSettings};
 
-use super::{Fragment, RoleWire, Wire, volume};
+use super::{Fragment, volume};
+use crate::copies::{OWN_IMAGE, ROOT_VOLUME_SIZE};
 use crate::parameters::optional;
+use crate::wires::Wire;
 
 pub(super) struct Machine {
     name: Expr,
     image: Expr,
+    own_image: Expr,
     flavor: Expr,
     zone: Expr,
     key_name: Expr,
@@ -24,48 +27,47 @@ pub(super) struct Machine {
 impl Machine {
     /// `role` is set if the fragment is made for one.
     pub(super) fn take(fragment: &mut Fragment<'_>, role: Option<&Role>) -> Self {
-        use RoleWire::*;
         let (topology, text) = (fragment.topology, Parameter::string);
         let zone = role.filter(|it| !it.zones.is_empty()).map(|it| zone_by_index(fragment, it));
-        // With `api`, a fragment has nothing that its role cannot use.
-        let only = role.filter(|_| topology.api.is_some());
-        let root_size = RoleSettings::root_volume_size;
-        let may_have_root =
-            only.is_none_or(|it| topology.settings.find(root_size.of(it.id)).is_some());
-        let may_have_group = only.is_none_or(|it| it.anti_affinity.is_some());
+        let has_root = fragment.mapping.root_on_demand.is_none() || fragment.variant.root_volume;
+        // Heat would replace a server that gained the property, or lost it.
+        let has_group = topology.api.and(role).is_none_or(|it| it.anti_affinity.is_some());
 
-        let mut take = |name, parameter, wire| fragment.input(name, parameter, Wire::Role(wire));
-        let metadata =
-            Parameter::new(ParameterType::Json, "Nova metadata, with the labels under `labels`.");
-        let gigabytes =
-            Parameter::new(ParameterType::Number, "Size in GB of the root volume, or 0 for none.");
+        let mut take = |name, parameter, wire| fragment.input(name, parameter, wire);
+        let metadata = Parameter::new(Json, "Nova metadata, with the labels under `labels`.");
+        let root_size = Parameter {
+            constraint: (!has_root).then_some(Constraint::Range { min: 0, max: 0 }),
+            ..optional(Parameter::new(Number, "Size in GB of the root volume, or 0 for none."))
+        };
+        let (zone_name, group) = (
+            text("Nova availability zone, if one is named."),
+            optional(text("ID of the server group, if any.")),
+        );
         Self {
-            name: take("server_name", text("Name, and so host name."), ServerName),
-            image: take("image", text("Glance image."), Image),
-            flavor: take("flavor", text("Nova flavor."), Setting(RoleSettings::flavor.id.key)),
-            zone: zone.unwrap_or_else(|| {
-                take(
-                    "availability_zone",
-                    text("Nova availability zone, if one is named."),
-                    AvailabilityZone,
-                )
-            }),
-            key_name: take("key_name", text("Name of the key pair."), KeyName),
-            metadata: take("metadata", metadata, Setting(RoleSettings::metadata.id.key)),
-            root_volume_size: may_have_root
-                .then(|| take("root_volume_size", optional(gigabytes), Setting(root_size.id.key))),
-            server_group: may_have_group.then(|| {
-                take("server_group", optional(text("ID of the server group, if any.")), ServerGroup)
-            }),
+            name: take("server_name", text("Name, and so host name."), Wire::ServerName),
+            image: take("image", text("Glance image."), Wire::Image),
+            own_image: take(OWN_IMAGE, optional(text("One in its place, if any.")), Wire::OwnImage),
+            flavor: take("flavor", text("Nova flavor."), Wire::of_role(RoleSettings::flavor)),
+            zone: zone
+                .unwrap_or_else(|| take("availability_zone", zone_name, Wire::AvailabilityZone)),
+            key_name: take("key_name", text("Name of the key pair."), Wire::KeyName),
+            metadata: take("metadata", metadata, Wire::of_role(RoleSettings::metadata)),
+            root_volume_size: Some(Wire::of_role(RoleSettings::root_volume_size))
+                .map(|wire| take(ROOT_VOLUME_SIZE, root_size, wire))
+                .filter(|_| has_root),
+            server_group: has_group.then(|| take("server_group", group, Wire::ServerGroup)),
             update_policy: fragment.setting(Booting::on_script_change),
             is_never_rebuilt: topology.waits_for_replacements,
         }
     }
 
     pub(super) fn server(self, template: &mut Template, role: Option<&Role>) -> Resource {
+        let has_own =
+            template.condition("has_own_image", Expr::differs(self.own_image.clone(), ""));
+        let image = has_own.choose(self.own_image, self.image);
         let root_disk = self.root_volume_size.map(|size| {
             let on_volume = template.condition("has_root_volume", Expr::differs(size.clone(), 0));
-            let volume = volume::of_type(role).with("image", self.image.clone()).with("size", size);
+            let volume = volume::of_type(role).with("image", image.clone()).with("size", size);
             let volume = template.resource("root_volume", volume.only_if(&on_volume));
             // Not `block_device_mapping_v2`: Heat allows that only where `image` is absent, and before
             // HOT wallaby no condition can remove a property. Nor can a running server lose its image.
@@ -80,7 +82,7 @@ impl Machine {
         });
         Resource::new("OS::Nova::Server")
             .with("name", self.name)
-            .with("image", self.image)
+            .with("image", image)
             // A rebuilt server keeps its ID, and so Heat would not wait for it.
             .with_some("image_update_policy", self.is_never_rebuilt.then_some("REPLACE"))
             .with_some("block_device_mapping", root_disk)

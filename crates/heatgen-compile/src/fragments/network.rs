@@ -2,31 +2,19 @@
 
 use heatgen_hot::build::{Condition, Expr, Resource, ResourceRef, Template};
 use heatgen_model::settings::NetworkSettings as Of;
-use heatgen_model::{Network, Purpose, SettingId, Topology};
-use indexmap::IndexMap;
+use heatgen_model::{Network, Purpose, SettingId};
 
 use super::Fragment;
 
-/// The networks with a fragment of their own, by the resource that builds them.
-pub(crate) fn networks_by_resource(topology: &Topology) -> IndexMap<&str, Vec<&Network>> {
-    let mut resources: IndexMap<_, Vec<_>> = IndexMap::new();
-    for network in &topology.networks {
-        if !network.purpose.comes_with_router() && network.existing.is_none() {
-            resources.entry(network.resource.as_str()).or_default().push(network);
-        }
-    }
-    resources
-}
-
-pub(super) fn build<'t>(topology: &'t Topology, networks: &[&Network]) -> Fragment<'t> {
+pub(super) fn build(fragment: &mut Fragment<'_>, resource: &str) {
+    let networks = &fragment.topology.networks_by_resource()[resource];
     let names: Vec<_> = networks.iter().map(|network| network.name.as_str()).collect();
     let noun = if names.len() == 1 { "network" } else { "networks" };
-    let mut fragment = Fragment::new(topology, format!("The {noun} {}.", names.join(" and ")));
+    fragment.template.describe(format!("The {noun} {}.", names.join(" and ")));
     for network in networks {
-        let built = Plan::take(&mut fragment, network).build(&mut fragment.template, None);
+        let built = Plan::take(fragment, network).build(&mut fragment.template, None);
         built.export(&mut fragment.template, network);
     }
-    fragment
 }
 
 pub(crate) fn subnet_output(network: &Network) -> String {

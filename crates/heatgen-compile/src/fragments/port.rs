@@ -3,20 +3,45 @@
 use heatgen_hot::ParameterType::Json;
 use heatgen_hot::build::{Expr, Parameter, Resource};
 use heatgen_model::settings::NetworkSettings;
-use heatgen_model::{Network, Purpose, Role, SettingId};
+use heatgen_model::{Guard, Network, Purpose, Role, SettingId};
 
+use super::Fragment;
 use super::network::{subnet_output, subnet_v6_output};
-use super::{Fragment, Platform, RoleWire, Wire};
+use crate::copies::PERIMETER;
 use crate::parameters::optional;
+use crate::wires::Wire;
 
-/// A port that may send from any address, as the inner cloud does. Each of `fixed_ips` is a map.
-pub(super) fn open_port(network: impl Into<Expr>, fixed_ips: Vec<Vec<(&str, Expr)>>) -> Resource {
-    let addresses =
-        (!fixed_ips.is_empty()).then(|| Expr::list(fixed_ips.into_iter().map(Expr::map)));
+/// Each of `fixed_ips` is a map.
+pub(super) type FixedIps<'a> = Vec<Vec<(&'a str, Expr)>>;
+
+fn port(network: impl Into<Expr>, fixed_ips: FixedIps<'_>, is_guarded: Option<bool>) -> Resource {
+    let has_addresses = !fixed_ips.is_empty();
+    let addresses = Expr::list(fixed_ips.into_iter().map(Expr::map)).inline();
     Resource::new("OS::Neutron::Port")
         .with("network", network)
-        .with("port_security_enabled", false)
-        .with_some("fixed_ips", addresses)
+        .with_some("port_security_enabled", is_guarded)
+        .with_some("fixed_ips", has_addresses.then_some(addresses))
+}
+
+/// One that is never guarded.
+pub(super) fn open_port(network: impl Into<Expr>, fixed_ips: FixedIps<'_>) -> Resource {
+    port(network, fixed_ips, Some(false))
+}
+
+/// A port that may send from any address, as the inner cloud does. With no `groups` it is open.
+///
+/// No rule may name one of those groups: Open vSwitch would count every address as a member.
+pub(super) fn free_port(network: Expr, fixed_ips: FixedIps<'_>, groups: Option<Expr>) -> Resource {
+    let anywhere = ["0.0.0.0/0", "::/0"].into_iter().take(fixed_ips.len().max(1));
+    let anywhere = Expr::list(anywhere.map(|it| Expr::map([("ip_address", it)]))).inline();
+    port(network, fixed_ips, Some(groups.is_some()))
+        .with_some("allowed_address_pairs", groups.is_some().then_some(anywhere))
+        // Heat gives the default group to a port that loses the property, and an open one takes none.
+        .with("security_groups", groups.unwrap_or(Expr::list::<Expr>([])))
+}
+
+pub(super) fn perimeter() -> Parameter {
+    optional(Parameter::new(Json, "IDs of the groups that say whom its ports admit."))
 }
 
 /// `source` gives the value of a parameter of the server's fragment, if there is one.
@@ -35,21 +60,18 @@ pub(crate) fn server_port(
         subnets.push(id_of(&subnet_v6_output(network), "IPv6 subnet of", Wire::SubnetV6Id(*id)));
     }
     let subnets = subnets.into_iter().flatten().map(|subnet| vec![("subnet", subnet)]);
-    if !network.port_security {
-        return open_port(net, subnets.collect());
+    if network.guard != Guard::Strict {
+        let groups = (network.guard == Guard::Perimeter)
+            .then(|| source(PERIMETER, perimeter(), Wire::Perimeter));
+        return free_port(net, subnets.collect(), groups.flatten());
     }
-    let mut list = |property, description, wire| {
-        source(property, optional(Parameter::new(Json, description)), Wire::Role(wire))
-    };
-    let groups = list("security_groups", "IDs of its security groups.", RoleWire::SecurityGroups);
+    let mut list = |name, about, wire| source(name, optional(Parameter::new(Json, about)), wire);
+    let groups = list("security_groups", "IDs of its security groups.", Wire::SecurityGroups);
     let pairs = (network.purpose == Purpose::Control).then(|| {
-        list("address_pairs", "Other addresses that it may send from.", RoleWire::AddressPairs)
+        list("address_pairs", "Other addresses that it may send from.", Wire::AddressPairs)
     });
-    Resource::new("OS::Neutron::Port")
-        .with("network", net)
-        // Only a network's owner may say so. Without port security, Neutron refuses the groups.
-        .with_some("port_security_enabled", network.existing.is_none().then_some(true))
-        .with("fixed_ips", Expr::list(subnets.map(Expr::map)).inline())
+    // Only a network's owner may say so. Without port security, Neutron refuses the groups.
+    port(net, subnets.collect(), network.existing.is_none().then_some(true))
         .with_some("security_groups", groups)
         .with_some("allowed_address_pairs", pairs.flatten())
 }
@@ -86,11 +108,11 @@ impl Nic {
         fragment: &mut Fragment<'_>,
         network: &Network,
         role: Option<&Role>,
-        platform: Platform,
     ) -> Self {
-        let is_control = network.purpose == Purpose::Control;
+        let (is_control, is_metal) =
+            (network.purpose == Purpose::Control, fragment.variant.baremetal);
         // The provisioning network is the cloud's: its subnet and its port security are not ours.
-        let is_foreign = is_control && platform == Platform::Baremetal;
+        let is_foreign = is_control && is_metal;
         let (port, attribute) = match role {
             Some(role) if role.early_ports.contains(&network.id) => made_earlier(fragment, network),
             _ => made_here(fragment, network, role, is_foreign),
@@ -110,7 +132,7 @@ impl Nic {
             ("network", Some(network.name.as_str().into())),
             ("purpose", Some(network.purpose.to_string().into())),
             // Ironic gives a port the MAC address of a real NIC only once it is bound.
-            ("mac", (platform == Platform::Virtual).then(|| attribute(vec!["mac_address".into()]))),
+            ("mac", (!is_metal).then(|| attribute(vec!["mac_address".into()]))),
             ("address", Some(address(0))),
             ("cidr", if is_foreign { Some(foreign_cidr()) } else { cidr }),
             ("ipv6", ipv6),
@@ -134,7 +156,7 @@ fn made_here(
         fragment.topology.has_kubernetes() && role.is_none_or(|it| it.node_type.is_in_cluster());
     let mut first_input = None;
     let port = server_port(network, |name, parameter, wire| {
-        let is_idle = wire == Wire::Role(RoleWire::AddressPairs) && !has_pairs;
+        let is_idle = (wire == Wire::AddressPairs && !has_pairs) || fragment.is_withheld(name);
         let input = (!is_idle).then(|| fragment.input(name, parameter, wire))?;
         first_input.get_or_insert(input.clone());
         Some(input)
@@ -152,7 +174,7 @@ fn made_here(
 fn made_earlier(fragment: &mut Fragment<'_>, network: &Network) -> (Expr, Attributes) {
     let parameter =
         Parameter::new(Json, "The ports of the whole group.").default(serde_json::json!({}));
-    let wire = Wire::Role(RoleWire::EarlyPorts(network.id));
+    let wire = Wire::EarlyPorts(network.id);
     let ports = fragment.input(&format!("{}_ports", network.name), parameter, wire);
     let index = fragment.index();
     let attribute = move |mut path: Vec<Expr>| {

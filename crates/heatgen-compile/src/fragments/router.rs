@@ -2,12 +2,14 @@
 
 use heatgen_hot::build::{Expr, Parameter, Resource, ResourceRef, Template};
 use heatgen_model::settings::{Cloud, Fabric, NetworkSettings as Of, Vmx, Vsrx};
-use heatgen_model::{Network, Purpose, Topology};
+use heatgen_model::{Guard, Network, Purpose};
 
+use super::Fragment;
 use super::network::{Built, Plan};
-use super::port::{floating_ip, nics, open_port};
+use super::port::{floating_ip, free_port, nics, open_port, perimeter};
 use super::server::PUBLIC_ADDRESS_OUTPUT;
-use super::{Fragment, Wire};
+use crate::copies::PERIMETER;
+use crate::wires::Wire;
 
 pub(crate) const VMX_ADDRESS_OUTPUT: &str = "re_floating_ip";
 
@@ -15,6 +17,7 @@ pub(crate) const VMX_ADDRESS_OUTPUT: &str = "re_floating_ip";
 struct Seat {
     network: Expr,
     address: Expr,
+    groups: Option<Expr>,
 }
 
 impl Seat {
@@ -24,14 +27,19 @@ impl Seat {
         [id, address]: [&str; 2],
     ) -> Option<Self> {
         let parameter = Parameter::string(format!("ID of the network {}.", network.name));
+        let is_guarded = fragment.mapping.has_perimeter
+            && network.guard != Guard::Open
+            && !fragment.is_withheld(PERIMETER);
         Some(Self {
+            groups: is_guarded.then(|| fragment.input(PERIMETER, perimeter(), Wire::Perimeter)),
             network: fragment.input(id, parameter, Wire::NetworkId(network.id)),
             address: fragment.setting_as(address, Of::router_ip.of(network.id))?,
         })
     }
 
     fn port(&self) -> Resource {
-        open_port(self.network.clone(), vec![vec![("ip_address", self.address.clone())]])
+        let address = vec![vec![("ip_address", self.address.clone())]];
+        free_port(self.network.clone(), address, self.groups.clone())
     }
 }
 
@@ -51,39 +59,32 @@ fn export_floating_ip(fragment: &mut Fragment<'_>, output: &str, port: &Resource
     let public_network = fragment.setting(Cloud::public_network);
     let address =
         fragment.template.resource("floating_ip", floating_ip(public_network, port.into()));
-    fragment.template.output(
-        output,
-        "Floating IP of the router.",
-        address.attribute("floating_ip_address"),
-    );
+    let address = address.attribute("floating_ip_address");
+    fragment.template.output(output, "Floating IP of the router.", address);
 }
 
-pub(super) fn vsrx(topology: &Topology) -> Option<Fragment<'_>> {
-    let mut fragment = Fragment::new(topology, "A vSRX, with a management and a data port.");
+pub(super) fn vsrx(fragment: &mut Fragment<'_>) -> Option<()> {
+    let topology = fragment.topology;
+    fragment.template.describe("A vSRX, with a management and a data port.");
     let control = topology.network_for(Purpose::RouterControl)?;
     let data = topology.network_for(Purpose::RouterData)?;
-    let control = Seat::take(
-        &mut fragment,
-        control,
-        ["vsrx_control_network_id", "vsrx_control_network_vsrx_ip"],
-    )?;
-    let data =
-        Seat::take(&mut fragment, data, ["vsrx_data_network_id", "vsrx_data_network_vsrx_ip"])?;
+    let control =
+        Seat::take(fragment, control, ["vsrx_control_network_id", "vsrx_control_network_vsrx_ip"])?;
+    let data = Seat::take(fragment, data, ["vsrx_data_network_id", "vsrx_data_network_vsrx_ip"])?;
     let machine = [Vsrx::image, Vsrx::flavor].map(|it| fragment.setting(it));
 
     let control = fragment.template.resource("control_port", control.port());
     let data = fragment.template.resource("data_port", data.port());
     fragment.template.resource("server", server(machine, [&control, &data]));
-    export_floating_ip(&mut fragment, PUBLIC_ADDRESS_OUTPUT, &control);
-    Some(fragment)
+    export_floating_ip(fragment, PUBLIC_ADDRESS_OUTPUT, &control);
+    Some(())
 }
 
-pub(super) fn vmx(topology: &Topology) -> Option<Fragment<'_>> {
-    topology.settings.find(Vmx::enabled)?;
-    let mut fragment = Fragment::new(
-        topology,
-        "A vMX: its routing engine, its forwarding plane, and the EVPN network.",
-    );
+pub(super) fn vmx(fragment: &mut Fragment<'_>) -> Option<()> {
+    let topology = fragment.topology;
+    fragment
+        .template
+        .describe("A vMX: its routing engine, its forwarding plane, and the EVPN network.");
     let [control, data, evpn, tunnel] =
         [Purpose::RouterControl, Purpose::RouterData, Purpose::Evpn, Purpose::Tunnel]
             .map(|it| topology.network_for(it));
@@ -93,21 +94,18 @@ pub(super) fn vmx(topology: &Topology) -> Option<Fragment<'_>> {
     let [engine, forwarding] =
         [engine, forwarding].map(|it| it.map(|(name, id)| fragment.setting_as(name, id)));
     let management =
-        Seat::take(&mut fragment, control, ["accessible_network_id", "control_network_vmx_ip"])?;
+        Seat::take(fragment, control, ["accessible_network_id", "control_network_vmx_ip"])?;
     let gateway = fragment.setting_as("vmx_gateway_ip", Of::gateway.of(control.id))?;
-    let prefix = Expr::str_split(
-        "/",
-        fragment.setting_as("control_network_cidr", Of::cidr.of(control.id))?,
-        1,
-    );
-    let data =
-        Seat::take(&mut fragment, data?, ["vmx_data_network_id", "vmx_data_network_vmx_ip"])?;
+    let cidr = fragment.setting_as("control_network_cidr", Of::cidr.of(control.id))?;
+    let prefix = Expr::str_split("/", cidr, 1);
+    let data = Seat::take(fragment, data?, ["vmx_data_network_id", "vmx_data_network_vmx_ip"])?;
     let evpn_address = fragment.setting(Of::router_ip.of(evpn.id))?;
-    let evpn = Plan::take(&mut fragment, evpn);
-    fragment.accept(Some("vmx_lo_ip"), Fabric::loopback);
-    fragment.accept(None, Of::cidr.of(tunnel?.id));
+    let evpn = Plan::take(fragment, evpn);
+    // The hand-written template took these.
+    fragment.setting_as("vmx_lo_ip", Fabric::loopback);
+    fragment.setting(Of::cidr.of(tunnel?.id));
     if let Some(floating) = topology.network_for(Purpose::Floating) {
-        fragment.accept(None, Of::gateway.of(floating.id));
+        fragment.setting(Of::gateway.of(floating.id));
     }
 
     let template = &mut fragment.template;
@@ -115,13 +113,9 @@ pub(super) fn vmx(topology: &Topology) -> Option<Fragment<'_>> {
     let link = internal_link(template);
 
     template.heading("Routing engine");
-    let engine_ports = [
-        template.resource("engine_management_port", management.port()),
-        template.resource(
-            "engine_link_port",
-            port_at(&link, ["128.0.0.1", "128.0.0.4"].map(Expr::from)),
-        ),
-    ];
+    let to_link = port_at(&link, ["128.0.0.1", "128.0.0.4"].map(Expr::from));
+    let engine_ports = [("management", management.port()), ("link", to_link)]
+        .map(|(name, port)| template.resource(&format!("engine_{name}_port"), port));
     let identity = [
         ("vmtype", "0".into()),
         ("re0_ip", management.address),
@@ -130,26 +124,23 @@ pub(super) fn vmx(topology: &Topology) -> Option<Fragment<'_>> {
     ];
     let metadata =
         Expr::map(identity.into_iter().chain(CHASSIS.map(|(key, value)| (key, value.into()))));
-    template.resource(
-        "engine",
-        server(engine, &engine_ports).with("config_drive", true).with("metadata", metadata),
-    );
+    let engine = server(engine, &engine_ports).with("config_drive", true);
+    template.resource("engine", engine.with("metadata", metadata));
 
     template.heading("Forwarding plane");
     let ports = [
-        template.resource("forwarding_management_port", open_port(management.network, Vec::new())),
-        template.resource("forwarding_link_port", port_at(&link, ["128.0.0.16".into()])),
-        template.resource("forwarding_data_port", data.port()),
-        template.resource("forwarding_evpn_port", port_at(&evpn, [evpn_address])),
+        ("management", free_port(management.network, Vec::new(), management.groups)),
+        ("link", port_at(&link, ["128.0.0.16".into()])),
+        ("data", data.port()),
+        ("evpn", port_at(&evpn, [evpn_address])),
     ];
+    let ports = ports.map(|(name, it)| template.resource(&format!("forwarding_{name}_port"), it));
     let metadata = Expr::map([("vmtype", "1".into()), ("gateway", gateway), ("netmask", prefix)]);
-    template.resource(
-        "forwarding",
-        server(forwarding, &ports).with("config_drive", true).with("metadata", metadata),
-    );
+    let forwarding = server(forwarding, &ports).with("config_drive", true);
+    template.resource("forwarding", forwarding.with("metadata", metadata));
 
-    export_floating_ip(&mut fragment, VMX_ADDRESS_OUTPUT, &engine_ports[0]);
-    Some(fragment)
+    export_floating_ip(fragment, VMX_ADDRESS_OUTPUT, &engine_ports[0]);
+    Some(())
 }
 
 /// How Junos learns that it runs a virtual MX240.

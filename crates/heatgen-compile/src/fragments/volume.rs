@@ -2,27 +2,27 @@
 
 use heatgen_hot::ParameterType;
 use heatgen_hot::build::{Expr, Parameter, Resource, ResourceRef, Template};
-use heatgen_model::settings::RoleSettings;
 use heatgen_model::{Role, Topology};
-
-use super::Fragment;
-
-/// With `api`, a fragment has nothing that its role cannot use.
-pub(super) fn may_have(topology: &Topology, role: &Role) -> bool {
-    topology.api.is_none() || topology.settings.find(RoleSettings::volumes.of(role.id)).is_some()
-}
+use indexmap::IndexMap;
 
 /// `role` is set if the server's fragment is made for one.
-pub(super) fn file(role: Option<&Role>) -> String {
+fn file(role: Option<&Role>) -> String {
     match role.filter(|it| it.keep_volumes || it.volume_type.is_some()) {
         Some(role) => format!("AttachedVolume.{}.yaml", role.name),
         None => "AttachedVolume.yaml".to_owned(),
     }
 }
 
-pub(super) fn build<'t>(topology: &'t Topology, role: Option<&Role>) -> Fragment<'t> {
-    let mut fragment = Fragment::new(topology, "A volume, attached to a server.");
-    let template = &mut fragment.template;
+/// By file name.
+pub(crate) fn all(topology: &Topology) -> impl Iterator<Item = (String, Template)> {
+    let roles = topology.server_types.iter().map(|kind| kind.made_for.map(|id| &topology[id]));
+    let files = IndexMap::<_, _>::from_iter(roles.map(|role| (file(role), role)));
+    files.into_iter().map(|(file, role)| (file, build(role)))
+}
+
+fn build(role: Option<&Role>) -> Template {
+    let mut template = Template::default();
+    template.describe("A volume, attached to a server.");
     let server = template.parameter("server", Parameter::string("ID of the server."));
     let size = template.parameter("size", Parameter::new(ParameterType::Number, "Size in GB."));
     let volume = of_type(role).with("size", &size);
@@ -32,7 +32,7 @@ pub(super) fn build<'t>(topology: &'t Topology, role: Option<&Role>) -> Fragment
         .with("instance_uuid", &server)
         .with("volume_id", &volume);
     template.resource("attachment", attachment);
-    fragment
+    template
 }
 
 pub(super) fn of_type(role: Option<&Role>) -> Resource {

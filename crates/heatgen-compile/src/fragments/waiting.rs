@@ -4,22 +4,26 @@
 //! waits again whenever its input changes, so with `wait_for_replacements` one of those takes the
 //! server's ID. Any other change to its definition would wait for a signal that never comes.
 
+use heatgen_hot::ParameterType::Number;
 use heatgen_hot::build::{Expr, Parameter, Resource, ResourceRef, Template};
 use heatgen_model::settings::Booting;
 use serde_json::json;
 
+use super::Fragment;
 use super::boot_values::BootValues;
-use super::{Fragment, Wire};
+use crate::wires::Wire;
 
 pub(super) enum Wait {
-    Once { transport: Option<Expr> },
+    Once { transport: Option<Expr>, timeout: Expr },
     EachTime { config: Expr },
 }
 
 impl Wait {
     pub(super) fn take(fragment: &mut Fragment<'_>) -> Self {
         if !fragment.topology.waits_for_replacements {
-            return Self::Once { transport: fragment.setting(Booting::signal) };
+            let seconds = Parameter::new(Number, "Seconds that the boot script may take.");
+            let timeout = fragment.input("boot_timeout", seconds, Wire::Timeout);
+            return Self::Once { transport: fragment.setting(Booting::signal), timeout };
         }
         let parameter = Parameter::string("ID of the config that says what a node reports.");
         Self::EachTime { config: fragment.input("report_config", parameter, Wire::ReportConfig) }
@@ -28,7 +32,7 @@ impl Wait {
     /// Declares the handle, which gives the node a way to reach Heat.
     pub(super) fn handle(&self, template: &mut Template, values: &mut BootValues) -> ResourceRef {
         let transport = match self {
-            Self::Once { transport } => transport.clone(),
+            Self::Once { transport, .. } => transport.clone(),
             Self::EachTime { .. } => Some("HEAT_SIGNAL".into()),
         };
         let handle =
@@ -48,16 +52,12 @@ impl Wait {
         template: &mut Template,
         handle: &ResourceRef,
         server: &ResourceRef,
-        values: &BootValues,
     ) -> Expr {
         let (name, wait) = match self {
             // Its clock starts when it is created, so it waits for the server to exist.
-            Self::Once { .. } => {
+            Self::Once { timeout, .. } => {
                 let wait = Resource::new("OS::Heat::WaitCondition").after([server]);
-                (
-                    "wait_condition",
-                    wait.with("handle", handle).with_some("timeout", values.get("boot_timeout")),
-                )
+                ("wait_condition", wait.with("handle", handle).with("timeout", timeout))
             }
             Self::EachTime { config } => {
                 let wait = deployment(config, key(handle), "HEAT_SIGNAL");

@@ -2,11 +2,11 @@
 
 use heatgen_hot::build::{Expr, Resource, ResourceRef};
 use heatgen_model::settings::{Cloud, NetworkSettings};
-use heatgen_model::{Api, Endpoint};
+use heatgen_model::{Api, Endpoint, RoleId};
 
 use super::Top;
-use super::security::Groups;
-use crate::fragments::{RoleWire, Wire, address_path, floating_ip, server_port};
+use crate::fragments::{address_path, floating_ip, server_port};
+use crate::wires::Wire;
 
 pub(super) struct ApiAddress {
     pub(super) private: Expr,
@@ -15,12 +15,12 @@ pub(super) struct ApiAddress {
     pub(super) pool: Option<ResourceRef>,
 }
 
-pub(super) fn declare(top: &mut Top<'_>, groups: &Groups) -> Option<ApiAddress> {
+pub(super) fn declare(top: &mut Top<'_>) -> Option<ApiAddress> {
     let api = top.topology.api?;
     top.template.heading("The Kubernetes API");
     let (port, private, pool) = match api.endpoint {
         Endpoint::Vip => {
-            let port = virtual_ip(top, groups.get(&api.managers));
+            let port = virtual_ip(top, api.managers);
             ((&port).into(), port.attribute_at(address_path(0)), None)
         }
         Endpoint::Octavia => {
@@ -32,18 +32,15 @@ pub(super) fn declare(top: &mut Top<'_>, groups: &Groups) -> Option<ApiAddress> 
     let public =
         top.template.resource("api_floating_ip", floating).attribute("floating_ip_address");
     let url = Expr::list(["https://".into(), public.clone(), format!(":{}", Api::PORT).into()]);
-    top.template.output(
-        "api_url",
-        "Where `admins` reach the Kubernetes API.",
-        Expr::list_join("", url),
-    );
+    let description = "Where `admins` reach the Kubernetes API.";
+    top.template.output("api_url", description, Expr::list_join("", url));
     Some(ApiAddress { private, public, pool })
 }
 
 /// No server has this port. It reserves the address, and traffic to that meets a manager's rules.
-fn virtual_ip(top: &mut Top<'_>, groups: Option<&Vec<ResourceRef>>) -> ResourceRef {
+fn virtual_ip(top: &mut Top<'_>, managers: RoleId) -> ResourceRef {
     let port = server_port(top.topology.control(), |_, _, wire| match wire {
-        Wire::Role(RoleWire::SecurityGroups) => Some(Expr::list(groups?.first()).inline()),
+        Wire::SecurityGroups => Some(Expr::list(top.groups.own.get(&managers)).inline()),
         _ => top.value(wire),
     });
     top.template.resource("api_port", port)
@@ -55,14 +52,12 @@ fn load_balancer(top: &mut Top<'_>) -> (ResourceRef, ResourceRef) {
         .with_some("vip_subnet", top.value(Wire::SubnetId(control)));
     let balancer = top.template.resource("api_load_balancer", balancer);
     let nodes = Expr::list(top.setting(NetworkSettings::cidr.of(control)));
+    let senders = Expr::list_concat(top.setting(Cloud::admins).into_iter().chain([nodes]));
     let listener = Resource::new("OS::Octavia::Listener")
         .with("loadbalancer", &balancer)
         .with("protocol", "TCP")
         .with("protocol_port", u32::from(Api::PORT))
-        .with(
-            "allowed_cidrs",
-            Expr::list_concat(top.setting(Cloud::admins).into_iter().chain([nodes])),
-        );
+        .with("allowed_cidrs", senders);
     let listener = top.template.resource("api_listener", listener);
     let pool = Resource::new("OS::Octavia::Pool")
         .with("listener", &listener)

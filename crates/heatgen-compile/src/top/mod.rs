@@ -7,53 +7,41 @@ mod routers;
 mod secrets;
 mod security;
 
-use std::collections::BTreeMap;
-
 use heatgen_hot::build::{Expr, Param, Resource, ResourceRef, Template};
-use heatgen_model::{Network, NetworkId, SettingId, Topology};
+use heatgen_model::{NetworkId, Owner, SettingId, Topology};
 use indexmap::IndexMap;
 
 use crate::boot::Boot;
-use crate::fragments::{self, Fragments, ROUTER_OUTPUT, Wire, subnet_output, subnet_v6_output};
-use crate::own_fragments::OwnServers;
+use crate::fragments::{Fragment, ROUTER_OUTPUT, subnet_output, subnet_v6_output};
 use crate::parameters;
-use crate::registry::Mapping;
+use crate::registry::Subject;
+use crate::wires::Wire;
 
-/// The template, and the scripts that are made for one role each, by path.
-pub(crate) fn build(
-    topology: &Topology,
-    fragments: &Fragments<'_>,
-    own_servers: &OwnServers,
-    boot: &Boot,
-) -> (Template, BTreeMap<String, String>) {
-    let template = Template::new(
+pub(crate) fn build(topology: &Topology, fragments: &[Fragment<'_>], boot: &Boot) -> Template {
+    let (template, parameters, networks, groups) = Default::default();
+    let mut top = Top { topology, fragments, template, parameters, networks, groups };
+    top.template.describe(
         "A cluster of roles on networks. An env file from env/ says how many servers, and how big.",
     );
-    let mut top = Top {
-        topology,
-        fragments,
-        own_servers,
-        template: template.dense(topology.api.is_some()),
-        parameters: IndexMap::new(),
-        networks: IndexMap::new(),
-    };
     top.declare_parameters();
     top.declare_networks();
-    routers::declare(&mut top);
-    let scripts = roles::declare(&mut top, boot);
+    let choice = routers::Choice::declare(&mut top);
+    top.groups = security::declare(&mut top, choice.as_ref());
+    choice.into_iter().for_each(|it| it.build(&mut top));
+    roles::declare(&mut top, boot);
     top.repeat_parameters();
     top.template.comment_unread_parameters("No server takes it.\nheatgen: allow(unused-parameter)");
-    (top.template, scripts)
+    top.template
 }
 
 struct Top<'a> {
     topology: &'a Topology,
-    fragments: &'a Fragments<'a>,
-    own_servers: &'a OwnServers,
+    fragments: &'a [Fragment<'a>],
     template: Template,
     parameters: IndexMap<SettingId, Param>,
     /// The resource whose outputs give each network's IDs, unless the network exists already.
     networks: IndexMap<NetworkId, ResourceRef>,
+    groups: security::Groups,
 }
 
 impl Top<'_> {
@@ -64,50 +52,44 @@ impl Top<'_> {
             if std::mem::replace(&mut topic, &setting.topic) != setting.topic {
                 self.template.heading(topic);
             }
-            self.parameters.insert(id, self.template.parameter(name, parameters::of_top(setting)));
+            let mut parameter = parameters::of_top(setting);
+            // Its key says what it is, and a hundred roles would say that beyond Heat's limit.
+            if matches!(id.owner, Owner::Role(_)) {
+                parameter.description.clear();
+            }
+            self.parameters.insert(id, self.template.parameter(name, parameter));
         }
     }
 
     fn declare_networks(&mut self) {
         self.template.heading("Networks");
-        for networks in fragments::networks_by_resource(self.topology).values() {
-            self.declare_network(networks, &[]);
-        }
-        let topology = self.topology;
-        if topology.control().existing.is_some() {
-            return;
-        }
-        let routed = topology.networks.iter().filter(|network| network.routed);
-        let routed: Vec<_> = routed.map(|network| self.networks[&network.id].clone()).collect();
+        let (topology, control) = (self.topology, self.topology.control());
+        let mut resources = topology.networks_by_resource();
+        let hub = resources.shift_remove(control.resource.as_str());
         let external = topology.networks.iter().filter(|network| network.purpose.is_external());
-        let hub = self.declare_network(
-            &Vec::from_iter([topology.control()].into_iter().chain(external)),
-            &routed,
-        );
-        self.template.output(
-            ROUTER_OUTPUT,
-            "ID of the cluster's router.",
-            hub.attribute(ROUTER_OUTPUT),
-        );
-    }
-
-    /// Declares the resource of the first of `networks`, which serves them all.
-    fn declare_network(&mut self, networks: &[&Network], after: &[ResourceRef]) -> ResourceRef {
-        let resource = self
-            .instance(&Mapping::of(&networks[0].fragment), |wire| self.value(wire))
-            .after(after);
-        let resource = self.template.resource(&networks[0].resource, resource);
-        self.networks.extend(networks.iter().map(|network| (network.id, resource.clone())));
-        resource
+        // The control network is last, since its router has ports on the others.
+        let hub = hub.map(|networks| networks.into_iter().chain(external).collect());
+        for networks in resources.into_values().chain(hub) {
+            let first = networks[0];
+            let routed = topology.networks.iter().filter(|it| it.routed && first.id == control.id);
+            let resource = self.instance(Subject::Network(first.id), |wire| self.value(wire));
+            let resource = resource.after(routed.map(|network| &self.networks[&network.id]));
+            let resource = self.template.resource(&first.resource, resource);
+            self.networks.extend(networks.iter().map(|network| (network.id, resource.clone())));
+        }
+        if let Some(router) = self.hub().map(|hub| hub.attribute(ROUTER_OUTPUT)) {
+            self.template.output(ROUTER_OUTPUT, "ID of the cluster's router.", router);
+        }
     }
 
     fn repeat_parameters(&mut self) {
-        if self.topology.api.is_some() {
-            return;
-        }
-        self.template.heading("Settings of the inner cloud");
+        self.template.heading("Settings");
+        let is_free =
+            |name: &&String| self.topology.outputs.iter().all(|it| it.name.value != **name);
         for (id, setting) in self.topology.settings.iter() {
-            if let (Some(output), Some(value)) = (&setting.output, self.setting(id)) {
+            if let Some((output, value)) =
+                setting.output.as_ref().filter(is_free).zip(self.setting(id))
+            {
                 self.template.output(output, &setting.description, value);
             }
         }
@@ -133,15 +115,21 @@ impl Top<'_> {
             Wire::SubnetId(id) => output(id, &subnet_output(&self.topology[id]))
                 .or_else(|| Some(existing(id)?.subnet.as_str().into())),
             Wire::SubnetV6Id(id) => output(id, &subnet_v6_output(&self.topology[id])),
-            Wire::ReportConfig | Wire::Role(_) => None,
+            Wire::Perimeter => Some(Expr::list(&self.groups.perimeter).inline()),
+            _ => None,
         }
     }
 
+    fn fragment(&self, subject: Subject) -> &Fragment<'_> {
+        let mut fragments = self.fragments.iter();
+        fragments.find(|it| it.mapping.subject == subject).expect("each subject has a fragment")
+    }
+
     /// A resource of a fragment's type, with each of its wires connected.
-    fn instance(&self, fragment: &Mapping, value: impl Fn(Wire) -> Option<Expr>) -> Resource {
-        let wires = self.fragments.get(fragment).into_iter().flat_map(|it| it.wires.keys());
-        let wires = wires.filter(|(name, _)| self.own_servers.lacking(name).is_none());
-        wires.fold(Resource::new(&fragment.kind), |resource, (name, wire)| {
+    fn instance(&self, subject: Subject, value: impl Fn(Wire) -> Option<Expr>) -> Resource {
+        let fragment = self.fragment(subject);
+        let wires = fragment.wires.keys().filter(|(name, _)| !fragment.is_withheld(name));
+        wires.fold(Resource::new(&fragment.mapping.kind), |resource, (name, wire)| {
             resource.with_some(name, value(*wire))
         })
     }

@@ -1,7 +1,7 @@
 //! The outputs about the servers, and the project's own.
 
 use heatgen_hot::build::{Condition, Expr};
-use heatgen_model::settings::{Kubernetes, RoleSettings};
+use heatgen_model::settings::{Installation, RoleSettings};
 use heatgen_model::{OutputPart, Role, Spelt};
 
 use super::Top;
@@ -51,7 +51,7 @@ fn describe_roles(top: &mut Top<'_>) {
 }
 
 fn all_in_one(top: &mut Top<'_>) -> Option<Condition> {
-    let flag = top.setting(Kubernetes::all_in_one)?;
+    let flag = top.setting(Installation::all_in_one)?;
     let test = Expr::any(["true", "True"].map(|word| Expr::equals(flag.clone(), word)));
     Some(top.template.condition("aio_deploy", test))
 }
@@ -62,16 +62,13 @@ fn of_role(roles: &mut Roles<'_, '_>, role: &Role, all_in_one: Option<&Condition
     let whom =
         if role.single { format!("the server {name}") } else { format!("each server in {name}") };
     let address = if role.floating_ip { "Floating IP" } else { "Address" };
-    template.output(
-        &format!("{name}_ips"),
-        &format!("{address} of {whom}."),
-        resource.attribute(PUBLIC_ADDRESS_OUTPUT),
-    );
-    template.output(
-        &format!("{name}_wc_data"),
-        &format!("What {whom} reported when it was ready."),
-        resource.attribute(SIGNAL_OUTPUT),
-    );
+    let outputs = [
+        ("ips", format!("{address} of {whom}."), PUBLIC_ADDRESS_OUTPUT),
+        ("wc_data", format!("What {whom} reported when it was ready."), SIGNAL_OUTPUT),
+    ];
+    for (ending, description, attribute) in outputs {
+        template.output(&format!("{name}_{ending}"), &description, resource.attribute(attribute));
+    }
     for (network, output) in &role.address_outputs {
         let network = &topology[*network];
         let mut description = format!("Address on {} of {whom}.", network.name);

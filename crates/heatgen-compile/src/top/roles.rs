@@ -1,47 +1,31 @@
 //! The roles in `top.yaml`: a server or a group of them each, and the values that each is passed.
 
-use std::collections::BTreeMap;
-
 use heatgen_hot::build::{Expr, Resource, ResourceRef};
-use heatgen_model::settings::{Booting, Cloud, Key, Kubernetes, RoleSettings};
-use heatgen_model::{
-    AntiAffinity, Endpoint, NetworkId, NodeType, Owner, Peers, Role, RoleId, Spelt,
-};
+use heatgen_model::settings::{Cloud, Kubernetes, RoleSettings};
+use heatgen_model::{AntiAffinity, NetworkId, Peers, Role, RoleId};
 use indexmap::IndexMap;
 
 use super::api::{self, ApiAddress};
 use super::secrets::Secrets;
-use super::security::{self, Groups};
 use super::{Top, outputs};
-use crate::boot::{self, Boot};
-use crate::fragments::{self, ApiWire, RoleWire, Wire, address_path};
-use crate::registry::Mapping;
+use crate::boot::{Boot, Carrier};
+use crate::copies::{BOOT_SECRETS, OWN_IMAGE};
+use crate::fragments::{self, address_path};
+use crate::registry::Subject;
+use crate::wires::Wire;
 
-/// Gives the scripts that are made for one role each, by path.
-pub(super) fn declare(top: &mut Top<'_>, boot: &Boot) -> BTreeMap<String, String> {
+pub(super) fn declare(top: &mut Top<'_>, boot: &Boot) {
     let topology = top.topology;
     let secrets = Secrets::declare(top);
     let report_config = topology
         .waits_for_replacements
         .then(|| top.template.resource("boot_report", fragments::report_config()));
-    let groups = security::declare(top);
-    let api = api::declare(top, &groups);
-    let (server_groups, early_ports, declared, scripts) = Default::default();
-    let mut roles = Roles {
-        top,
-        boot,
-        secrets,
-        report_config,
-        groups,
-        api,
-        server_groups,
-        early_ports,
-        declared,
-        scripts,
-    };
+    let api = api::declare(top);
+    let (server_groups, early_ports, declared) = Default::default();
+    let mut roles =
+        Roles { top, boot, secrets, report_config, api, server_groups, early_ports, declared };
     topology.roles.iter().for_each(|role| roles.declare(role));
     outputs::declare(&mut roles);
-    roles.scripts
 }
 
 pub(super) struct Roles<'a, 't> {
@@ -49,13 +33,11 @@ pub(super) struct Roles<'a, 't> {
     boot: &'a Boot,
     secrets: Secrets,
     report_config: Option<ResourceRef>,
-    groups: Groups,
     api: Option<ApiAddress>,
     server_groups: IndexMap<RoleId, ResourceRef>,
     /// Groups of ports, made before their servers so that each can know the others' addresses.
     early_ports: IndexMap<Peers, ResourceRef>,
     pub(super) declared: IndexMap<RoleId, ResourceRef>,
-    scripts: BTreeMap<String, String>,
 }
 
 impl Roles<'_, '_> {
@@ -67,28 +49,28 @@ impl Roles<'_, '_> {
         }
         role.waits_for.iter().for_each(|other| self.declare(&topology[*other]));
 
+        let kinds = &topology.server_types;
+        let kind = kinds.iter().position(|it| it.roles.contains(&role.id)).unwrap_or_default();
+        let image = self.image(role, kind);
         let about = role.description.as_ref().map(|it| format!(": {it}")).unwrap_or_default();
         self.top.template.heading(format!("Role {}{about}", role.name));
         self.declare_server_group(role);
         role.early_ports.iter().for_each(|network| self.declare_ports(role, *network));
-        let fragment = &Mapping::of_server(topology.server_type(role));
-        let boot_values = self.boot_values(role, fragment);
-        let server = self.top.instance(fragment, |wire| match wire {
-            Wire::Role(RoleWire::BootValues) => boot_values.clone(),
+        let server = self.top.instance(Subject::Server(kind), |wire| match wire {
+            Wire::Image => image.clone(),
+            Wire::Script => Some(Expr::get_file(&self.boot.kits[kind].script)),
+            Wire::BootValues | Wire::BootSecrets => self.boot_values(role, kind, wire),
             _ => self.value(role, wire),
         });
         let earlier = role.waits_for.iter().map(|other| &self.declared[other]);
         let resource = self.one_for_each_server(role, server).after(self.top.hub()).after(earlier);
-        let is_quorum = topology.api.is_some_and(|api| api.managers == role.id);
-        let resource = self
-            .top
-            .template
-            .resource(&role.name, if is_quorum { resource.one_at_a_time() } else { resource });
+        let is_quorum = topology.serves_api(role);
+        let resource = if is_quorum { resource.one_at_a_time() } else { resource };
+        let resource = self.top.template.resource(&role.name, resource);
         if let Some(config) = self.report_config.as_ref().filter(|_| is_quorum) {
             self.top.template.comment("A manager that finds this record never founds a cluster.");
-            self.top
-                .template
-                .resource("founded", fragments::founding_record(config.into()).after([&resource]));
+            let record = fragments::founding_record(config.into()).after([&resource]);
+            self.top.template.resource("founded", record);
         }
         self.declared.insert(role.id, resource);
     }
@@ -123,107 +105,72 @@ impl Roles<'_, '_> {
         self.early_ports.insert(Peers { role: role.id, network: network.id }, ports);
     }
 
-    /// With `api`: makes the role's script, and gives the values that it reads.
-    fn boot_values(&mut self, role: &Role, fragment: &Mapping) -> Option<Expr> {
-        let topology = self.top.topology;
-        let fragment = self.top.fragments.get(fragment).filter(|_| topology.api.is_some())?;
-        let value =
-            |(name, wire): &(String, Wire)| Some((name.clone(), *wire, self.value(role, *wire)?));
-        let values = Vec::from_iter(fragment.boot_wires.iter().filter_map(value));
-        let is_withheld = |name: &&String| {
-            fragment.boot_wires.iter().any(|it| it.0 == **name)
-                && values.iter().all(|it| it.0 != **name)
-        };
-        let handed = Vec::from_iter(
-            fragment.value_names.iter().filter(|it| !is_withheld(it)).map(String::as_str),
-        );
-        let script = self.boot.script_of(topology, role, &handed);
-        // `functions_override` may read what the project has declared.
-        let is_declared = |wire| match wire {
-            Wire::Setting(id) | Wire::Role(RoleWire::Entrusted(id)) => {
-                matches!(id.owner, Owner::Project(_))
-            }
-            _ => matches!(wire, Wire::Role(RoleWire::AllPeers | RoleWire::Peers(_))),
-        };
-        let read = values
-            .into_iter()
-            .filter(|(name, wire, _)| is_declared(*wire) || script.contains(name.as_str()));
-        let values = Expr::map(read.map(|(name, _, value)| (name, value)));
-        self.scripts.insert(boot::script_path(role), script);
-        Some(values)
+    /// A fragment chooses between that and the role's own, unless it is a copy that is too old to.
+    fn image(&mut self, role: &Role, kind: usize) -> Option<Expr> {
+        let (image, own) = (self.top.setting(Cloud::image)?, self.value(role, Wire::OwnImage)?);
+        if !self.top.fragment(Subject::Server(kind)).is_withheld(OWN_IMAGE) {
+            return Some(image);
+        }
+        let (name, has_own) = (format!("{}.has_image", role.name), Expr::differs(own.clone(), ""));
+        Some(self.top.template.condition(&name, has_own).choose(own, image))
+    }
+
+    /// The values that travel in `map`, unless there are none.
+    fn boot_values(&self, role: &Role, kind: usize, map: Wire) -> Option<Expr> {
+        let takes_both = self.top.fragment(Subject::Server(kind)).is_withheld(BOOT_SECRETS);
+        let values = self.boot.kits[kind].values.iter().filter_map(|value| {
+            let Carrier::Map(own) = value.carrier else { return None };
+            let given = self.value(role, value.wire).filter(|_| own == map || takes_both);
+            Some((value.name.as_str(), given?))
+        });
+        Some(Vec::from_iter(values)).filter(|it| !it.is_empty()).map(Expr::map)
     }
 
     fn value(&self, role: &Role, wire: Wire) -> Option<Expr> {
-        let (top, topology) = (&*self.top, self.top.topology);
-        let wire = match wire {
-            Wire::Role(wire) => wire,
-            Wire::ReportConfig => return self.report_config.as_ref().map(Expr::from),
-            _ => return top.value(wire),
-        };
-        let own_or = |own: Key<String, RoleId>, shared: Key<String>| {
-            top.setting(own.of(role.id)).or(top.setting(shared))
-        };
-        let is_first = role.node_type == NodeType::First;
-        let secret = |it: &Option<Expr>, is_entitled: bool| it.clone().filter(|_| is_entitled);
+        let (top, topology, groups) = (&*self.top, self.top.topology, &self.top.groups);
+        let on_control = |role| self.addresses(&[Peers { role, network: topology.control().id }]);
         match wire {
-            RoleWire::ServerName => Some(server_name(role, "%index%")),
-            RoleWire::Index => Some("%index%".into()),
-            RoleWire::RoleName => Some(role.name.as_str().into()),
-            RoleWire::NodeType => Some(role.node_type.in_parameter().into()),
-            RoleWire::KeyName => Some(self.secrets.key_pair.clone()),
-            RoleWire::Setting(key) => top.setting(key.of(role.id)),
-            RoleWire::Image => own_or(RoleSettings::image, Cloud::image),
-            RoleWire::AvailabilityZone => {
-                own_or(RoleSettings::availability_zone, Cloud::availability_zone)
+            _ if !wire.reaches(topology, role) => None,
+            Wire::Setting(id) if id.is(Kubernetes::manifests) && !role.single => {
+                top.value(wire).map(with_index_as_text)
             }
-            RoleWire::Timeout if is_first => top.setting(Booting::first_node_timeout),
-            RoleWire::Timeout => top.setting(Booting::timeout),
-            RoleWire::ServerGroup => self.server_groups.get(&role.id).map(Expr::from),
-            RoleWire::SecurityGroups => Some(Expr::list(self.groups.get(&role.id)?).inline()),
-            RoleWire::AddressPairs => self.address_pairs(role),
-            RoleWire::EarlyPorts(network) => {
+            Wire::OfRole(key) => top.setting(key.of(role.id)),
+            Wire::ServerName => Some(server_name(role, "%index%")),
+            Wire::OwnImage => top.setting(RoleSettings::image.of(role.id)),
+            Wire::KeyName => Some(self.secrets.key_pair.clone()),
+            Wire::AvailabilityZone => (top.setting(RoleSettings::availability_zone.of(role.id)))
+                .or(top.setting(Cloud::availability_zone)),
+            Wire::Timeout => top.setting(role.timeout_key()),
+            Wire::ServerGroup => self.server_groups.get(&role.id).map(Expr::from),
+            Wire::Perimeter => {
+                Some(Expr::list(groups.perimeter.iter().chain(groups.own.get(&role.id))).inline())
+            }
+            Wire::SecurityGroups => {
+                let cluster = groups.cluster.iter().filter(|_| role.node_type.is_in_cluster());
+                let own = groups.own.get(&role.id).into_iter();
+                Some(Expr::list(own.chain(cluster).chain(groups.members.get(&role.id))).inline())
+            }
+            Wire::AddressPairs => self.address_pairs(role),
+            Wire::EarlyPorts(network) => {
                 let ports = &self.early_ports[&Peers { role: role.id, network }];
                 let by_index = ["mac_address", "fixed_ips"]
                     .map(|it| (it, ports.attribute_at(["attributes", it])));
                 Some(Expr::map([("id", ports.attribute("refs_map"))].into_iter().chain(by_index)))
             }
-            RoleWire::AllPeers => (!role.peers.is_empty()).then(|| self.addresses(&role.peers)),
-            RoleWire::Peers(peers) => Some(self.addresses(&[peers])),
-            RoleWire::FirstNodeAddress => {
-                let first =
-                    topology.first_node().filter(|first| role.waits_for.contains(&first.id))?;
-                Some(self.addresses(&[Peers { role: first.id, network: topology.control().id }]))
-            }
-            RoleWire::Entrusted(id) => {
-                top.setting(id).filter(|_| topology.entrusts(&topology.settings[id], role))
-            }
-            RoleWire::WorkerSecret => secret(&self.secrets.worker, role.node_type.is_in_cluster()),
-            RoleWire::ManagerSecret => {
-                secret(&self.secrets.manager, is_first || role.node_type == NodeType::Manager)
-            }
-            RoleWire::AdminPassword => secret(&self.secrets.admin_password, is_first),
-            RoleWire::Api(wire) => self.of_api(role, wire),
-            RoleWire::Script => Some(Expr::get_file(&boot::script_path(role))),
-            RoleWire::BootValues => None,
-        }
-    }
-
-    fn of_api(&self, role: &Role, wire: ApiWire) -> Option<Expr> {
-        let topology = self.top.topology;
-        let (api, address) =
-            topology.api.zip(self.api.as_ref()).filter(|_| role.node_type.is_in_cluster())?;
-        match wire {
-            ApiWire::Installer => Some("kubeadm".into()),
-            ApiWire::Address => Some(address.private.clone()),
-            ApiWire::Managers => Some(
-                self.addresses(&[Peers { role: api.managers, network: topology.control().id }]),
-            ),
-            ApiWire::Voucher => self.voucher(role).filter(|_| role.id != api.managers),
-            _ if role.id != api.managers => None,
-            ApiWire::Endpoint => Some(api.endpoint.to_string().into()),
-            ApiWire::PublicAddress => Some(address.public.clone()),
-            ApiWire::FoundingRecord => Some(Expr::stack_id()),
-            ApiWire::Pool => address.pool.as_ref().map(Expr::from),
+            Wire::ReportConfig => self.report_config.as_ref().map(Expr::from),
+            Wire::AllPeers => Some(self.addresses(&role.peers)),
+            Wire::Peers(peers) => Some(self.addresses(&[peers])),
+            Wire::FirstNodeAddress => Some(on_control(topology.first_node()?.id)),
+            Wire::WorkerSecret => self.secrets.worker.clone(),
+            Wire::ManagerSecret => self.secrets.manager.clone(),
+            Wire::AdminPassword => self.secrets.admin_password.clone(),
+            Wire::ApiAddress => Some(self.api.as_ref()?.private.clone()),
+            Wire::ApiPublicAddress => Some(self.api.as_ref()?.public.clone()),
+            Wire::ApiPool => self.api.as_ref()?.pool.as_ref().map(Expr::from),
+            Wire::Managers => Some(on_control(topology.api?.managers)),
+            Wire::FoundingRecord => Some(Expr::stack_id()),
+            Wire::Voucher => self.voucher(role),
+            _ => wire.constant(topology, role).map(Expr::from).or_else(|| top.value(wire)),
         }
     }
 
@@ -243,12 +190,8 @@ impl Roles<'_, '_> {
     fn address_pairs(&self, role: &Role) -> Option<Expr> {
         let pods =
             self.top.setting(Kubernetes::pod_cidr).filter(|_| role.node_type.is_in_cluster())?;
-        let holds_it = self
-            .top
-            .topology
-            .api
-            .is_some_and(|api| api.managers == role.id && api.endpoint == Endpoint::Vip);
-        let virtual_ip = self.api.as_ref().filter(|_| holds_it).map(|it| it.private.clone());
+        let holds_it = |api: &&ApiAddress| api.pool.is_none() && self.top.topology.serves_api(role);
+        let virtual_ip = self.api.as_ref().filter(holds_it).map(|it| it.private.clone());
         Some(Expr::list(
             [pods].into_iter().chain(virtual_ip).map(|it| Expr::map([("ip_address", it)])),
         ))
@@ -268,6 +211,12 @@ impl Roles<'_, '_> {
             _ => Expr::list_join(",", Expr::list_concat(kinds.iter().map(as_list))),
         }
     }
+}
+
+/// A list as JSON text, in which a group finds no `%index%` to fill in, and JSON's reader does.
+fn with_index_as_text(list: Expr) -> Expr {
+    let text = Expr::list_join("", Expr::list([list]));
+    Expr::str_replace(text, [("%index%", r"%\u0069ndex%".into())])
 }
 
 /// The stack's name is last, since a host name is cut at 63 characters and must stay unique.

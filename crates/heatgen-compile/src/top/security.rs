@@ -3,30 +3,44 @@
 //! Heat changes a group's rules by deleting all and making the new ones. So what the nodes need of
 //! each other is in groups that never change, apart from each role's own rules.
 
-use heatgen_hot::build::{Expr, Resource, ResourceRef};
-use heatgen_model::settings::{Cloud, Kubernetes, NetworkSettings};
-use heatgen_model::{AllowRule, Protocol, Role, RoleId, Sender};
+use heatgen_hot::build::{Condition, Expr, Resource, ResourceRef};
+use heatgen_model::settings::{
+    Cloud, Fabric, Installation, InstallerName, Kubernetes, NetworkSettings,
+};
+use heatgen_model::{
+    AllowRule, Guard, Installer, Network, Protocol, Purpose, Role, RoleId, Sender, Spelt,
+};
 use indexmap::IndexMap;
 
 use super::Top;
+use super::routers::Choice;
 
 const RANGE: &str = "<%range%>";
 
-/// The groups of each role's ports. The first has the role's own rules.
-pub(super) type Groups = IndexMap<RoleId, Vec<ResourceRef>>;
+#[derive(Default)]
+pub(super) struct Groups {
+    /// Two serve all roles, since many clouds allow a project only ten.
+    pub(super) perimeter: Vec<ResourceRef>,
+    /// With each role's own rules.
+    pub(super) own: IndexMap<RoleId, ResourceRef>,
+    /// For the strict ports of Kubernetes' nodes.
+    pub(super) cluster: Vec<ResourceRef>,
+    /// Two roles may admit each other, so a rule names a group that has no rules itself.
+    pub(super) members: IndexMap<RoleId, ResourceRef>,
+}
 
-pub(super) fn declare(top: &mut Top<'_>) -> Groups {
+pub(super) fn declare(top: &mut Top<'_>, router: Option<&Choice>) -> Groups {
     let topology = top.topology;
-    let guarded = Vec::from_iter(topology.roles.iter().filter(|role| topology.is_guarded(role)));
-    if guarded.is_empty() {
-        return Groups::new();
-    }
+    let with = |guard| topology.roles.iter().filter(move |role| topology.has_guard(role, guard));
     top.template.heading("Security groups");
-    let has_ipv6 = topology.networks.iter().any(|it| it.port_security && it.ipv6_cidr.is_some());
+    let has_ipv6 =
+        topology.networks.iter().any(|it| it.guard == Guard::Strict && it.ipv6_cidr.is_some());
     let mut rules = Rules { top, has_ipv6, members: IndexMap::new() };
-    let cluster = guarded.iter().any(|it| it.node_type.is_in_cluster()).then(|| rules.of_cluster());
-    // Two roles may admit each other, so a rule names a group that has no rules itself.
-    for sender in guarded.iter().flat_map(|role| &role.allow).map(|rule| rule.from) {
+    let has_perimeter = topology.guards_routers() || with(Guard::Perimeter).next().is_some();
+    let perimeter = if has_perimeter { rules.of_perimeter(router) } else { Vec::new() };
+    let has_nodes = with(Guard::Strict).any(|role| role.node_type.is_in_cluster());
+    let cluster = if has_nodes { rules.of_cluster() } else { Vec::new() };
+    for sender in topology.roles.iter().flat_map(|role| &role.allow).map(|rule| rule.from) {
         if let Sender::Role(id) = sender
             && !rules.members.contains_key(&id)
         {
@@ -36,13 +50,9 @@ pub(super) fn declare(top: &mut Top<'_>) -> Groups {
             rules.members.insert(id, members);
         }
     }
-    let groups = |role: &&Role| {
-        let own = rules.of_role(role);
-        let cluster = cluster.iter().flatten().filter(|_| role.node_type.is_in_cluster());
-        let shared = cluster.chain(rules.members.get(&role.id)).cloned();
-        (role.id, [own].into_iter().chain(shared).collect())
-    };
-    guarded.iter().map(groups).collect()
+    let has_own = |role: &&Role| !role.allow.is_empty() || topology.has_guard(role, Guard::Strict);
+    let own = topology.roles.iter().filter(has_own).map(|it| (it.id, rules.of_role(it))).collect();
+    Groups { perimeter, own, cluster, members: rules.members }
 }
 
 struct Rules<'a, 't> {
@@ -55,6 +65,20 @@ impl Rules<'_, '_> {
     fn group(&mut self, name: &str, description: String, rules: Option<Expr>) -> ResourceRef {
         let group = Resource::new("OS::Neutron::SecurityGroup").with("description", description);
         self.top.template.resource(name, group.with_some("rules", rules))
+    }
+
+    /// Twins that Heat changes in turn, so that one admits the traffic while the other has no rules.
+    fn of_perimeter(&mut self, router: Option<&Choice>) -> Vec<ResourceRef> {
+        let ipv6 = self.top.topology.networks.iter().filter_map(|it| it.ipv6_cidr.as_ref());
+        let ipv6 = ipv6.map(|it| [("remote_ip_prefix", it.value.to_string().into())]);
+        let ipv6 = ipv6.map(|range| Expr::list([rule(Protocol::Any, None, true, range)]));
+        let ipv4 = from_each(trusted_ranges(self.top, router), Protocol::Any, None);
+        let group = Resource::new("OS::Neutron::SecurityGroup")
+            .with("description", "Admits `admins` and the stack's own networks.")
+            .with("rules", Expr::list_concat([ipv4].into_iter().chain(ipv6)));
+        let first = self.top.template.resource("access.perimeter", group.clone());
+        let twin = self.top.template.resource("access.perimeter_twin", group.after([&first]));
+        vec![first, twin]
     }
 
     fn of_cluster(&mut self) -> Vec<ResourceRef> {
@@ -88,12 +112,9 @@ impl Rules<'_, '_> {
                         self.top.setting(NetworkSettings::cidr.of(self.top.topology.control().id));
                     fixed.extend(cidr.map(|cidr| from_range(cidr, false)));
                 }
-                Sender::Admins => {
-                    let admins = self.top.setting(Cloud::admins);
-                    lists.extend(
-                        admins.map(|it| Expr::repeat(RANGE, it, from_range(RANGE.into(), false))),
-                    );
-                }
+                Sender::Admins => lists.extend(
+                    self.top.setting(Cloud::admins).map(|it| from_each(it, protocol, ports)),
+                ),
             }
         }
         lists.extend((!fixed.is_empty()).then(|| Expr::list(fixed)));
@@ -120,6 +141,42 @@ impl Rules<'_, '_> {
         let families = [false, true].into_iter().filter(|is_ipv6| self.has_ipv6 || !is_ipv6);
         families.map(|is_ipv6| rule(protocol, ports, is_ipv6, remote())).collect()
     }
+}
+
+/// `admins`, and the IPv4 ranges that are in use inside the stack.
+fn trusted_ranges(top: &mut Top<'_>, router: Option<&Choice>) -> Expr {
+    let only_if = |condition: Option<&Condition>, range: Expr| match condition {
+        Some(condition) => condition.choose(Expr::list([range]), Expr::list::<Expr>([])),
+        None => Expr::list([range]).inline(),
+    };
+    let mut lists = Vec::from_iter(top.setting(Cloud::admins));
+    for Network { id, purpose, .. } in &top.topology.networks {
+        let condition = router.filter(|_| purpose.is_external()).and_then(|it| match purpose {
+            Purpose::Evpn => it.vmx.as_ref(),
+            _ => Some(&it.either),
+        });
+        lists.extend(top.setting(NetworkSettings::cidr.of(*id)).map(|it| only_if(condition, it)));
+    }
+    if let Some((router, address)) = router.zip(top.setting(Fabric::loopback)) {
+        let range = Expr::list_join("/", Expr::list([address, "32".into()]));
+        lists.push(only_if(Some(&router.either), range));
+    }
+    if let Some(given) = top.setting(Kubernetes::pod_cidr) {
+        let is_given = top.template.condition("has_pod_cidr", Expr::differs(given.clone(), ""));
+        // MKE's pods travel in tunnels, and their range is one that many offices use.
+        let mke = InstallerName::Mke.in_parameter();
+        let are_routed = top.setting(Installation::installer).map(|it| Expr::differs(it, mke));
+        let are_routed = are_routed.map(|it| top.template.condition("routes_pods", it));
+        lists.push(only_if(
+            are_routed.as_ref(),
+            is_given.choose(given, Installer::POD_RANGE.to_string()),
+        ));
+    }
+    Expr::list_concat(lists)
+}
+
+fn from_each(ranges: Expr, protocol: Protocol, ports: Option<[u16; 2]>) -> Expr {
+    Expr::repeat(RANGE, ranges, rule(protocol, ports, false, [("remote_ip_prefix", RANGE.into())]))
 }
 
 fn rule(

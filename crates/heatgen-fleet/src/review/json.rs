@@ -61,7 +61,6 @@ fn change(env: &str, change: &Change) -> Value {
 }
 
 fn values(env: &str, changes: &[ValueChange]) -> Vec<Value> {
-    let entry =
-        |it: &ValueChange| json!({"env": env, "name": it.name, "old": it.old, "new": it.new});
+    let entry = |it: &ValueChange| json!({"env": env, "name": it.name, "key": it.key, "old": it.old, "new": it.new});
     changes.iter().map(entry).collect()
 }

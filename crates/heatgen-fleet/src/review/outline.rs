@@ -184,7 +184,8 @@ fn told(cause: &Cause, subject: &ResourcePath) -> String {
         file.name().rsplit('/').nth(1) == Some("env") || Bundle::is_one(file.text())
     };
     match cause.place.as_ref().is_some_and(|it| is_needless(it.source())) {
-        true => cause.told_from(subject),
+        // A role's labels have a key of their own.
+        true => cause.told_from(subject).replace(".metadata.labels.", ".labels."),
         false => cause.told_with_place(subject),
     }
 }
@@ -192,7 +193,7 @@ fn told(cause: &Cause, subject: &ResourcePath) -> String {
 fn value_lines(changes: &[ValueChange]) -> Vec<String> {
     let mut lines = Vec::new();
     let mut named = IndexMap::<_, Vec<&str>>::new();
-    for ValueChange { name, old, new, known } in changes {
+    for ValueChange { key: name, old, new, known, .. } in changes {
         match (old, new) {
             (Some(old), Some(new)) if *known && old != new => {
                 lines.push(format!("{name}: was {old}, now {new}"));

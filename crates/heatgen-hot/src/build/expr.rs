@@ -47,16 +47,11 @@ impl Expr {
     }
 
     pub fn list_concat(lists: impl IntoIterator<Item = Self>) -> Self {
-        let mut lists = Vec::from_iter(lists);
-        if lists.len() == 1 {
-            lists.remove(0)
-        } else {
-            Self::call("list_concat", Self::list(lists))
-        }
+        Self::joined("list_concat", lists)
     }
 
     pub fn map_merge(maps: impl IntoIterator<Item = Self>) -> Self {
-        Self::call("map_merge", Self::list(maps))
+        Self::joined("map_merge", maps)
     }
 
     /// `template` once for each of `items`, which stands in for `placeholder`.
@@ -124,16 +119,18 @@ impl Expr {
     }
 
     pub fn all<T: Into<Self>>(conditions: impl IntoIterator<Item = T>) -> Self {
-        Self::call("and", Self::list(conditions))
+        Self::joined("and", conditions)
     }
 
     pub fn any<T: Into<Self>>(conditions: impl IntoIterator<Item = T>) -> Self {
-        let mut conditions: Vec<Self> = conditions.into_iter().map(Into::into).collect();
-        // Heat refuses an `or` of one.
-        if conditions.len() == 1 {
-            conditions.remove(0)
-        } else {
-            Self::call("or", Self::list(conditions))
+        Self::joined("or", conditions)
+    }
+
+    /// One part needs no joining, and Heat refuses an `and` or an `or` of one.
+    fn joined<T: Into<Self>>(function: &str, parts: impl IntoIterator<Item = T>) -> Self {
+        match <[T; 1]>::try_from(Vec::from_iter(parts)) {
+            Ok([only]) => only.into(),
+            Err(parts) => Self::call(function, Self::list(parts)),
         }
     }
 

@@ -4,6 +4,7 @@ use heatgen_yaml::Tree;
 use serde_json::Value;
 
 use crate::ParameterType;
+use crate::parameter::KEY_TAG;
 
 #[derive(Clone, Debug)]
 pub enum Constraint {
@@ -48,12 +49,14 @@ pub struct Parameter {
     pub hidden: bool,
     pub immutable: bool,
     pub constraint: Option<Constraint>,
+    /// What the template's user calls it, if that is not its name.
+    pub key: Option<String>,
 }
 
 impl Parameter {
     pub fn new(kind: ParameterType, description: impl Into<String>) -> Self {
-        let description = description.into();
-        Self { kind, description, default: None, hidden: false, immutable: false, constraint: None }
+        let (description, hidden, immutable) = (description.into(), false, false);
+        Self { kind, description, default: None, hidden, immutable, constraint: None, key: None }
     }
 
     pub fn string(description: impl Into<String>) -> Self {
@@ -71,7 +74,8 @@ impl Parameter {
     pub(super) fn into_tree(self) -> Tree {
         let entries = [
             ("type", Some(self.kind.name().into())),
-            ("description", Some(self.description.into())),
+            ("description", Some(self.description).filter(|it| !it.is_empty()).map(Tree::from)),
+            ("tags", self.key.map(|key| Tree::list([format!("{KEY_TAG}{key}")]).inline())),
             ("default", self.default.map(|value| Tree::from(value).inline())),
             ("hidden", self.hidden.then_some(true.into())),
             ("immutable", self.immutable.then_some(true.into())),

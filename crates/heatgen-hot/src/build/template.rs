@@ -24,19 +24,13 @@ pub struct Template {
     conditions: Vec<Declaration>,
     resources: Vec<Declaration>,
     outputs: Vec<Declaration>,
-    is_dense: bool,
     next_heading: Option<String>,
     next_comment: Option<String>,
 }
 
 impl Template {
-    pub fn new(description: impl Into<String>) -> Self {
-        Self { description: description.into(), ..Self::default() }
-    }
-
-    /// Whether each parameter and output is written on one line, if it fits.
-    pub fn dense(self, is_dense: bool) -> Self {
-        Self { is_dense, ..self }
+    pub fn describe(&mut self, description: impl Into<String>) {
+        self.description = description.into();
     }
 
     /// Starts a group at the next declaration.
@@ -130,12 +124,12 @@ impl Template {
             ("outputs", self.outputs),
         ];
         for (name, mut entries) in sections.into_iter().filter(|(_, entries)| !entries.is_empty()) {
-            let is_dense = self.is_dense && name != "resources";
+            // All else is written on one line, if it fits.
+            let is_dense = name != "resources";
             for entry in entries.iter_mut().filter(|_| is_dense) {
                 entry.body = std::mem::replace(&mut entry.body, Tree::Null).inline();
             }
-            // A condition is one line.
-            write_section(writer, name, &entries, is_dense || name == "conditions", !self.is_dense);
+            write_section(writer, name, &entries, is_dense);
             root.push((name, Tree::map(entries.into_iter().map(|it| (it.name, it.body)))));
         }
         locate(Tree::map(root), &Source::new(path, super::finish(writer)))
@@ -147,24 +141,15 @@ impl Template {
     }
 }
 
-fn write_section(
-    writer: &mut Writer,
-    name: &'static str,
-    entries: &[Declaration],
-    is_tight: bool,
-    headings_stand_apart: bool,
-) {
+fn write_section(writer: &mut Writer, name: &'static str, entries: &[Declaration], is_dense: bool) {
     writer.empty_line();
     writer.section(name);
     for (position, entry) in entries.iter().enumerate() {
-        if position > 0 && (!is_tight || entry.heading.is_some()) {
+        if position > 0 && (!is_dense || entry.heading.is_some()) {
             writer.empty_line();
         }
         if let Some(heading) = &entry.heading {
             writer.comment(&format!("{:-<76}", format!("--- {heading} ")));
-            if headings_stand_apart {
-                writer.empty_line();
-            }
         }
         if let Some(comment) = &entry.comment {
             writer.comment(comment);

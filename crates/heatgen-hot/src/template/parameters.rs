@@ -5,6 +5,7 @@ use std::collections::BTreeSet;
 use heatgen_yaml::{Entry, Node};
 
 use super::{Template, constraints};
+use crate::parameter::KEY_TAG;
 use crate::structure::Outline;
 use crate::{Constraint, Fault, Parameter, ParameterType, Value, Version, suggestion};
 
@@ -32,9 +33,8 @@ pub(super) fn read(entry: &Entry, version: Version, outline: &mut Outline<'_>) -
             "add `type: string`",
         );
     }
-    if let Some(tags) = body.get("tags") {
-        outline.list(tags, "`tags`");
-    }
+    let tags = body.get("tags").map(|tags| outline.list(tags, "`tags`"));
+    let key = tags.into_iter().flatten().find_map(|tag| tag.text()?.strip_prefix(KEY_TAG));
     let data_type = body.get("type").and_then(|node| data_type(node, outline)).filter(|_| is_clean);
     let given = |key| body.get(key).filter(|node| !node.is_null());
     let flag =
@@ -52,6 +52,7 @@ pub(super) fn read(entry: &Entry, version: Version, outline: &mut Outline<'_>) -
             .collect(),
         hidden: flag("hidden"),
         immutable: flag("immutable"),
+        key: key.map(str::to_owned),
     };
     check_default(&parameter, outline);
     parameter

@@ -43,10 +43,8 @@ impl Plan<'_> {
     fn faults(&self) -> Vec<Diagnostic> {
         let name = &self.subnet.network.name;
         if self.cidr.prefix_len() > LONGEST_PREFIX {
-            let error = Diagnostic::error(format!("{} is too small for `{name}`", self.cidr));
-            return vec![
-                self.blame(error, &[CIDR]).help(format!("use a /{LONGEST_PREFIX} or wider")),
-            ];
+            let error = self.blame(format!("{} is too small for `{name}`", self.cidr), &[CIDR]);
+            return vec![error.help(format!("use a /{LONGEST_PREFIX} or wider"))];
         }
         if let Some(error) = self.ipv6_sorts_first() {
             return vec![error];
@@ -55,10 +53,8 @@ impl Plan<'_> {
         let mut faults: Vec<_> = claims.iter().filter_map(|claim| self.misplaced(claim)).collect();
         faults.extend(self.missing_gateway());
         if faults.is_empty() {
-            for (position, claim) in claims.iter().enumerate() {
-                faults.extend(
-                    claims[..position].iter().filter_map(|other| self.collision(claim, other)),
-                );
+            for (at, claim) in claims.iter().enumerate() {
+                faults.extend(claims[..at].iter().filter_map(|it| self.collision(claim, it)));
             }
         }
         if faults.is_empty() {
@@ -89,20 +85,13 @@ impl Plan<'_> {
             ends.filter(|(it, _)| !self.usable.contains(*it)).map(|(_, it)| it).collect();
         if !outside.is_empty() {
             let title = format!("the {what} {addresses} is outside `{name}`, {}", self.cidr);
-            let error =
-                self.blame(Diagnostic::error(title), &[outside.as_slice(), &[CIDR]].concat());
-            return Some(
-                error.help(format!(
-                    "use addresses from {} to {}",
-                    self.usable.start, self.usable.end
-                )),
-            );
+            let error = self.blame(title, &[outside.as_slice(), &[CIDR]].concat());
+            let Pool { start, end } = self.usable;
+            return Some(error.help(format!("use addresses from {start} to {end}")));
         }
         (addresses.start > addresses.end).then(|| {
-            let error = Diagnostic::error(format!(
-                "the {what} {addresses} of `{name}` ends before it starts"
-            ));
-            self.blame(error, settings).help("give `start` the lower address")
+            let title = format!("the {what} {addresses} of `{name}` ends before it starts");
+            self.blame(title, settings).help("give `start` the lower address")
         })
     }
 
@@ -111,38 +100,30 @@ impl Plan<'_> {
     fn ipv6_sorts_first(&self) -> Option<Diagnostic> {
         let ipv6 = self.subnet.network.ipv6_cidr.as_ref()?;
         (self.cidr.to_string().chars().next() >= ipv6.value.to_string().chars().next()).then(|| {
-            let error =
-                Diagnostic::error(format!("heatgen cannot pair {} with {}", self.cidr, ipv6.value));
-            self.blame(error, &[CIDR]).also(&ipv6.span, "").help("use a private IPv4 range")
+            let title = format!("heatgen cannot pair {} with {}", self.cidr, ipv6.value);
+            self.blame(title, &[CIDR]).also(&ipv6.span, "").help("use a private IPv4 range")
         })
     }
 
     fn missing_gateway(&self) -> Option<Diagnostic> {
-        let Network { purpose, existing, .. } = self.subnet.network;
-        let needs_one = purpose.is_on_router() && existing.is_none();
-        (needs_one && self.subnet.gateway.is_none()).then(|| {
-            let error = Diagnostic::error(format!(
-                "`{}` cannot do without a gateway",
-                self.subnet.network.name
-            ));
-            self.blame(error, &[Of::gateway.id.key]).help(format!("use {}", self.usable.start))
+        let Network { name, purpose, existing, .. } = self.subnet.network;
+        (purpose.is_on_router() && existing.is_none() && self.subnet.gateway.is_none()).then(|| {
+            let title = format!("`{name}` cannot do without a gateway");
+            self.blame(title, &[Of::gateway.id.key]).help(format!("use {}", self.usable.start))
         })
     }
 
     fn collision(&self, claim: &Claim, other: &Claim) -> Option<Diagnostic> {
+        let Network { id, name, .. } = self.subnet.network;
         claim.addresses.overlaps(other.addresses).then(|| {
-            let error = Diagnostic::error(format!(
-                "on `{}`, the {} {} overlaps the {} {}",
-                self.subnet.network.name, claim.what, claim.addresses, other.what, other.addresses
-            ));
+            let [one, another] =
+                [claim, other].map(|it| format!("the {} {}", it.what, it.addresses));
             let mut causes = [claim.settings, other.settings].concat();
-            let place = |key: &KeyId| self.cluster.choices.place(key.of(self.subnet.network.id));
+            let place = |key: &KeyId| self.cluster.choices.place(key.of(*id));
             causes.retain(|key| place(key).is_some_and(|it| !is_standard(it)));
-            if causes.is_empty() {
-                causes.push(CIDR);
-            }
-            self.blame(error, &causes)
-                .help(format!("move one of them, under `networks.{}`", self.subnet.network.name))
+            causes.extend(causes.is_empty().then_some(CIDR));
+            let error = self.blame(format!("on `{name}`, {one} overlaps {another}"), &causes);
+            error.help(format!("move one of them, under `networks.{name}`"))
         })
     }
 
@@ -159,8 +140,7 @@ impl Plan<'_> {
         }
         let name = &network.name;
         let dhcp = if network.dhcp { " and DHCP" } else { "" };
-        let error =
-            Diagnostic::error(format!("`{name}` has {size} addresses for {servers} servers{dhcp}"));
+        let title = format!("`{name}` has {size} addresses for {servers} servers{dhcp}");
         let on_it = cluster.roles.iter().filter(|it| it.role.networks.contains(&network.id));
         let largest = on_it.max_by_key(|it| it.count)?.role;
         let (key, range) =
@@ -169,16 +149,12 @@ impl Plan<'_> {
             (range.of(network.id), "this is too small"),
             (largest.count_key().id, "the largest role on it"),
         ];
-        Some(
-            cluster
-                .blame(error, &causes)
-                .help(format!("widen `networks.{name}.{key}`, or use fewer servers")),
-        )
+        let way_out = format!("widen `networks.{name}.{key}`, or use fewer servers");
+        Some(cluster.blame(title, &causes).help(way_out))
     }
 
-    fn blame(&self, error: Diagnostic, settings: &[KeyId]) -> Diagnostic {
-        let causes: Vec<_> =
-            settings.iter().map(|it| (it.of(self.subnet.network.id), "")).collect();
-        self.cluster.blame(error, &causes)
+    fn blame(&self, title: String, settings: &[KeyId]) -> Diagnostic {
+        let causes = settings.iter().map(|it| (it.of(self.subnet.network.id), ""));
+        self.cluster.blame(title, &Vec::from_iter(causes))
     }
 }

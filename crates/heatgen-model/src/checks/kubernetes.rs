@@ -37,7 +37,7 @@ const SMALLEST_ROUTED_BLOCK_PREFIX: u8 = 25;
 
 pub(super) fn check(cluster: &Candidate<'_>, problems: &mut Problems) {
     let Some(installer) = &cluster.installer else { return };
-    let pods = cluster.kubernetes.pod_cidr.unwrap_or(installer.ranges().0);
+    let pods = installer.range(Kubernetes::pod_cidr, &cluster.choices);
     problems.extend(other_installers_settings(cluster, installer));
     match installer {
         Installer::Mke(_) => problems.extend(mke_without_docker(cluster)),
@@ -65,22 +65,24 @@ fn other_installers_settings(cluster: &Candidate<'_>, installer: &Installer) -> 
     let others = OWN_SETTINGS.iter().filter(|(name, _)| Some(name) != own).flat_map(|it| it.1);
     let complain = |&id: &SettingId| {
         let key = cluster.topology.settings[id].name();
-        let error = Diagnostic::error(format!("`{key}` has no effect with {installer}"));
+        let title = format!("`{key}` has no effect with {installer}");
+        let error = cluster.blame(title, &[(id, ""), INSTALLER]);
         // Traffic that its owner takes to be encrypted is worse than a setting that is ignored.
         let diagnostic = if id.is(Mke::secure_overlay) { error } else { error.into_warning() };
-        let diagnostic = cluster.blame(diagnostic, &[(id, ""), INSTALLER]);
         diagnostic.help("remove it, or change `kubernetes.installer`")
     };
     others.filter(|id| cluster.choices.changes(**id)).map(complain).collect()
 }
 
 fn mke_without_docker(cluster: &Candidate<'_>) -> Option<Diagnostic> {
-    (cluster.kubernetes.runtime != Runtime::Docker).then(|| {
-        let causes = [(Kubernetes::runtime.id, ""), INSTALLER];
-        cluster.blame(Diagnostic::error("MKE runs only on Docker"), &causes).help(
+    cluster.choices.get(Installation::runtime).filter(|it| **it != Runtime::Docker)?;
+    let error =
+        cluster.blame("MKE runs only on Docker", &[(Installation::runtime.id, ""), INSTALLER]);
+    Some(
+        error.help(
             "remove `kubernetes.runtime`, or set `kubernetes.installer` to `kubeadm` or `k0s`",
-        )
-    })
+        ),
+    )
 }
 
 fn images_with_cgroup_v1(cluster: &Candidate<'_>, what: &str) -> Vec<Diagnostic> {
@@ -88,17 +90,16 @@ fn images_with_cgroup_v1(cluster: &Candidate<'_>, what: &str) -> Vec<Diagnostic>
     let members =
         cluster.roles.iter().filter(|it| it.role.node_type.is_in_cluster() && it.count > 0);
     let images = BTreeMap::from_iter(members.map(|servers| {
-        let own =
-            settings.find(RoleSettings::image.of(servers.role.id)).zip(servers.image.as_ref());
-        own.unwrap_or((Cloud::image.id, &cluster.cloud.image))
+        let own = settings.find(RoleSettings::image.of(servers.role.id));
+        let own = own.filter(|_| servers.image != cluster.cloud.image);
+        (own.unwrap_or(Cloud::image.id), &servers.image)
     }));
     let complain = |(id, image): (SettingId, &String)| {
         let system = cgroup_v1_system(image)?;
-        let warning = Diagnostic::warning(format!(
+        let title = format!(
             "{what} needs cgroup v2, and the image `{image}` seems to be {system}, which has v1"
-        ));
-        let warning = cluster.blame(warning, &[(id, ""), INSTALLER]);
-        let key = settings[id].name();
+        );
+        let (warning, key) = (cluster.caution(title, &[(id, ""), INSTALLER]), settings[id].name());
         Some(warning.help(format!("set `{key}` to one of Ubuntu 22.04, Debian 12 or later")))
     };
     images.into_iter().filter_map(complain).collect()
@@ -140,19 +141,17 @@ fn pod_range_smaller_than(
     need: &str,
 ) -> Option<Diagnostic> {
     let pods = Some(pods).filter(|it| u32::from(it.prefix_len()) > prefix)?;
-    let error = Diagnostic::error(format!("the range of the pods, {pods}, cannot hold {need}"));
     let (own, control) =
         (Kubernetes::pod_cidr.id, NetworkSettings::cidr.of(cluster.topology.control).id);
     let cause = if cluster.choices.provenance(own).is_some() { own } else { control };
-    let error = cluster.blame(error, &[(cause, "")]);
+    let error =
+        cluster.blame(format!("the range of the pods, {pods}, cannot hold {need}"), &[(cause, "")]);
     Some(error.help(format!("set `kubernetes.pod_cidr` to a /{prefix} or a larger range")))
 }
 
 fn no_pod_network(cluster: &Candidate<'_>) -> Option<Diagnostic> {
-    cluster.kubernetes.manifests.is_empty().then(|| {
-        let warning = Diagnostic::warning("no node will be Ready until it has a pod network");
-        cluster
-            .blame(warning, &[(Kubeadm::cni.id, "")])
-            .help("name one in `kubernetes.manifests`, or install one after the stack is complete")
-    })
+    cluster.choices.get(Kubernetes::manifests).filter(|it| it.is_empty())?;
+    let title = "no node will be Ready until it has a pod network";
+    let way_out = "name one in `kubernetes.manifests`, or install one after the stack is complete";
+    Some(cluster.caution(title, &[(Kubeadm::cni.id, "")]).help(way_out))
 }

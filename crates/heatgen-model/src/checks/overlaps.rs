@@ -1,6 +1,5 @@
 //! No two address ranges that a node sees may overlap, the installer's included.
 
-use heatgen_yaml::Diagnostic;
 use ipnet::Ipv4Net;
 
 use crate::cluster::{Candidate, Installer};
@@ -26,34 +25,33 @@ pub(super) fn check(cluster: &Candidate<'_>, problems: &mut Problems) {
             continue;
         }
         let key = |range: &Range| cluster.topology.settings[range.setting].name();
-        let error = Diagnostic::error(format!(
-            "{}, {}, overlaps {}, {}",
-            range.what, range.cidr, holder.what, holder.cidr
-        ));
-        let error = cluster.blame(error, &[(range.setting, ""), (holder.setting, "")]);
+        let [inner, outer] = [range, holder].map(|it| format!("{}, {}", it.what, it.cidr));
+        let causes = [(range.setting, ""), (holder.setting, "")];
+        let error = cluster.blame(format!("{inner}, overlaps {outer}"), &causes);
         problems.report(error.help(format!("move `{}` or `{}`", key(range), key(holder))));
     }
 }
 
 fn ranges(cluster: &Candidate<'_>) -> Vec<Range> {
-    let Candidate { kubernetes, ironic, fabric, .. } = cluster;
-    let mut ranges = Vec::new();
+    let (choices, mut ranges) = (&cluster.choices, Vec::new());
     let mut add =
         |what: &str, setting, cidr| ranges.push(Range { what: what.into(), cidr, setting });
     for subnet in cluster.networks.iter().filter(|it| it.is_in_use()) {
         let (name, key) = (&subnet.network.name, NetworkSettings::cidr.of(subnet.network.id));
         subnet.cidr.into_iter().for_each(|it| add(&format!("the network `{name}`"), key.id, it));
     }
-    if ironic.multi_tenant {
-        add("Ironic's tunnel", Ironic::tunnel_cidr.id, ironic.tunnel_cidr);
+    let (tunnel, loopback) = (Ironic::tunnel_cidr, Fabric::loopback);
+    if let Some(cidr) = choices.get(tunnel).filter(|_| choices.is_on(Ironic::multi_tenant)) {
+        add("Ironic's tunnel", tunnel.id, *cidr);
     }
-    if cluster.external_router.is_some() {
-        add("the external router's loopback", Fabric::loopback.id, fabric.loopback.into());
+    if let Some(address) = choices.get(loopback).filter(|_| cluster.external_router.is_some()) {
+        add("the external router's loopback", loopback.id, (*address).into());
     }
-    if let Some((pods, services)) = cluster.installer.as_ref().map(Installer::ranges) {
-        add("the range of the pods", Kubernetes::pod_cidr.id, kubernetes.pod_cidr.unwrap_or(pods));
-        let services = kubernetes.service_cidr.unwrap_or(services);
-        add("the range of the services", Kubernetes::service_cidr.id, services);
+    if let Some(installer) = &cluster.installer {
+        for (what, key) in [("pods", Kubernetes::pod_cidr), ("services", Kubernetes::service_cidr)]
+        {
+            add(&format!("the range of the {what}"), key.id, installer.range(key, choices));
+        }
     }
     if let Some(Installer::Mke(mke)) = &cluster.installer {
         add("Docker's address pool", Mke::docker_pool.id, mke.docker_pool);

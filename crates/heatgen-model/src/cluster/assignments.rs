@@ -32,16 +32,11 @@ impl Candidate<'_> {
                 let (name, metadata) = (&self.topology[role].name, &self[role].metadata);
                 let sections =
                     [("labels", json!(metadata.labels)), ("metadata", json!(metadata.other))];
-                for ((section, values), entries) in
-                    sections.iter().zip(&self.choices.entries[&role])
-                {
-                    for (key, it) in entries {
-                        add(
-                            format!("roles.{name}.{section}.{key}"),
-                            values[key].clone(),
-                            it.clone(),
-                            false,
-                        );
+                let entries = &self.choices.entries[&role];
+                for ((section, values), entries) in sections.iter().zip(entries) {
+                    for (key, provenance) in entries {
+                        let path = format!("roles.{name}.{section}.{key}");
+                        add(path, values[key].clone(), provenance.clone(), false);
                     }
                 }
             } else if let Some(value) = self.choices.value(id) {

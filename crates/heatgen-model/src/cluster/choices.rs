@@ -93,13 +93,14 @@ impl<'t> Choices<'t> {
         self.written_at(id).or_else(|| self.topology.settings.get(id)?.declared_at.as_ref())
     }
 
-    pub(super) fn blame(&self, diagnostic: Diagnostic, causes: &[(SettingId, &str)]) -> Diagnostic {
+    pub(super) fn blame(&self, title: String, causes: &[(SettingId, &str)]) -> Diagnostic {
         let users = |id| self.place(id).filter(|span| !is_standard(span));
         let mut places =
             Vec::from_iter(causes.iter().filter_map(|&(id, it)| Some((users(id)?, it))));
         places.dedup_by_key(|(span, _)| *span);
         let mut places = places.into_iter();
         let (span, label) = places.next().unwrap_or((&self.span, ""));
-        places.fold(diagnostic.at(span, label), |all, (span, label)| all.also(span, label))
+        let error = Diagnostic::error(title).at(span, label);
+        places.fold(error, |error, (span, label)| error.also(span, label))
     }
 }

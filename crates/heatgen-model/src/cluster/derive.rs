@@ -6,11 +6,12 @@ use crate::profile::Edit;
 use crate::provenance::Provenance;
 use crate::settings::*;
 use crate::topology::Network;
+use crate::vocabulary::Guard;
 
 pub(super) fn fill_in(choices: &mut Choices<'_>) {
     let topology = choices.topology;
     for role in &topology.roles {
-        if choices.is_on(Kubernetes::all_in_one) {
+        if choices.is_on(Installation::all_in_one) {
             choices.derive(role.count_key(), 0, "the cluster is all in one");
         }
         if let Some(feature) = role.turns_on.filter(|_| choices.count(role) > 0) {
@@ -21,12 +22,14 @@ pub(super) fn fill_in(choices: &mut Choices<'_>) {
         follow_cidr(choices, network);
     }
     if choices.get(Installation::installer) != Some(&InstallerName::Mke) {
-        choices.derive(Kubernetes::kubectl_version, String::new(), "the default suits only MKE");
+        choices.derive(Installation::kubectl_version, String::new(), "the default suits only MKE");
     }
-    if let Some(installer) = Installer::of(choices).filter(|_| topology.control().port_security)
+    if let Some(installer) = Installer::of(choices)
+        && topology.control().guard == Guard::Strict
         && choices.get(Kubernetes::pod_cidr) == Some(&None)
     {
-        let (id, value) = (Kubernetes::pod_cidr.id, SettingValue::new(Some(installer.ranges().0)));
+        let key = Kubernetes::pod_cidr;
+        let (id, value) = (key.id, SettingValue::new(Some(installer.range(key, choices))));
         let provenance = Provenance::Derived("port security has to know it".into());
         choices.chosen.insert(id, Edit { id, value, provenance });
     }

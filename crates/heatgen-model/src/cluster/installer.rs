@@ -4,7 +4,7 @@ use derive_more::Display;
 use ipnet::Ipv4Net;
 
 use super::Choices;
-use crate::settings::{Installation, InstallerName, K0s, Kubeadm, Mke, Owner, range};
+use crate::settings::*;
 
 #[derive(Debug, Display)]
 pub enum Installer {
@@ -27,13 +27,17 @@ impl Installer {
         })
     }
 
-    /// Its own ranges for the pods and for the services.
-    pub(crate) fn ranges(&self) -> (Ipv4Net, Ipv4Net) {
-        match self {
-            Self::Mke(_) => (range([192, 168, 0, 0], 16), range([10, 96, 0, 0], 16)),
-            Self::K0s(_) | Self::Kubeadm(_) => {
-                (range([10, 244, 0, 0], 16), range([10, 96, 0, 0], 12))
-            }
-        }
+    /// That of k0s and kubeadm.
+    pub const POD_RANGE: Ipv4Net = range([10, 244, 0, 0], 16);
+
+    /// The range of the pods or of the services: the one that is chosen, or else its own.
+    pub(crate) fn range(&self, key: Key<Option<Ipv4Net>>, choices: &Choices<'_>) -> Ipv4Net {
+        let own = match (self, key.id.is(Kubernetes::pod_cidr)) {
+            (Self::Mke(_), true) => range([192, 168, 0, 0], 16),
+            (Self::Mke(_), false) => range([10, 96, 0, 0], 16),
+            (_, true) => Self::POD_RANGE,
+            (_, false) => range([10, 96, 0, 0], 12),
+        };
+        choices.get(key).copied().flatten().unwrap_or(own)
     }
 }

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use heatgen_yaml::{Diagnostic, Node, Source, read_stream};
+use heatgen_yaml::{Node, Source, read_stream};
 
 use super::Choices;
 use crate::forms::Manifest;
@@ -28,8 +28,8 @@ pub(super) fn load(choices: &mut Choices<'_>, files: &dyn ProjectFiles, problems
             }
         };
         text.map(Manifest::Text).map_err(|Flaw(cause, way_out)| {
-            let error = Diagnostic::error(format!("cannot use the manifest {name}: {cause}"));
-            choices.blame(error, &[(key.id, "")]).help(way_out)
+            let title = format!("cannot use the manifest {name}: {cause}");
+            choices.blame(title, &[(key.id, "")]).help(way_out)
         })
     };
     let items = choices.get(key).into_iter().flatten().enumerate();

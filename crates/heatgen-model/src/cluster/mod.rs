@@ -22,7 +22,7 @@ use crate::problems::{At, Problems};
 use crate::profile::{ProfileName, ProfileSource, Profiles, ProjectFiles, Request};
 use crate::settings::*;
 use crate::topology::{Role, Topology};
-use crate::vocabulary::{NetworkId, NodeType, RoleId};
+use crate::vocabulary::{NetworkId, RoleId};
 
 /// A cluster as a profile describes it. It may make no sense.
 #[derive(Debug)]
@@ -32,14 +32,9 @@ pub struct Candidate<'t> {
     pub source: ProfileSource,
     pub description: Option<String>,
     pub cloud: Cloud,
-    pub boot: Booting,
     /// `None` in a topology without Kubernetes.
     pub installer: Option<Installer>,
-    pub kubernetes: Kubernetes,
-    pub inner_cloud: InnerCloud,
-    pub ironic: Ironic,
-    pub fabric: Fabric,
-    pub external_router: Option<ExternalRouter>,
+    pub external_router: Option<RouterName>,
     /// One for each of the topology's roles.
     pub roles: Vec<Servers<'t>>,
     /// One for each of the topology's networks.
@@ -52,16 +47,12 @@ pub struct Candidate<'t> {
     pub(crate) is_well_written: bool,
 }
 
-#[derive(Debug)]
-pub enum ExternalRouter {
-    Vmx(Vmx),
-    Vsrx(Vsrx),
-}
-
 /// The servers of one role.
 #[derive(Debug, Deref)]
 pub struct Servers<'t> {
     pub role: &'t Role,
+    /// Seconds that each may take to report that it is ready.
+    pub timeout: u32,
     #[deref]
     settings: RoleSettings,
 }
@@ -80,39 +71,34 @@ impl<'t> Candidate<'t> {
         let layers = Vec::from_iter(profiles.defaults.iter().chain(&profile.layers));
         let mut choices = Choices::of(&profile, &profiles.defaults, topology);
         derive::fill_in(&mut choices);
-        topology
-            .roles
-            .iter()
-            .for_each(|role| labels::settle(&mut choices, role, &layers, &profiles.defaults));
+        for role in &topology.roles {
+            labels::settle(&mut choices, role, &layers, &profiles.defaults);
+        }
         manifests::load(&mut choices, files, problems);
 
-        let value = choices.of_owner(Owner::Cluster);
-        let (cloud, fabric) = (Cloud::read(&value), Fabric::read(&value));
-        let external_router = match (Vsrx::read(&value), Vmx::read(&value)) {
-            (vsrx, _) if vsrx.enabled => Some(ExternalRouter::Vsrx(vsrx)),
-            (_, vmx) => vmx.enabled.then_some(ExternalRouter::Vmx(vmx)),
-        };
-        let installer = Installer::of(&choices);
+        let cloud = Cloud::read(choices.of_owner(Owner::Cluster));
+        let routers = [(Vsrx::enabled, RouterName::Vsrx), (Vmx::enabled, RouterName::Vmx)];
+        let external_router = routers.into_iter().find(|it| choices.is_on(it.0)).map(|it| it.1);
         let servers = |role: &'t Role| {
-            let settings = RoleSettings::read(choices.of_owner(role.id.into()));
-            Servers { role, settings: RoleSettings { count: choices.count(role), ..settings } }
+            let mut settings = RoleSettings::read(choices.of_owner(role.id.into()));
+            settings.count = choices.count(role);
+            if settings.image.is_empty() {
+                settings.image.clone_from(&cloud.image);
+            }
+            let timeout = choices.get(role.timeout_key()).copied().unwrap_or_default();
+            Servers { role, timeout, settings }
         };
-        let subnet = |it| Subnet::of(it, &choices, &cloud, &fabric, external_router.as_ref());
+        let subnet = |it| Subnet::of(it, &choices, &cloud, external_router);
         Some(Self {
             topology,
             registry: layers.iter().flat_map(|layer| layer.registry.clone()).collect(),
             name: profile.name,
             source: profile.source,
             description: profile.description,
-            boot: Booting::read(&value),
-            installer,
-            kubernetes: Kubernetes::read(&value),
-            inner_cloud: InnerCloud::read(&value),
-            ironic: Ironic::read(value),
+            installer: Installer::of(&choices),
             roles: topology.roles.iter().map(servers).collect(),
             networks: topology.networks.iter().map(subnet).collect(),
             cloud,
-            fabric,
             external_router,
             choices,
             is_well_written: problems.errors() == before,
@@ -127,9 +113,21 @@ impl<'t> Candidate<'t> {
         self.roles.iter().filter(|it| test(it.role)).map(|it| it.count).sum()
     }
 
-    /// Labels `diagnostic` with each setting's place. The first that the user wrote leads.
-    pub fn blame(&self, diagnostic: Diagnostic, causes: &[(SettingId, &str)]) -> Diagnostic {
-        self.choices.blame(diagnostic, causes)
+    /// Whether there is a way in for `admins`, and nobody is named. Bare metal has no firewall.
+    pub fn admits_nobody(&self) -> bool {
+        let has_way_in = self.count_where(|role| self.topology.admits_admins(role)) > 0
+            || (self.external_router.is_some() && self.topology.guards_routers());
+        has_way_in && self.cloud.admins.is_empty() && !self.cloud.baremetal
+    }
+
+    /// An error at each setting's place, with these labels. The first that the user wrote leads.
+    pub fn blame(&self, title: impl Into<String>, causes: &[(SettingId, &str)]) -> Diagnostic {
+        self.choices.blame(title.into(), causes)
+    }
+
+    /// The same, as a warning.
+    pub fn caution(&self, title: impl Into<String>, causes: &[(SettingId, &str)]) -> Diagnostic {
+        self.blame(title, causes).into_warning()
     }
 }
 
@@ -138,11 +136,6 @@ impl Servers<'_> {
     pub fn members(&self) -> impl Iterator<Item = String> {
         let names = (0_u32..).map(|index| index.to_string());
         names.filter(|name| !self.removed.contains(name)).take(self.count as usize)
-    }
-
-    /// Seconds that each may take to report that it is ready.
-    pub fn timeout(&self, boot: &Booting) -> u32 {
-        if self.role.node_type == NodeType::First { boot.first_node_timeout } else { boot.timeout }
     }
 }
 

@@ -4,9 +4,9 @@ use std::net::Ipv4Addr;
 
 use ipnet::Ipv4Net;
 
-use super::{Choices, ExternalRouter};
+use super::Choices;
 use crate::forms::Pool;
-use crate::settings::{Cloud, Fabric, NetworkSettings};
+use crate::settings::{Cloud, Fabric, NetworkSettings, RouterName};
 use crate::topology::Network;
 use crate::vocabulary::Purpose;
 
@@ -34,8 +34,7 @@ impl<'t> Subnet<'t> {
         network: &'t Network,
         choices: &Choices<'_>,
         cloud: &Cloud,
-        fabric: &Fabric,
-        router: Option<&ExternalRouter>,
+        router: Option<RouterName>,
     ) -> Self {
         let it = NetworkSettings::read(choices.of_owner(network.id.into()));
         let pool = |start: Option<_>, end: Option<_>| Some(Pool { start: start?, end: end? });
@@ -47,9 +46,9 @@ impl<'t> Subnet<'t> {
             Purpose::Control => !cloud.baremetal,
             Purpose::RouterControl | Purpose::RouterData => {
                 !cloud.baremetal
-                    && (fabric.tungsten || matches!(router, Some(ExternalRouter::Vsrx(_))))
+                    && (choices.is_on(Fabric::tungsten) || router == Some(RouterName::Vsrx))
             }
-            Purpose::Evpn => matches!(router, Some(ExternalRouter::Vmx(_))),
+            Purpose::Evpn => router == Some(RouterName::Vmx),
             _ => true,
         };
         let is_built = is_wanted && it.cidr.is_some() && network.existing.is_none();

@@ -110,7 +110,7 @@ pub(crate) fn cidrs() -> Form<Vec<Ipv4Net>> {
 }
 
 /// A run of ports, both ends included.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Ports {
     pub first: u16,
     pub last: u16,

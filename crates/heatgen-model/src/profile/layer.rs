@@ -109,9 +109,8 @@ impl Reader<'_> {
             }
             Meaning::Labels(role) => {
                 let labels = labels().read(node, self.problems).unwrap_or_default();
-                self.layer
-                    .merges
-                    .push((role, At::new(MetadataEdits::of_labels(labels), field.span)));
+                let edits = MetadataEdits::of_labels(labels);
+                self.layer.merges.push((role, At::new(edits, field.span)));
             }
             Meaning::Metadata(role) => {
                 let edits = MetadataEdits::read(node, self.problems);
@@ -129,12 +128,10 @@ impl Reader<'_> {
                     .help("env files are committed: remove it, and give it to Heat at deploy time"),
             ),
             Some(id) => self.set(id, field.value),
-            None => self.problems.report(unknown(
-                "parameter",
-                field.key,
-                field.span,
-                settings.parameters(),
-            )),
+            None => {
+                let known = settings.parameters();
+                self.problems.report(unknown("parameter", field.key, field.span, known));
+            }
         }
     }
 
@@ -179,12 +176,9 @@ impl Reader<'_> {
             .fold(path, |it, start| it.strip_prefix(start).unwrap_or(it));
         if file.contains(['/', '\\']) || ![".yaml", ".template"].iter().any(|it| file.ends_with(it))
         {
-            return self.problems.report(
-                scalar::expected("a template directly in the project's fragments/", field.value)
-                    .help(
-                        "write `fragments/NAME.yaml`; Heat takes no other ending but `.template`",
-                    ),
-            );
+            let wanted = "a template directly in the project's fragments/";
+            let way_out = "write `fragments/NAME.yaml`; Heat takes no other ending but `.template`";
+            return self.problems.report(scalar::expected(wanted, field.value).help(way_out));
         }
         self.layer.registry.push((kind.to_owned(), At::new(file.to_owned(), &field.value.span)));
     }

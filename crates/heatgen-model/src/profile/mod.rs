@@ -13,4 +13,4 @@ pub(crate) use layer::{Edit, Layer};
 pub use name::ProfileName;
 pub use overrides::Override;
 pub(crate) use profiles::Layers;
-pub use profiles::{ProfileSource, Profiles, ProjectFiles, Request};
+pub use profiles::{Demands, ProfileSource, Profiles, ProjectFiles, Request};

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use heatgen_yaml::{Source, Span};
-use include_dir::{Dir, include_dir};
+use include_dir::{Dir, File, include_dir};
 use serde::Serialize;
 
 use super::keys::ProfileKeys;
@@ -12,6 +12,8 @@ use super::tokens::Parts;
 use super::{Edit, Layer, Override, ProfileName, extends};
 use crate::problems::{At, Problems};
 use crate::provenance::Author;
+use crate::reading::keys::read_document;
+use crate::settings::Booting;
 use crate::topology::Topology;
 
 static BUILT_IN: Dir<'_> = include_dir!("$CARGO_MANIFEST_DIR/profiles");
@@ -51,6 +53,13 @@ pub(crate) struct Layers {
     pub(crate) hinted: Vec<Edit>,
 }
 
+/// What the project's profiles ask of the templates, which serve them all.
+pub struct Demands {
+    /// Resource types, each with a file in the project's `fragments/`.
+    pub registry: Vec<(String, At<String>)>,
+    pub overrides: Vec<String>,
+}
+
 /// The other files of a project, which a profile may name.
 pub trait ProjectFiles: Send + Sync {
     /// The file at `path` in the project, or why it cannot be read.
@@ -82,7 +91,7 @@ impl Profiles {
         problems: &mut Problems,
     ) -> Self {
         let files = BUILT_IN.files().chain(BUILT_IN.dirs().flat_map(Dir::files));
-        let source = |file: &include_dir::File<'_>| {
+        let source = |file: &File<'_>| {
             let path = file.path().to_str()?.replace('\\', "/");
             let source = Author::BuiltIn.source(&format!("profiles/{path}"), file.contents_utf8()?);
             Some((path.strip_suffix(".yaml")?.to_owned(), source))
@@ -91,9 +100,26 @@ impl Profiles {
         let read = |node| Layer::read(node, false, (topology, &keys), problems);
         let defaults = topology.defaults.iter().map(read).collect::<Vec<_>>();
         defaults.iter().for_each(|layer| layer.check_as_defaults(problems));
-        // They are made for the standard topology, and none of them can suit managers that are equal.
-        let built_in = files.filter(|_| topology.api.is_none()).filter_map(source).collect();
+        // They are made for the standard topology, and each counts on its first node.
+        let suits =
+            |file: &&File<'_>| file.path().starts_with("common") || topology.first_node().is_some();
+        let built_in = files.filter(suits).filter_map(source).collect();
         Self { project, built_in, keys: keys.into(), defaults }
+    }
+
+    pub fn demands(&self, topology: &Topology) -> Demands {
+        let read = |source| {
+            let (mut ignored, setup) = (Problems::default(), (topology, &*self.keys));
+            Some(Layer::read(&read_document(source, &mut ignored)?, false, setup, &mut ignored))
+        };
+        let own = Vec::from_iter(self.project.values().filter_map(read));
+        let layers = || self.defaults.iter().chain(&own);
+        let edits = layers().flat_map(|it| &it.edits);
+        let overrides = edits.filter(|it| it.id.is(Booting::functions_override));
+        Demands {
+            registry: layers().flat_map(|it| it.registry.clone()).collect(),
+            overrides: overrides.filter_map(|it| it.value.get().cloned()).collect(),
+        }
     }
 
     /// The same, as if the project had this file and no other.
@@ -138,17 +164,6 @@ impl Profiles {
             self.layers(&Request::from(name.clone()), topology, &mut problems);
         }
         problems.errors() == 0
-    }
-
-    /// Files whose names are at most one count away from `name`, and whose flavors it lacks.
-    pub fn near_misses(&self, name: &ProfileName) -> Vec<&str> {
-        let parts = |name: &str| Parts::of(name, &name_span(name));
-        let own = parts(name.as_str());
-        let mut near: Vec<_> =
-            self.file_names().filter(|it| own.differs_by_one_count(&parts(it))).collect();
-        near.sort_unstable();
-        near.dedup();
-        near
     }
 
     pub(crate) fn layers(

@@ -10,6 +10,8 @@ use crate::provenance::Provenance;
 use crate::settings::SettingValue;
 use crate::topology::{Role, Topology};
 
+const LEFT_OUT: &str = "the name leaves its token out";
+
 /// One `<token><count>` of a name.
 pub(super) struct Part {
     token: String,
@@ -63,19 +65,6 @@ impl Parts {
             && self.parts.iter().flatten().all(is_near_token)
     }
 
-    /// Whether the two names differ in the count of one token, and no more.
-    pub(super) fn differs_by_one_count(&self, other: &Self) -> bool {
-        let count_in = |parts: &Self, token: &str| {
-            parts.parts.iter().flatten().find(|it| it.token == token).map_or(Some(0), |it| it.count)
-        };
-        let mut differing: Vec<_> = (self.parts.iter().chain(&other.parts).flatten())
-            .map(|part| part.token.as_str())
-            .filter(|token| count_in(self, token) != count_in(other, token))
-            .collect();
-        differing.dedup();
-        other.is_whole() && differing.len() <= 1
-    }
-
     /// The counts that the known tokens state, whatever else the name holds.
     pub(super) fn stated(&self, topology: &Topology) -> Vec<Edit> {
         let is_stated = |edit: &Edit| edit.provenance.span().is_some();
@@ -91,16 +80,10 @@ impl Parts {
             let singles = u32::from(single_with(token, topology).is_some());
             let (count, provenance) = match parts.iter().find(|(part, _)| part.token == *token) {
                 Some((part, count)) => (count - singles, Provenance::Written(part.span.clone())),
-                None => (
-                    role.count_if_unnamed,
-                    Provenance::Derived("the name leaves its token out".into()),
-                ),
+                None => (role.count_if_unnamed, Provenance::Derived(LEFT_OUT.into())),
             };
-            edits.push(Edit {
-                id: role.count_key().id,
-                value: SettingValue::new(count),
-                provenance,
-            });
+            let (id, value) = (role.count_key().id, SettingValue::new(count));
+            edits.push(Edit { id, value, provenance });
         }
         edits
     }

@@ -27,8 +27,8 @@ words! {
     pub enum RouterName { None, Vmx, Vsrx }
 }
 
-pub(crate) fn range(address: [u8; 4], prefix: u8) -> Ipv4Net {
-    Ipv4Net::new_assert(address.into(), prefix)
+pub(crate) const fn range(address: [u8; 4], prefix: u8) -> Ipv4Net {
+    Ipv4Net::new_assert(Ipv4Addr::from_octets(address), prefix)
 }
 
 fn ironic_link(name: &str, parameter: &str) -> Setting {
@@ -40,8 +40,7 @@ settings! { 1, ();
         /// Glance image of every server whose role names no other.
         image: String = "bionic-server-cloudimg-amd64-20190612".into(), name()
             => key("image", "image").set_in_env_files(None);
-        /// Name or ID of the external network that floating IPs come from. On bare metal, the flat
-        /// provisioning network that the servers join.
+        /// Name or ID of the external network that floating IPs come from.
         public_network: String = "public".into(), name()
             => key("public_network", "public_net_id").set_in_env_files(Some(""));
         /// Nova availability zone of every server whose role names no other. Empty lets Nova choose.
@@ -50,9 +49,10 @@ settings! { 1, ();
         /// SSH public key that opens every server. A running stack cannot change it.
         ssh_public_key: String, ssh_public_key()
             => key("ssh_public_key", "cluster_public_key").needs(&[WithOwnKeyPair]).immutable();
-        /// Address ranges of the people who run the cluster. It is required where a rule names it.
-        admins: Vec<Ipv4Net>, cidrs() => key("admins", "access.admins").needs(&[WithPortSecurity]);
-        /// Whether the servers are bare metal, on one flat network and without floating IPs.
+        /// Address ranges of the people who run the stack. While there are none, nobody gets in.
+        admins: Vec<Ipv4Net> = Vec::new(), cidrs() => key("admins", "access.admins");
+        /// Whether the servers are bare metal. They then join `public_network` itself, which is to be
+        /// flat, and have no floating IPs.
         baremetal: bool = false, flag() => key_only("baremetal").needs(&[Api(false)]);
         /// Whether servers get their user data on a config drive, for a cloud with no metadata
         /// service. A change replaces every server.
@@ -71,7 +71,7 @@ settings! { 1, ();
         /// Seconds that the first node may take to report that it is ready.
         first_node_timeout: u32 = 3600, number(1, MOST_SECONDS)
             => key("boot.first_node_timeout", "ucp_boot_timeout").needs(&[WithFirstNode]);
-        /// Seconds that any other node may take to report that it is ready.
+        /// Seconds that a server may take to report that it is ready.
         timeout: u32 = 3600, number(1, MOST_SECONDS) => key("boot.timeout", "node_boot_timeout");
         /// How a node proves itself to Heat: by a token, which most clouds end after an hour, or by a
         /// login to Keystone. A running stack cannot change it.
@@ -107,6 +107,15 @@ settings! { 1, ();
         /// Which installer builds the cluster: kubeadm, k0s, or MKE (formerly UCP), which needs a licence.
         installer: InstallerName = InstallerName::Mke, one_of()
             => key("kubernetes.installer", "kubernetes_installer").reaches(EveryNode);
+        /// Container runtime of the nodes. MKE takes only Docker; k0s and kubeadm always use containerd.
+        runtime: Runtime = Runtime::Docker, one_of()
+            => key("kubernetes.runtime", "kubernetes_container_runtime").reaches(EveryNode);
+        /// Version of the kubectl client. Empty means the cluster's own, as with k0s and kubeadm.
+        kubectl_version: String = "1.18.8".into(), kubectl_version()
+            => key("kubernetes.kubectl_version", "kubectl_version").reaches(EveryNode);
+        /// Whether the first node is the whole cluster, and runs the workloads too.
+        all_in_one: bool = false, text_flag()
+            => key("all_in_one", "single_node").reaches(FirstNode);
     }
 
     KubeadmAlone in "Kubernetes", [Api(true)] {
@@ -131,21 +140,12 @@ settings! { 1, ();
         /// end in `#sha256=` and their checksum.
         manifests: Vec<Manifest> = Vec::new(), manifests()
             => dotted("kubernetes.manifests").reaches(FirstNode);
-        /// Container runtime of the nodes. MKE takes only Docker; k0s and kubeadm always use containerd.
-        runtime: Runtime = Runtime::Docker, one_of()
-            => key("kubernetes.runtime", "kubernetes_container_runtime").needs(&[WithFirstNode]).reaches(EveryNode);
-        /// Version of the kubectl client. Empty means the cluster's own, as with k0s and kubeadm.
-        kubectl_version: String = "1.18.8".into(), kubectl_version()
-            => key("kubernetes.kubectl_version", "kubectl_version").needs(&[WithFirstNode]).reaches(EveryNode);
         /// Address range of the pods. Empty means the installer's own.
         pod_cidr: Option<Ipv4Net> = None, optional_cidr()
             => key("kubernetes.pod_cidr", "kubernetes_pod_cidr").reaches(EveryNode);
         /// Address range of the services. Empty means the installer's own.
         service_cidr: Option<Ipv4Net> = None, optional_cidr()
             => key("kubernetes.service_cidr", "kubernetes_service_cidr").reaches(EveryNode);
-        /// Whether the first node is the whole cluster, and runs the workloads too.
-        all_in_one: bool = false, text_flag()
-            => key("all_in_one", "single_node").needs(&[WithFirstNode]).reaches(FirstNode);
     }
 
     K0s in "Kubernetes", [WithFirstNode] {

@@ -11,6 +11,7 @@ use crate::vocabulary::{Purpose, RoleId};
 /// Declares groups of settings. Each line is `name: Type = default, form => names and traits;`.
 ///
 /// A group becomes a struct with a field and a key for each. A field with no default is an `Option`.
+/// Only a group that the topology has may be read as a struct; by its key, a setting is an `Option`.
 /// The doc comment is for operators; `{}` in it stands for the role or network.
 macro_rules! settings {
     ($scope:literal, $owner:ty; $($(#[doc = $about:literal])* $group:ident in $topic:literal, $needs:tt {
@@ -79,7 +80,6 @@ pub(crate) enum Requirement {
     Api(bool),
     /// Whether it has `wait_for_replacements`.
     Awaited(bool),
-    WithPortSecurity,
     WithOwnKeyPair,
     /// Of a network that the stack makes.
     Made,

@@ -21,18 +21,19 @@ settings! { 2, RoleId;
             => key("max_unavailable", "roles.{role}.max_unavailable").needs(&[InGroup]);
         /// Nova flavor of each server in {}.
         flavor: String, name() => key("flavor", "{role}_flavor");
-        /// Nova metadata of each server in {}. Its entry `labels` holds the Kubernetes labels.
+        /// Nova metadata of each server in {}. Its entry `labels` holds the labels.
         metadata: Metadata = Metadata::default(), metadata() => key("metadata", "{stem}_metadata");
         /// Kubernetes taints of each node in {}, each as `key=value:Effect` or `key:Effect`.
         taints: Vec<String> = Vec::new(), taints()
             => key("taints", "roles.{role}.taints").needs(&[InCluster]).shareable();
-        /// Glance image of each server in {}.
-        image: String, name() => key("image", "{role}_image").shareable();
+        /// Glance image of each server in {}. Empty means the cluster's.
+        image: String = String::new(), optional_name()
+            => key("image", "{role}_image").shareable();
         /// Nova availability zone of each server in {}.
         availability_zone: String, optional_name()
             => key("availability_zone", "{role}_availability_zone").shareable();
         /// Size in GB of the volume that each server in {} boots from. 0 means the flavor's disk.
-        root_volume_size: u32, number(0, MOST_GIGABYTES)
+        root_volume_size: u32 = 0, number(0, MOST_GIGABYTES)
             => key("root_volume_size", "{stem}_root_volume_size").shareable();
         /// Number of extra volumes on each server in {}.
         volumes: u32, number(0, 24) => key("volumes", "{stem}_volumes").shareable();

@@ -1,19 +1,20 @@
 //! Who may reach which role.
 
 use heatgen_yaml::{Diagnostic, Span};
+use indexmap::IndexSet;
 use ipnet::IpNet;
 
 use super::file::{RoleEntry, RuleEntry, each, given};
 use super::like::Entries;
 use super::{Api, Role, Topology};
 use crate::forms::Ports;
-use crate::problems::{At, Problems};
+use crate::problems::{At, Problems, mistake};
 use crate::provenance::is_standard;
-use crate::vocabulary::{Endpoint, Protocol, RoleId};
+use crate::vocabulary::{Endpoint, Guard, Protocol, RoleId};
 
 const SSH: u16 = 22;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct AllowRule {
     pub protocol: Protocol,
     /// `None` for all.
@@ -21,7 +22,7 @@ pub struct AllowRule {
     pub from: Sender,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Sender {
     Range(IpNet),
     Admins,
@@ -38,53 +39,49 @@ pub(super) fn resolve(topology: &mut Topology, entries: &Entries<'_>, problems: 
         ports: Some(Ports { first: port, last: port }),
         from,
     };
-    let bastions =
-        Vec::from_iter(entries().filter(|(role, entry)| is_bastion(role, entry, problems)));
+    let is_strict = |role: &Role| topology.has_guard(role, Guard::Strict);
+    let bastions = Vec::from_iter(topology.roles.iter().filter(|it| it.bastion && is_strict(it)));
     let rules_of = |(role, entry): (&Role, &RoleEntry)| {
-        let mut rules = Vec::new();
+        problems.extend(hidden_bastion(role, entry));
+        let mut rules = IndexSet::new();
         for At { value: rule, span } in each(&entry.allow) {
             problems.extend(has_no_effect(topology, role, span));
             rules.extend(read(rule, span, topology, problems));
         }
-        let others = bastions.iter().map(|(it, _)| it.id).filter(|id| *id != role.id);
-        rules.extend(others.map(|bastion| tcp(SSH, Sender::Role(bastion))));
+        let others = bastions.iter().filter(|it| it.id != role.id && is_strict(role));
+        rules.extend(others.map(|bastion| tcp(SSH, Sender::Role(bastion.id))));
         rules.extend(topology.api.filter(|api| api.managers == role.id).map(
             |api| match api.endpoint {
                 Endpoint::Vip => tcp(Api::PORT, Sender::Admins),
                 Endpoint::Octavia => tcp(Api::PORT, Sender::ControlNetwork),
             },
         ));
-        let is_first =
-            |at: &usize| !rules[..*at].contains(&rules[*at]) && topology.is_guarded(role);
-        Vec::from_iter((0..rules.len()).filter(is_first).map(|at| rules[at]))
+        let is_guarded = is_strict(role) || topology.has_guard(role, Guard::Perimeter);
+        Vec::from_iter(rules.into_iter().filter(|_| is_guarded))
     };
     let rules = Vec::from_iter(entries().map(rules_of));
     topology.roles.iter_mut().zip(rules).for_each(|(role, rules)| role.allow = rules);
 }
 
-fn is_bastion(role: &Role, entry: &RoleEntry, problems: &mut Problems) -> bool {
-    let Some(key) = entry.bastion.as_ref().filter(|it| it.value) else { return false };
-    if !role.floating_ip {
-        let place = entry.floating_ip.as_ref().map_or(&key.span, |it| &it.span);
-        let way_out =
-            format!("give it `floating_ip: true`; to do without it, write `{}: null`", role.name);
-        problems.refuse(place, format!("the bastion `{}` has no floating IP", role.name), way_out);
-    }
-    true
+fn hidden_bastion(role: &Role, entry: &RoleEntry) -> Option<Diagnostic> {
+    let key = entry.bastion.as_ref().filter(|it| it.value && !role.floating_ip)?;
+    let name = &role.name;
+    let error = Diagnostic::error(format!("the bastion `{name}` has no floating IP"));
+    let error = error.at(&entry.floating_ip.as_ref().unwrap_or(key).span, "");
+    Some(error.help(format!("give it `floating_ip: true`; to do without it, write `{name}: null`")))
 }
 
 /// Its author would take the role for closed.
 fn has_no_effect(topology: &Topology, role: &Role, rule: &Span) -> Option<Diagnostic> {
     let control = topology.control();
-    let is_open = !topology.is_guarded(role) || (role.floating_ip && !control.port_security);
-    (is_open && !is_standard(rule)).then(|| {
-        Diagnostic::error(format!(
-            "`allow` has no effect, since `{}` has no port security",
-            control.name
-        ))
-        .at(rule, format!("every port of `{}` is open there", role.name))
-        .help(format!("set `networks.{}.port_security: true`, or remove the rule", control.name))
-    })
+    let has_guard = role.networks.iter().any(|id| topology[*id].guard != Guard::Open);
+    let is_open = control.guard == Guard::Open && (role.floating_ip || !has_guard);
+    let name = &control.name;
+    let error =
+        Diagnostic::error(format!("`allow` has no effect, since `{name}` has no port security"));
+    let error = error.at(rule, format!("every port of `{}` is open there", role.name));
+    let way_out = format!("set `networks.{name}.port_security: true`, or remove the rule");
+    (is_open && !is_standard(rule)).then(|| error.help(way_out))
 }
 
 fn read(
@@ -121,30 +118,25 @@ fn sender(from: &At<String>, topology: &Topology, problems: &mut Problems) -> Op
             problems.refuse(span, format!("{range} has host bits set"), way_out);
         }
         Some(range) => {
-            let warning =
-                Diagnostic::warning(format!("{range} admits the whole internet")).at(span, "");
-            problems.extend(
-                (range.prefix_len() == 0)
-                    .then(|| warning.help("name a narrower range, if you can")),
-            );
+            if range.prefix_len() == 0 {
+                let title = format!("{range} admits the whole internet");
+                let error = mistake(span, title, "name a narrower range, if you can");
+                problems.report(error.into_warning());
+            }
             return Some(Sender::Range(range));
         }
         None if typed == "admins" => return Some(Sender::Admins),
         None if typed.contains(['.', ':', '/']) => {
-            problems.refuse(
-                span,
-                "expected an address range",
-                "write one such as `198.51.100.0/24`",
-            );
+            let way_out = "write one such as `198.51.100.0/24`";
+            problems.refuse(span, "expected an address range", way_out);
         }
         None => {
             let role = topology.role_named(from, problems)?;
-            if topology.is_guarded(&topology[role]) {
+            if topology.has_guard(&topology[role], Guard::Strict) {
                 return Some(Sender::Role(role));
             }
-            let title =
-                format!("no rule can tell `{typed}` from others, since it has no port security");
-            problems.refuse(span, title, "name its network's address range instead");
+            let title = format!("no rule can tell `{typed}` from the stack's other servers");
+            problems.refuse(span, title, "write `port_security: true`, or name an address range");
         }
     }
     None

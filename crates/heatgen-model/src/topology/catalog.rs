@@ -25,11 +25,12 @@ pub(super) fn declare(
 ) -> Settings {
     let Topology { roles, networks, .. } = topology;
     let mut catalog = Catalog { settings: Settings::default(), topology, problems };
+    let has_admins = topology.guards_routers() || roles.iter().any(|it| topology.admits_admins(it));
     for (key, setting) in OF_CLUSTER.iter() {
         if catalog.meets(setting, Owner::Cluster) {
-            // Where no rule names it, a profile may still give `admins`, and Heat does not need it.
+            // Where nothing admits them, a profile may still give `admins`, and Heat does not need it.
             let mut setting = setting.clone();
-            setting.parameter.take_if(|_| *key == Cloud::admins.id.key && !topology.names_admins());
+            setting.parameter.take_if(|_| *key == Cloud::admins.id.key && !has_admins);
             catalog.settings.declare(key.of(Owner::Cluster), setting);
         }
     }
@@ -64,9 +65,6 @@ impl Catalog<'_> {
             (Requirement::WithFirstNode, _) => topology.first_node().is_some(),
             (Requirement::Api(wanted), _) => topology.api.is_some() == wanted,
             (Requirement::Awaited(wanted), _) => topology.waits_for_replacements == wanted,
-            (Requirement::WithPortSecurity, _) => {
-                topology.api.is_some() || topology.networks.iter().any(|it| it.port_security)
-            }
             (Requirement::WithOwnKeyPair, _) => topology.key_pair.is_none(),
             (Requirement::WithNetwork(purpose), _) => networks::offer(&topology.networks, purpose),
             (Requirement::Made, Owner::Network(id)) => topology[id].existing.is_none(),
@@ -118,12 +116,10 @@ impl Catalog<'_> {
         if let Some(span) = written.place(RoleSettings::volume_size) {
             defaults.fill(RoleSettings::volumes, 1, span);
         }
-        if written.get(RoleSettings::taints).is_some_and(|it| !it.is_empty())
-            && !role.node_type.is_in_cluster()
-        {
-            self.problems
-                .extend(written.place(RoleSettings::taints).map(|it| role.refuse_taints(it)));
-        }
+        let has_taints = written.get(RoleSettings::taints).is_some_and(|it| !it.is_empty());
+        let taints =
+            written.place(RoleSettings::taints).filter(|_| !role.node_type.is_in_cluster());
+        self.problems.extend(taints.filter(|_| has_taints).map(|it| role.refuse_taints(it)));
         for (key, declaration) in OF_ROLE.iter() {
             let own_name = renamed.and_then(|names| names.get(declaration.name()));
             if own_name.is_some() == borrowed
@@ -131,13 +127,14 @@ impl Catalog<'_> {
                 && let Some(mut setting) =
                     owned(declaration, *key, &role.name, &role.declared_at, &defaults)
             {
-                let name = setting.parameter.map(|it| it.replace("{stem}", stem));
+                // A project that gives these no default may have taken their usual names.
+                let late = [RoleSettings::image.id.key, RoleSettings::root_volume_size.id.key];
+                let is_unsaid = late.contains(key) && !written.values.contains_key(key);
+                let name = if is_unsaid { &setting.key } else { &setting.parameter };
+                let name = name.as_ref().map(|it| it.replace("{stem}", stem));
                 setting.parameter = own_name.map(|it| it.value.clone()).or(name);
-                self.add(
-                    key.of(role.id),
-                    setting,
-                    own_name.map_or(&role.declared_at, |it| &it.span),
-                );
+                let named_at = own_name.map_or(&role.declared_at, |it| &it.span);
+                self.add(key.of(role.id), setting, named_at);
             }
         }
     }
@@ -157,11 +154,7 @@ impl Catalog<'_> {
                 let is_written =
                     |span| !is_standard(span) && Some(span) != entry.defaults.place(Of::cidr);
                 let written = entry.defaults.values.get(key).filter(|it| is_written(&it.span));
-                let title =
-                    format!("`{}` exists already, and heatgen changes nothing of it", network.name);
-                written
-                    .into_iter()
-                    .for_each(|it| self.problems.refuse(&it.span, &title, "remove this key"));
+                self.problems.extend(written.map(|it| networks::exists_already(network, &it.span)));
                 continue;
             }
             let (id, span) = (key.of(network.id), &network.declared_at);

@@ -8,7 +8,7 @@ use crate::forms::*;
 use crate::problems::{At, Problems};
 use crate::reading::record::record;
 use crate::reading::{Named, words};
-use crate::settings::{Cloud, Fabric, Ironic, Key, Kubernetes, OF_NETWORK, OF_ROLE};
+use crate::settings::{Cloud, Fabric, Installation, Ironic, Key, OF_NETWORK, OF_ROLE};
 use crate::vocabulary::{AntiAffinity, Endpoint, NodeType, Protocol, Purpose};
 
 record! {
@@ -31,8 +31,7 @@ record! {
         /// Whether an update replaces a server for a new image, waits for each replaced server to
         /// boot, and fails if one does. It is always so with `api`. A running stack cannot change it.
         wait_for_replacements: bool = flag(),
-        /// `port_security` of each network that does not say. The default is `false`, or on the base
-        /// `kubernetes`, `true`.
+        /// `port_security` of each network that does not say. On the base `kubernetes` it is `true`.
         port_security: bool = flag(),
         /// `floating_ip` of each role that does not say. The default is `true`, or on the base
         /// `kubernetes`, `false`.
@@ -68,8 +67,8 @@ record! {
         dhcp: bool = flag(),
         /// MTU in bytes. The default is the cloud's.
         mtu: u32 = any_number(),
-        /// Whether security groups guard the servers' ports on it. They then admit only what `allow`
-        /// says, the bastion's SSH, and the traffic between Kubernetes nodes.
+        /// `true` admits only the bastion, other Kubernetes nodes and what `allow` says, and `false`
+        /// everyone. With neither, `admins` and the stack's own networks get in too.
         port_security: bool = flag(),
         /// IPv6 range, beside `cidr`. On the control network it is a /64, for SLAAC.
         ipv6_cidr: Ipv6Net = ipv6_cidr(),
@@ -146,7 +145,7 @@ record! {
         floating_ip: bool = flag(),
         /// Whether every other server admits SSH from this role. It needs a floating IP.
         bastion: bool = flag(),
-        /// What may reach the servers, on networks with port security. It adds to a base role's list.
+        /// What else may reach the servers. It adds to a base role's list.
         allow: Vec<At<RuleEntry>> = RuleEntry::form().list() => Vec::extend,
         /// Cinder type of the servers' volumes.
         volume_type: String = name(),
@@ -309,7 +308,7 @@ words! {
 impl Feature {
     pub(crate) fn key(self) -> Key<bool> {
         match self {
-            Self::AllInOne => Kubernetes::all_in_one,
+            Self::AllInOne => Installation::all_in_one,
             Self::Baremetal => Cloud::baremetal,
             Self::IronicMultiTenant => Ironic::multi_tenant,
             Self::TungstenFabric => Fabric::tungsten,
@@ -327,6 +326,10 @@ pub(super) fn declared<T>(
 /// What an optional key holds, without its place.
 pub(super) fn given<T>(key: &Option<At<T>>) -> Option<&T> {
     key.as_ref().map(|it| &it.value)
+}
+
+pub(super) fn place<T>(key: &Option<At<T>>) -> Option<&Span> {
+    key.as_ref().map(|it| &it.span)
 }
 
 /// The items of an optional list or map.

@@ -16,6 +16,7 @@ use std::ops::Index;
 use std::sync::Arc;
 
 use heatgen_yaml::{Diagnostic, Node, Source, Span};
+use indexmap::IndexMap;
 use ipnet::Ipv6Net;
 
 pub use self::access::{AllowRule, Sender};
@@ -25,8 +26,8 @@ use crate::forms::LabelEdits;
 use crate::problems::{At, Problems, unknown};
 use crate::provenance::Author;
 use crate::reading::keys::read_document;
-use crate::settings::{Key, NetworkSettings, Reach, RoleSettings, Setting, Settings};
-use crate::vocabulary::{AntiAffinity, Endpoint, NetworkId, NodeType, Purpose, RoleId};
+use crate::settings::{Booting, Key, NetworkSettings, RoleSettings, Settings};
+use crate::vocabulary::{AntiAffinity, Endpoint, Guard, NetworkId, NodeType, Purpose, RoleId};
 
 #[derive(Debug)]
 pub struct Topology {
@@ -127,30 +128,27 @@ impl Topology {
         self.api.is_some() || self.first_node().is_some()
     }
 
-    /// Whether `role` gets a setting that not every role does.
-    pub fn entrusts(&self, setting: &Setting, role: &Role) -> bool {
-        match setting.reach {
-            Reach::FirstNode => {
-                role.node_type == NodeType::First
-                    || self.api.is_some_and(|it| it.managers == role.id)
-            }
-            _ => setting.roles.contains(&role.id),
-        }
+    /// Whether the role's servers are the equal managers behind `api`.
+    pub fn serves_api(&self, role: &Role) -> bool {
+        self.api.is_some_and(|api| api.managers == role.id)
     }
 
-    /// Whether security groups guard any port of the role's servers.
-    pub fn is_guarded(&self, role: &Role) -> bool {
-        role.networks.iter().any(|id| self[*id].port_security)
+    /// Whether any port of the role's servers has this guard.
+    pub fn has_guard(&self, role: &Role, guard: Guard) -> bool {
+        role.networks.iter().any(|id| self[*id].guard == guard)
     }
 
-    /// Whether a rule, or the load balancer, admits `admins`.
-    pub fn names_admins(&self) -> bool {
-        self.api.is_some_and(|api| api.endpoint == Endpoint::Octavia)
-            || self
-                .roles
-                .iter()
-                .flat_map(|role| &role.allow)
-                .any(|rule| rule.from == Sender::Admins)
+    /// Whether `admins` reach any port of the role's servers, or the API that they serve.
+    pub fn admits_admins(&self, role: &Role) -> bool {
+        let is_balanced = self.api.is_some_and(|api| api.endpoint == Endpoint::Octavia);
+        self.has_guard(role, Guard::Perimeter)
+            || role.allow.iter().any(|rule| rule.from == Sender::Admins)
+            || (is_balanced && self.serves_api(role))
+    }
+
+    /// Whether a vMX or vSRX would be guarded. It has no rules, so it is never strict.
+    pub fn guards_routers(&self) -> bool {
+        self.network_for(Purpose::RouterControl).is_some_and(|it| it.guard != Guard::Open)
     }
 
     /// `ROLE`, or off the control network `ROLE.NETWORK`.
@@ -179,13 +177,20 @@ impl Topology {
         self.networks.iter().find(|network| network.purpose == purpose)
     }
 
+    /// The networks that the stack makes, by their resource. Those of an external router have none.
+    pub fn networks_by_resource(&self) -> IndexMap<&str, Vec<&Network>> {
+        let mut resources = IndexMap::<_, Vec<_>>::new();
+        for it in
+            self.networks.iter().filter(|it| !it.purpose.is_external() && it.existing.is_none())
+        {
+            resources.entry(it.resource.as_str()).or_default().push(it);
+        }
+        resources
+    }
+
     /// The role whose one server installs Kubernetes.
     pub fn first_node(&self) -> Option<&Role> {
         self.roles.iter().find(|role| role.node_type == NodeType::First)
-    }
-
-    pub fn server_type(&self, role: &Role) -> &ServerType {
-        &self.server_types[role.server_type]
     }
 
     /// The addresses that a vMX cannot do without, beside those of any external router.
@@ -233,13 +238,20 @@ pub struct Role {
     pub count_if_unnamed: u32,
     pub(crate) label_rules: Vec<LabelRule>,
     pub(crate) turns_on: Option<Feature>,
-    server_type: usize,
 }
 
 impl Role {
     /// The key of its number of servers. A single role has no such setting.
     pub fn count_key(&self) -> Key<u32> {
         RoleSettings::count.of(self.id)
+    }
+
+    pub fn timeout_key(&self) -> Key<u32> {
+        if self.node_type == NodeType::First {
+            Booting::first_node_timeout
+        } else {
+            Booting::timeout
+        }
     }
 
     pub(crate) fn refuse_taints(&self, place: &Span) -> Diagnostic {
@@ -275,7 +287,7 @@ pub struct Network {
     pub routed: bool,
     pub dhcp: bool,
     pub mtu: Option<u32>,
-    pub port_security: bool,
+    pub guard: Guard,
     pub ipv6_cidr: Option<At<Ipv6Net>>,
     pub existing: Option<ExistingNetwork>,
     /// The resource that builds it. Networks may share one.
@@ -303,8 +315,9 @@ pub struct ExistingNetwork {
 pub struct ServerType {
     pub fragment: FragmentNames,
     pub networks: Vec<NetworkId>,
+    pub roles: Vec<RoleId>,
     /// The one role that it is made for, if that needs more than its networks say.
-    pub role: Option<RoleId>,
+    pub made_for: Option<RoleId>,
 }
 
 /// What a generated template is called. The compiler adds the type's prefix and the files' ending.

@@ -6,13 +6,13 @@ use heatgen_yaml::{Diagnostic, Source, Span};
 use heck::ToUpperCamelCase;
 
 use super::defaults::Defaults;
-use super::file::{NetworkEntry, NetworkNames, ProjectFile, declared, given};
+use super::file::{NetworkEntry, NetworkNames, ProjectFile, declared, given, place};
 use super::{ExistingNetwork, FragmentNames, Network};
 use crate::forms::Pool;
-use crate::problems::{At, Problems};
+use crate::problems::{At, Problems, mistake};
 use crate::provenance::is_standard;
 use crate::settings::NetworkSettings as Of;
-use crate::vocabulary::{NetworkId, Purpose};
+use crate::vocabulary::{Guard, NetworkId, Purpose};
 
 const MTU_RANGE: std::ops::RangeInclusive<u32> = 576..=9216;
 
@@ -45,8 +45,7 @@ pub(super) fn resolve(
 
     let control = networks.iter().find(|it| it.purpose == Purpose::Control).map(|it| it.id);
     if control.is_none() {
-        let place = file.networks.as_ref().map(|it| it.span.clone());
-        let place = place.or_else(|| Some(Span::new(source?, 0..0)))?;
+        let place = place(&file.networks).cloned().or_else(|| Some(Span::new(source?, 0..0)))?;
         let way_out =
             "every server needs one: name a network `control`, or give one `purpose: control`";
         problems.refuse(&place, "there is no control network", way_out);
@@ -66,7 +65,15 @@ fn network(
     let is_control = purpose == Purpose::Control;
     let mut fragment =
         FragmentNames::of(given(&names.fragment), format!("Network{}", name.to_upper_camel_case()));
-    fragment.baremetal_file.take_if(|_| !is_control || file.api.is_some());
+    fragment.baremetal_file.take_if(|_| !is_control);
+    let guard = match (given(&entry.port_security).or(given(&file.port_security)), purpose) {
+        (Some(true), _) => Guard::Strict,
+        // On these the inner cloud sends from MACs of its own, which no guarded port may.
+        (Some(false), _) | (_, Purpose::Floating | Purpose::Provisioning | Purpose::Evpn) => {
+            Guard::Open
+        }
+        (None, _) => Guard::Perimeter,
+    };
     Network {
         id,
         name: name.to_owned(),
@@ -78,7 +85,7 @@ fn network(
             && given(&entry.routed) == Some(&true),
         dhcp: given(&entry.dhcp).copied().unwrap_or(is_control),
         mtu: given(&entry.mtu).copied(),
-        port_security: given(&entry.port_security).or(given(&file.port_security)) == Some(&true),
+        guard,
         ipv6_cidr: entry.ipv6_cidr.clone(),
         existing: given(&entry.existing).map(|it| ExistingNetwork {
             network: given(&it.network).cloned().unwrap_or_default(),
@@ -175,23 +182,15 @@ fn clash(network: &Network, entry: &NetworkEntry, earlier: &[Network]) -> Option
         {
             ("resource", "give one of them another `names.resource`")
         } else if shares_resource != (other.fragment.kind == network.fragment.kind) {
-            (
-                "resource or fragment, but not both",
-                "make `names.resource` and `names.fragment` agree",
-            )
+            let way_out = "make `names.resource` and `names.fragment` agree";
+            ("resource or fragment, but not both", way_out)
         } else {
             return None;
         };
-        let place = entry.purpose.as_ref().filter(|_| what == "purpose").map(|it| &it.span);
-        Some(
-            Diagnostic::error(format!(
-                "`{}` and `{}` have the same {what}",
-                network.name, other.name
-            ))
-            .at(place.unwrap_or(&network.declared_at), "")
-            .also(&other.declared_at, "the other one")
-            .help(way_out),
-        )
+        let place =
+            place(&entry.purpose).filter(|_| what == "purpose").unwrap_or(&network.declared_at);
+        let title = format!("`{}` and `{}` have the same {what}", network.name, other.name);
+        Some(mistake(place, title, way_out).also(&other.declared_at, "the other one"))
     })
 }
 
@@ -225,32 +224,20 @@ fn check_existing(file: &ProjectFile, networks: &[Network], problems: &mut Probl
             problems.refuse(span, "`existing` takes both a network and a subnet", way_out);
         }
         if entry.defaults.place(Of::cidr).is_some_and(is_standard) {
+            let title = format!("the range of the existing `{name}` is not given");
             let way_out = format!(
                 "set `networks.{name}.cidr` to the subnet's range: the nodes need to know it"
             );
-            problems.refuse(
-                span,
-                format!("the range of the existing `{name}` is not given"),
-                way_out,
-            );
+            problems.refuse(span, title, way_out);
         }
-        let keys = [
-            entry.ipv6_cidr.as_ref().map(|it| &it.span),
-            entry.mtu.as_ref().map(|it| &it.span),
-            entry.routed.as_ref().map(|it| &it.span),
-        ];
-        for key in keys.into_iter().flatten().filter(|it| !is_standard(it)) {
-            let title = format!("`{name}` exists already, and heatgen changes nothing of it");
-            problems.refuse(key, title, "remove this key");
-        }
+        let keys = [place(&entry.ipv6_cidr), place(&entry.mtu), place(&entry.routed)];
+        let keys = keys.into_iter().flatten().filter(|it| !is_standard(it));
+        problems.extend(keys.map(|key| exists_already(network, key)));
         let on_router = networks.iter().filter(|it| it.routed || it.purpose.is_external());
         let on_router = Vec::from_iter(on_router.map(|it| it.name.as_str())).join("`, `");
         if network.purpose.is_external() {
-            problems.refuse(
-                span,
-                "a network of the external router cannot be an existing one",
-                "remove this key",
-            );
+            let title = "a network of the external router cannot be an existing one";
+            problems.refuse(span, title, "remove this key");
         } else if network.purpose == Purpose::Control && !on_router.is_empty() {
             let title =
                 format!("with an existing control network there is no router for `{on_router}`");
@@ -259,25 +246,24 @@ fn check_existing(file: &ProjectFile, networks: &[Network], problems: &mut Probl
     }
 }
 
+pub(super) fn exists_already(network: &Network, key: &Span) -> Diagnostic {
+    let title = format!("`{}` exists already, and heatgen changes nothing of it", network.name);
+    mistake(key, title, "remove this key")
+}
+
 fn check_ipv6(networks: &[Network], problems: &mut Problems) {
     let ranges =
         Vec::from_iter(networks.iter().filter_map(|it| Some((it, it.ipv6_cidr.as_ref()?))));
     for (position, (network, At { value: range, span })) in ranges.iter().enumerate() {
         let overlaps = |other: &ipnet::Ipv6Net| other.contains(range) || range.contains(other);
         if let Some((other, _)) = ranges[..position].iter().find(|(_, it)| overlaps(&it.value)) {
-            problems.refuse(
-                span,
-                format!("{range} overlaps the IPv6 range of `{}`", other.name),
-                "move one of them",
-            );
+            let title = format!("{range} overlaps the IPv6 range of `{}`", other.name);
+            problems.refuse(span, title, "move one of them");
         } else if network.purpose.is_external() {
             problems.refuse(span, "the external router has no IPv6", "remove this key");
         } else if network.purpose == Purpose::Control && range.prefix_len() != 64 {
-            problems.refuse(
-                span,
-                "servers take their IPv6 address by SLAAC, which needs a /64",
-                "write a /64",
-            );
+            let title = "servers take their IPv6 address by SLAAC, which needs a /64";
+            problems.refuse(span, title, "write a /64");
         }
     }
 }

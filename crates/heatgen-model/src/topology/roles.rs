@@ -1,13 +1,13 @@
 //! Turns the roles as written into the topology's own.
 
-use heatgen_yaml::{Diagnostic, Span};
+use heatgen_yaml::Span;
 use heck::ToUpperCamelCase;
 
 use super::file::{PeersEntry, ProjectFile, RoleEntry, each, given};
 use super::like::Entries;
 use super::{FragmentNames, LabelRule, Network, Peers, Role, ServerType};
 use crate::forms::MOST_SERVERS;
-use crate::problems::{At, Problems, repeated, unknown};
+use crate::problems::{At, Problems, mistake, repeated, unknown};
 use crate::provenance::is_standard;
 use crate::settings::RoleSettings;
 use crate::vocabulary::{AntiAffinity, NetworkId, NodeType, RoleId};
@@ -26,7 +26,7 @@ pub(super) fn resolve(
     for index in 0..roles.len() {
         resolver.link(RoleId(index), &mut roles);
     }
-    let server_types = resolver.server_types(&mut roles);
+    let server_types = resolver.server_types(&roles);
     super::role_checks::run(&mut roles, entries, file, problems);
     (roles, server_types)
 }
@@ -75,7 +75,6 @@ impl Resolver<'_> {
             count_if_unnamed: count_if_unnamed.min(MOST_SERVERS),
             label_rules: self.label_rules(entry),
             turns_on: given(&entry.turns_on).copied(),
-            server_type: 0,
         }
     }
 
@@ -86,13 +85,10 @@ impl Resolver<'_> {
         let control = &self.networks[self.control.0].name;
         let lacks_control = !listed.value.iter().any(|name| name.value == *control);
         if lacks_control && self.problems.errors() == before && !is_standard(&listed.span) {
-            self.problems.report(
-                Diagnostic::error(format!("`{role}` is not on the control network"))
-                    .at(&listed.span, "")
-                    .help(format!(
-                        "add `{control}`: a server reaches Heat and the cluster through it"
-                    )),
-            );
+            let title = format!("`{role}` is not on the control network");
+            let way_out =
+                format!("add `{control}`: a server reaches Heat and the cluster through it");
+            self.problems.refuse(&listed.span, title, way_out);
         }
         nics
     }
@@ -106,11 +102,11 @@ impl Resolver<'_> {
                 continue;
             }
             match self.network(&name.value, &name.span) {
-                Some(id) if self.networks[id.0].purpose.is_external() => self.problems.report(
-                    Diagnostic::error(format!("`{}` belongs to the external router", name.value))
-                        .at(&name.span, "")
-                        .help("no role can join it; declare a network of your own"),
-                ),
+                Some(id) if self.networks[id.0].purpose.is_external() => {
+                    let title = format!("`{}` belongs to the external router", name.value);
+                    let way_out = "no role can join it; declare a network of your own";
+                    self.problems.refuse(&name.span, title, way_out);
+                }
                 Some(id) if id != self.control => ids.push(id),
                 _ => {}
             }
@@ -173,11 +169,8 @@ impl Resolver<'_> {
 
     fn peers(&mut self, entry: &At<PeersEntry>, roles: &[Role]) -> Option<Peers> {
         let Some(name) = &entry.value.role else {
-            self.problems.report(
-                Diagnostic::error("`peers` names no role")
-                    .at(&entry.span, "")
-                    .help("write `peers: {role: workers}`"),
-            );
+            let way_out = "write `peers: {role: workers}`";
+            self.problems.refuse(&entry.span, "`peers` names no role", way_out);
             return None;
         };
         let role = self.role_named(name)?;
@@ -189,7 +182,7 @@ impl Resolver<'_> {
     }
 
     /// Gives each role the first named server type with its networks, or else one of its own.
-    fn server_types(&mut self, roles: &mut [Role]) -> Vec<ServerType> {
+    fn server_types(&mut self, roles: &[Role]) -> Vec<ServerType> {
         let (file, mut named) = (self.file, Vec::new());
         for entry in each(&file.server_types) {
             let networks =
@@ -206,14 +199,11 @@ impl Resolver<'_> {
             let entry =
                 named.iter().find(|(networks, _)| *networks == role.networks && !is_special);
             let own_kind = format!("Srv{}", role.name.to_upper_camel_case());
-            let mut fragment = FragmentNames::of(entry.and_then(|it| it.1), own_kind);
-            fragment.baremetal_file.take_if(|_| file.api.is_some());
-            let same = |it: &ServerType| it.fragment == fragment && it.networks == role.networks;
-            role.server_type =
-                types.iter().position(same).filter(|_| !is_special).unwrap_or(types.len());
-            if role.server_type == types.len() {
-                let (networks, role) = (role.networks.clone(), is_special.then_some(role.id));
-                types.push(ServerType { fragment, networks, role });
+            let fragment = FragmentNames::of(entry.and_then(|it| it.1), own_kind);
+            let (networks, made_for) = (role.networks.clone(), is_special.then_some(role.id));
+            match types.iter_mut().find(|it| it.fragment == fragment && it.networks == networks) {
+                Some(shared) if !is_special => shared.roles.push(role.id),
+                _ => types.push(ServerType { fragment, networks, roles: vec![role.id], made_for }),
             }
         }
         types
@@ -222,12 +212,10 @@ impl Resolver<'_> {
     fn is_on(&mut self, role: &Role, network: NetworkId, span: &Span) -> bool {
         let (name, is_on) = (&self.networks[network.0].name, role.networks.contains(&network));
         if !is_on && !is_standard(span) {
-            self.problems.report(
-                Diagnostic::error(format!("`{}` has no address on `{name}`", role.name))
-                    .at(span, "")
-                    .also(&role.declared_at, "declared here")
-                    .help(format!("add `{name}` to its `networks`, or name one that it is on")),
-            );
+            let title = format!("`{}` has no address on `{name}`", role.name);
+            let way_out = format!("add `{name}` to its `networks`, or name one that it is on");
+            let error = mistake(span, title, way_out);
+            self.problems.report(error.also(&role.declared_at, "declared here"));
         }
         is_on
     }

@@ -48,7 +48,7 @@ messages! { true, with_profile:
 }
 
 messages! { false, project:
-    no_admins: "base: kubernetes",
+    rule_from_a_role_that_no_group_marks: "roles: {cmps: {allow: [{ports: 22, from: workers}]}}",
     two_bases: "base: lab\nstandard: false",
     api_on_the_lab: "api: {endpoint: vip}",
 }

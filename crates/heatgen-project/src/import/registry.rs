@@ -47,7 +47,7 @@ impl Registry {
                 continue;
             }
             let is_template = [".yaml", ".template"].iter().any(|ending| file.ends_with(ending));
-            if is_template && templates.files.contains_key(&format!("fragments/{file}")) {
+            if is_template && templates.fragment_files().any(|it| it == file) {
                 registry.swapped.insert(fragment.kind.clone(), file.to_owned());
                 continue;
             }

@@ -10,7 +10,7 @@ use heatgen_compile::{TOP, environment_path, required_inputs, timeout_minutes};
 use heatgen_fleet::words::counted;
 use heatgen_fleet::{Goal, Updater};
 use heatgen_model::settings::Cloud;
-use heatgen_model::{Cluster, Installer, NodeType, Override, Problems, ProfileName};
+use heatgen_model::{Cluster, Installer, Override, Problems, ProfileName};
 use heatgen_project::{ExistingFiles, Rendering, Selection, StackLayout};
 use heatgen_yaml::{Diagnostic, Span};
 use serde_json::json;
@@ -33,6 +33,8 @@ pub(super) struct Desired {
     pub(super) least_sizes: Vec<LeastSize>,
     /// Where the user wrote each text.
     pub(super) places: BTreeMap<String, Span>,
+    /// Set if the profile names no `admins`, and so nobody could get in.
+    pub(super) lockout: Option<Diagnostic>,
     /// Set if the tree on the disk is not this one.
     pub(super) drift: Option<Diagnostic>,
 }
@@ -78,8 +80,7 @@ impl Desired {
         });
         let key = required_inputs(cluster).into_iter().find(|(id, _)| id.is(Cloud::ssh_public_key));
         let (name, updater) = (String::new(), Updater::Deploy { forget: Vec::new() });
-        let boots =
-            cluster.roles.iter().filter(|it| it.count > 0).map(|it| it.timeout(&cluster.boot));
+        let boots = cluster.roles.iter().filter(|it| it.count > 0).map(|it| it.timeout);
         Ok(Self {
             profile: request.name,
             goal: Goal {
@@ -93,6 +94,7 @@ impl Desired {
             key_parameter: key.and_then(|(_, setting)| setting.parameter.clone()),
             least_sizes: least_sizes(cluster),
             places: places(cluster),
+            lockout: cluster.admits_nobody().then(|| lockout(cluster)),
             drift,
         })
     }
@@ -103,6 +105,13 @@ impl Desired {
         self.goal.name = given.cloned().map_or_else(of_profile, Ok).map_err(refusal)?.to_string();
         Ok(())
     }
+}
+
+fn lockout(cluster: &Cluster<'_>) -> Diagnostic {
+    cluster
+        .blame("`admins` names nobody, so nobody could get in", &[(Cloud::admins.id, "")])
+        .help("list the addresses or ranges that you connect from as `admins`, in the profile or under `defaults`")
+        .help("to admit everyone, write `port_security: false` in heatgen.yaml")
 }
 
 /// The bundle as the template of `deployment`, and the profile's secrets as its env file.
@@ -120,8 +129,7 @@ fn least_sizes(cluster: &Cluster<'_>) -> Vec<LeastSize> {
         Installer::K0s(_) => (1, 1024),
         Installer::Mke(_) => (2, 4096),
     };
-    let manages = |it: NodeType| matches!(it, NodeType::First | NodeType::Manager);
-    let managers = cluster.roles.iter().filter(|it| it.count > 0 && manages(it.role.node_type));
+    let managers = cluster.roles.iter().filter(|it| it.count > 0 && it.role.node_type.manages());
     let least = |flavor| LeastSize {
         flavor,
         for_what: format!("a manager of {installer}"),

@@ -40,6 +40,7 @@ impl Args {
         let running = session.stack(&name)?.map(|it| session.running(&it)).transpose()?;
         let mut prediction = desired.goal.predict(running.as_ref())?;
         console::report(&prediction.warnings);
+        console::report(&Vec::from_iter(desired.lockout.take().map(Diagnostic::into_warning)));
         prediction.rehearse(true);
         let verdict = judge(&session, &desired, &prediction)?;
         match self.format {

@@ -36,7 +36,7 @@ fn the_tree_is_short_and_has_nothing_of_the_lab() {
     let files = files_in(&sandbox.path("heat-templates"));
     let templates =
         files.iter().filter(|(path, _)| *path == "top.yaml" || path.starts_with("fragments/"));
-    assert!(templates.clone().map(|(_, text)| text.lines().count()).sum::<usize>() < 950);
+    assert!(templates.clone().map(|(_, text)| text.lines().count()).sum::<usize>() < 1000);
     for (path, text) in &files {
         let text = text.to_lowercase();
         assert!(!["mke", "ucp", "ironic", "tungsten"].iter().any(|it| text.contains(it)), "{path}");
@@ -104,7 +104,12 @@ fn diff_says_what_opens_to_the_outside() {
         ["This opens tcp 5432 to 203.0.113.0/24 on dbs."]
     );
     assert_eq!(texts(opened("from: workers", "from: 10.10.0.0/25")), none);
-    assert_eq!(texts(opened("30000-32767", "30000-30010")), none);
+    assert_eq!(
+        texts(opened("30000-32767", "30000-30010")),
+        [
+            "This closes tcp 30000-32767 to 198.51.100.0/24 on workers, and locks out whoever no other rule admits."
+        ]
+    );
     assert_eq!(
         texts(opened("  workers:\n", "  workers:\n    floating_ip: true\n")),
         ["This opens tcp 30000-32767 to 198.51.100.0/24 on workers."]
@@ -114,12 +119,13 @@ fn diff_says_what_opens_to_the_outside() {
         "diff balanced balanced --set admins=192.0.2.0/24",
     );
     assert_eq!(
-        wider,
+        wider[..2],
         [
             "This opens tcp 22 to 192.0.2.0/24 on bastion.",
             "This opens tcp 6443 to 192.0.2.0/24 on api_listener."
         ]
     );
+    assert!(wider[2].starts_with("This closes tcp 22 to 203.0.113.0/24 on bastion"), "{wider:?}");
 }
 
 #[test]

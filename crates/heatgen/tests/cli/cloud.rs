@@ -217,6 +217,8 @@ fn the_other_commands_and_a_wrong_deploy_ask_no_cloud() {
     let run = cloud.run("deploy -p lab --yes").exits(1);
     assert!(run.stderr.contains("heatgen render --profile lab"), "{run}");
     cloud.run("render -p lab").succeeds();
+    assert!(cloud.run("deploy -p lab --yes").exits(1).stderr.contains("`admins` names nobody"));
+    cloud.run("render -p lab --set admins=192.0.2.1").succeeds();
     let run = cloud.run("deploy -p lab --parameter admin_pasword=x --parameter image=y").exits(2);
     assert!(
         run.stderr.contains("did you mean `admin_password`?")

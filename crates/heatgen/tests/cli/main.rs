@@ -2,6 +2,7 @@
 
 #![allow(clippy::unwrap_used, reason = "a test's helpers may fail as the test does")]
 
+mod access;
 mod baseline;
 mod boot_steps;
 mod bundle;
@@ -34,4 +35,5 @@ mod structure;
 mod support;
 #[cfg(target_os = "linux")]
 mod terminal;
+mod trees;
 mod updates;

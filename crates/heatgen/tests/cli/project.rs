@@ -41,13 +41,15 @@ fn a_new_role_gets_its_parameters_group_and_outputs() {
 }
 
 #[test]
-fn adding_a_role_and_a_network_changes_no_existing_resource() {
+fn adding_a_role_and_a_network_changes_no_existing_server_or_network() {
     let project = "networks: {backup: {cidr: 10.30.0.0/24}}\nroles:\n  \
         dbs: {token: db, like: workers, networks: [control, backup]}\n  \
         lbs: {like: workers, peers: {role: dbs}, volumes: 2, anti_affinity: soft, image: other}";
     let (before, after) = (render(&[], HEADLINE), render(&[("heatgen.yaml", project)], HEADLINE));
     let (old, new) = (top(&before), top(&after));
-    for name in keys(&old["resources"]) {
+    // Those admit the new network.
+    for name in keys(&old["resources"]).into_iter().filter(|it| !it.starts_with("access.perimeter"))
+    {
         assert_eq!(old["resources"][name], new["resources"][name], "{name}");
     }
     for (path, text) in before
@@ -114,9 +116,7 @@ fn one_declaration_brings_a_parameter_to_every_role() {
     assert!(run.stdout.contains(r#"--parameter "api_token=${API_TOKEN:?}""#), "{run}");
     assert_eq!(sandbox.parameters("aio")["bucket"], "mine");
     assert_eq!(top(&sandbox)["parameters"]["api_token"]["hidden"], true);
-    for fragment in
-        ["SrvInstancesVM", "SrvInstancesVMCeph", "SrvInstancesVMCephOSD", "SrvInstancesBM"]
-    {
+    for fragment in ["SrvInstancesVM", "SrvInstancesVMCeph", "SrvInstancesVMCephOSD"] {
         let fragment = sandbox.yaml(&format!("heat-templates/fragments/{fragment}.yaml"));
         assert_eq!(fragment.pointer(VALUES).unwrap()["bucket"], json!({"get_param": "bucket"}));
     }

@@ -36,10 +36,17 @@ fn an_empty_folder_gets_a_tree_and_the_command_that_deploys_it() {
 }
 
 #[test]
-fn a_name_without_a_file_points_out_its_near_miss() {
-    assert_snapshot!(
-        Sandbox::new().run("render --profile mstr3-wrkr6-cmp4-osd3").succeeds().stderr
-    );
+fn each_note_ends_once_it_is_acted_on() {
+    let notes = |sandbox: &Sandbox, set: &str| {
+        let said = sandbox.run(&format!("render mstr3-wrkr6-cmp4-osd3 {set}")).succeeds().stderr;
+        ["`admins`", "DNS", "SSH key"].map(|it| said.contains(it))
+    };
+    let sandbox = Sandbox::new();
+    assert_eq!(notes(&sandbox, ""), [true; 3]);
+    // The other two may be meant, and are said once.
+    assert_eq!(notes(&sandbox, ""), [true, false, false]);
+    let set = "--set admins=192.0.2.1 --set networks.control.dns=[]";
+    assert_eq!(notes(&Sandbox::new(), set), [false, false, true]);
 }
 
 #[test]

@@ -11,7 +11,7 @@ fn init_writes_a_project_that_renders() {
     let sandbox = Sandbox::new();
     assert_snapshot!(sandbox.run("init").succeeds());
     assert!(!sandbox.run("render --all").succeeds().stderr.contains("warning"));
-    assert_eq!(sandbox.parameters("lab")["kubernetes_installer"], "k0s");
+    assert_eq!(sandbox.parameters("lab")["kubernetes_installer"], "kubeadm");
     for (folder, file) in [(".", "heatgen.yaml"), ("profiles", "lab.yaml")] {
         let text = sandbox.read(&format!("{folder}/{file}"));
         let (_, schema) = text.lines().next().unwrap().split_once("$schema=").unwrap();

@@ -74,7 +74,7 @@ fn each_command_has_examples_in_its_help_and_a_line_in_these_tests() {
 
 #[test]
 fn a_profile_or_a_stack_may_be_a_plain_argument() {
-    let sandbox = Sandbox::new();
+    let sandbox = Sandbox::with(&[("heatgen.yaml", "defaults: {admins: [192.0.2.1]}")]);
     let stdout = |line: &str| sandbox.run(line).succeeds().stdout;
     assert_eq!(stdout("show k0s"), stdout("show --profile k0s"));
     assert_eq!(stdout("render aio k0s"), stdout("render --profile aio k0s"));

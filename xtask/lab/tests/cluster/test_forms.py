@@ -2,10 +2,12 @@
 
 import pytest
 
+from access_checks import perimeter_faults, unknown_sender_faults
 from faults import FIRST_JOIN_FAILS
+from project import ADMINS
 from soundness import check_cluster, check_nodes, check_walls, holds
 
-LAB = {"base": "lab"}
+LAB = {"base": "lab", "defaults": {"admins": [ADMINS]}}
 
 
 def test_lab_with_kubeadm(admin):
@@ -17,6 +19,9 @@ def test_lab_with_kubeadm(admin):
     assert len(cluster.members) == 4
     check_cluster(cluster)
     check_nodes(cluster)
+    holds("`admins` reach SSH and the API, and a stranger no port", lambda: perimeter_faults(cluster))
+    sender, target = cluster.workers[0], cluster.managers[0]
+    holds("a node sends from unknown addresses", lambda: unknown_sender_faults(sender, target))
 
 
 @pytest.mark.bed(walled=False)

@@ -50,6 +50,8 @@ pub(crate) struct Args {
     login: Login,
 }
 
+const ADMINS: &str = "access.admins";
+
 const EXAMPLES: &str = "\
 Examples:
   heatgen deploy prod --os-cloud mine
@@ -67,8 +69,10 @@ struct Deployer<'a> {
 impl Args {
     pub(crate) fn run(self, folder: &Folder) -> Result<Answer, Failure> {
         let mut desired = Desired::load(folder, self.profile.name(), &[], self.layout.into())?;
-        if let Some(drift) = desired.drift.take() {
-            return Ok(refuse(drift));
+        let lockout =
+            desired.lockout.take().filter(|_| self.parameter.iter().all(|it| it.0 != ADMINS));
+        if let Some(objection) = desired.drift.take().or(lockout) {
+            return Ok(refuse(objection));
         }
         desired.name_stack(self.stack.as_ref())?;
         parameters::refuse_idle(&self, &mut desired.goal)?;

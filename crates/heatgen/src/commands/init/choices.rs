@@ -35,12 +35,7 @@ pub(super) fn of_cloud(session: &Session) -> Result<[Choice; 4], Failure> {
     });
     let choice = |key, stand_ins, wanted, found| Choice { key, stand_ins, wanted, found };
     Ok([
-        choice(
-            "image",
-            &["debian-12", "ubuntu-24.04"],
-            "image of Debian 12 or Ubuntu 22.04, or later",
-            image,
-        ),
+        choice("image", &["debian-12"], "image of Debian 12 or Ubuntu 22.04, or later", image),
         choice(
             "flavor",
             &["m1.small"],

@@ -38,7 +38,7 @@ enum Starter {
     Kubernetes,
     /// Plain servers behind a bastion
     Servers,
-    /// A lab for OpenStack on Kubernetes, with many networks and no firewall
+    /// A lab for OpenStack on Kubernetes, with many roles and networks
     Lab,
 }
 
@@ -51,7 +51,7 @@ impl Args {
                 Some(cloud) => choices::of_cloud(&Session::open(cloud.as_deref())?)?.into(),
                 None => Vec::new(),
             };
-            self.template.unwrap_or(Starter::Lab).write(folder, &choices)?;
+            Starter::write(self.template, folder, &choices)?;
         }
         if self.github {
             github::write(folder)?;
@@ -61,7 +61,7 @@ impl Args {
 }
 
 impl Starter {
-    fn write(self, folder: &Folder, choices: &[Choice]) -> Result<(), Failure> {
+    fn write(asked: Option<Self>, folder: &Folder, choices: &[Choice]) -> Result<(), Failure> {
         macro_rules! texts {
             ($kind:literal) => {
                 [
@@ -70,10 +70,10 @@ impl Starter {
                 ]
             };
         }
-        let (name, [project, profile], is_closed) = match self {
-            Self::Kubernetes => ("prod", texts!("kubernetes"), true),
-            Self::Servers => ("prod", texts!("servers"), true),
-            Self::Lab => ("lab", texts!("lab"), false),
+        let (name, [project, profile]) = match asked.unwrap_or(Self::Lab) {
+            Self::Kubernetes => ("prod", texts!("kubernetes")),
+            Self::Servers => ("prod", texts!("servers")),
+            Self::Lab => ("lab", texts!("lab")),
         };
         let files = [
             ("heatgen.yaml", choices::apply(choices, project)),
@@ -83,13 +83,17 @@ impl Starter {
         ];
         write_new(&files, folder)?;
         choices::tell(choices);
-        console::note(match (choices.is_empty(), is_closed) {
-            (true, true) => {
-                "\nName your cloud's image, network and flavors, and your `admins`, in them, then run:"
+        if asked.is_none() {
+            console::note(
+                "\nThis is a lab for OpenStack on Kubernetes. For a cluster alone, start with\n\
+                 `--template kubernetes` instead, and for plain servers with `--template servers`.",
+            );
+        }
+        console::note(match choices {
+            [] => {
+                "\nName your cloud's image, network and flavors, and your `admins`, in the files. Then run:"
             }
-            (true, false) => "\nName your cloud's image, network and flavors in them, then run:",
-            (false, true) => "\nName your `admins` in heatgen.yaml, then run:",
-            (false, false) => "\nNow run:",
+            _ => "\nName your `admins` in heatgen.yaml. Then run:",
         });
         console::note(format_args!("  {} render {name}", folder.heatgen()));
         Ok(())

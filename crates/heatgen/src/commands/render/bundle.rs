@@ -7,7 +7,7 @@ use heatgen_model::Problems;
 use heatgen_project::{ExistingFiles, Rendering, Selection, StackLayout};
 use heatgen_yaml::Diagnostic;
 
-use super::{Args, deploy_command, introduction, point_out_missing_dns};
+use super::{Args, advice, deploy_command, introduction};
 use crate::bundle_file::BundleFile;
 use crate::console;
 use crate::failure::{Answer, Failure};
@@ -33,7 +33,7 @@ pub(super) fn render(args: &Args, path: &Path, folder: &Folder) -> Result<Answer
         return file.compare(&bundle);
     }
     console::note(introduction(cluster));
-    point_out_missing_dns(&rendering.clusters);
+    advice::give(&rendering.clusters, |_| !path.exists());
     file.write(&bundle, args.force)?;
     console::note("\nDeploy with `heatgen deploy PROFILE --bundle`, or with:");
     let files = format!("-t {}", shell_word(&path.to_string_lossy()));

@@ -22,13 +22,6 @@ pub(super) fn print(clusters: &[Measured<'_>], tree: &Path) -> Result<(), Failur
             required_inputs(cluster).into_iter().filter_map(|(_, it)| it.parameter.clone());
         console::print(command(cluster, files, inputs))?;
     }
-    if clusters.iter().any(|it| it.cloud.ssh_public_key.is_none() && it.topology.key_pair.is_none())
-    {
-        console::note(
-            "\nA stack keeps its SSH key, and Heat refuses an update with another. So that anyone can\n\
-             update it, set `ssh_public_key` in the profile.",
-        );
-    }
     Ok(())
 }
 

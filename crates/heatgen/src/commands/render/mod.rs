@@ -1,5 +1,6 @@
 //! `heatgen render`.
 
+mod advice;
 mod bundle;
 mod deploy_command;
 mod drift;
@@ -97,13 +98,14 @@ impl Args {
         for cluster in &rendering.clusters {
             console::note(introduction(cluster));
             if !self.all {
-                self.point_out_surprises(cluster, &project, &output);
+                self.point_out_dropped_sets(cluster, &output);
             }
         }
         if rendering.clusters.is_empty() {
             console::note("note: there is no profile, so no env file: write one in profiles/");
         }
-        point_out_missing_dns(&rendering.clusters);
+        let is_new = |it: &Cluster<'_>| !output.existing.contains_key(&environment_path(&it.name));
+        advice::give(&rendering.clusters, is_new);
         console::note(summary(&changes, &output));
         deploy_command::print(&rendering.clusters, &output.path)?;
         // Freeing these would take a tenth of the run, which ends here anyway.
@@ -124,14 +126,7 @@ impl Args {
         Ok(Selection::Profiles(requests.collect::<Result<_, _>>()?))
     }
 
-    fn point_out_surprises(&self, cluster: &Cluster<'_>, project: &Project, output: &OutputFolder) {
-        if cluster.source == ProfileSource::Name {
-            for near in project.profiles.near_misses(&cluster.name) {
-                console::note(format_args!(
-                    "note: the profile {near} is nearly this, but its file is not used here"
-                ));
-            }
-        }
+    fn point_out_dropped_sets(&self, cluster: &Cluster<'_>, output: &OutputFolder) {
         let old = output.existing.get(&environment_path(&cluster.name));
         let earlier = old
             .and_then(|file| recorded_request(file.text()))
@@ -140,19 +135,6 @@ impl Args {
         for dropped in earlier.filter(|old| self.set.iter().all(|new| new.key() != old.key())) {
             console::note(format_args!("note: the earlier --set {dropped} no longer applies"));
         }
-    }
-}
-
-/// A note and no warning, since on many clouds Neutron answers for a subnet that names none.
-fn point_out_missing_dns(clusters: &[Measured<'_>]) {
-    if let Some(control) =
-        clusters.iter().map(|it| it.control()).find(|it| it.is_built && it.dns.is_empty())
-    {
-        let control = &control.network.name;
-        console::note(format_args!(
-            "note: the control network has no DNS server; unless the cloud supplies one, \
-             set `networks.{control}.dns`"
-        ));
     }
 }
 

@@ -161,7 +161,10 @@ fn api(overview: &Overview<'_>) -> Option<Device> {
 }
 
 fn admitted(overview: &Overview<'_>, to: &str) -> Vec<(String, String)> {
-    let rules = overview.access.iter().filter(|it| it.to == to && it.open_network.is_none());
+    let rules = overview
+        .access
+        .iter()
+        .filter(|it| it.to == to && it.open_network.is_none() && !it.is_perimeter);
     rules.map(|rule| (rule.traffic(), rule.from.clone())).collect()
 }
 

@@ -7,8 +7,8 @@ use heatgen_analyze::Usage;
 use heatgen_compile::{required_inputs, timeout_minutes};
 use heatgen_model::settings::RouterName;
 use heatgen_model::{
-    Assignment, Author, Cluster, Endpoint, ExternalRouter, NodeType, Pool, ProfileSource,
-    Provenance, Purpose, Servers, Subnet,
+    Assignment, Author, Cluster, Endpoint, Guard, NodeType, Pool, ProfileSource, Provenance,
+    Purpose, Servers, Subnet,
 };
 use heatgen_project::Measured;
 use indexmap::IndexMap;
@@ -127,11 +127,7 @@ impl<'a> Overview<'a> {
             installer: cluster.installer.as_ref().map(|it| it.to_string().to_lowercase()),
             public_network: &cluster.cloud.public_network,
             baremetal: cluster.cloud.baremetal,
-            external_router: match cluster.external_router {
-                Some(ExternalRouter::Vmx(_)) => RouterName::Vmx,
-                Some(ExternalRouter::Vsrx(_)) => RouterName::Vsrx,
-                None => RouterName::None,
-            },
+            external_router: cluster.external_router.unwrap_or(RouterName::None),
             api: cluster.topology.api.map(|api| api.endpoint),
             key_pair: cluster.topology.key_pair.as_deref(),
             timeout_minutes: timeout_minutes(cluster),
@@ -172,7 +168,7 @@ impl<'a> RoleRow<'a> {
             count: servers.count,
             members: servers.members().collect(),
             flavor: servers.flavor.as_deref(),
-            image: servers.image.as_ref().unwrap_or(&cloud.image),
+            image: &servers.image,
             availability_zone: servers
                 .availability_zone
                 .as_ref()
@@ -185,7 +181,7 @@ impl<'a> RoleRow<'a> {
             networks: role.networks.iter().map(|id| cluster.topology[*id].name.as_str()).collect(),
             volumes: servers.volumes.unwrap_or(0),
             volume_size: servers.volume_size.unwrap_or(0),
-            root_volume_size: servers.root_volume_size.unwrap_or(0),
+            root_volume_size: servers.root_volume_size,
             volume_type: role.volume_type.as_deref(),
             keep_volumes: role.keep_volumes,
         }
@@ -216,7 +212,7 @@ impl<'a> NetworkRow<'a> {
             existing: network.existing.as_ref().map(|it| it.network.as_str()),
             cidr: subnet.cidr.map(|it| it.to_string()),
             ipv6_cidr: network.ipv6_cidr.as_ref().map(|it| it.value.to_string()),
-            port_security: network.port_security,
+            port_security: network.guard != Guard::Open,
             pool,
             inner_pool,
             gateway,

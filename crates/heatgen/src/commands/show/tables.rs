@@ -112,14 +112,21 @@ fn networks(overview: &Overview<'_>) -> Section {
 fn access(overview: &Overview<'_>) -> Section {
     let (open, rules): (Vec<_>, Vec<_>) =
         overview.access.iter().partition(|it| it.open_network.is_some());
-    let from = |row: &&AccessRow| match &row.ranges[..] {
+    // What admits everything is the same for many, and is said once.
+    let mut all = indexmap::IndexMap::<_, (&AccessRow, Vec<&str>)>::new();
+    for (index, row) in rules.into_iter().enumerate() {
+        let key = if row.is_perimeter { Ok(&row.from) } else { Err(index) };
+        all.entry(key).or_insert((row, Vec::new())).1.push(&row.to);
+    }
+    let rules = Vec::from_iter(all.into_values());
+    let from = |row: &AccessRow| match &row.ranges[..] {
         ranges if ranges.is_empty() || ranges.contains(&row.from) => row.from.clone(),
         ranges => format!("{} ({})", row.from, ranges.join(", ")),
     };
     let columns = [
-        Column::of("Reaches", Words, &rules, |row| [row.to.clone()]),
-        Column::of("Traffic", Words, &rules, |row| [row.traffic()]),
-        Column::of("From", Words, &rules, |row| [from(row)]),
+        Column::of("Reaches", Words, &rules, |(_, to)| [to.join(", ")]),
+        Column::of("Traffic", Words, &rules, |(row, _)| [row.traffic()]),
+        Column::of("From", Words, &rules, |(row, _)| [from(row)]),
     ];
     let open =
         indexmap::IndexSet::<_>::from_iter(open.iter().filter_map(|it| it.open_network.as_deref()));

@@ -7,8 +7,8 @@ base: kubernetes
 defaults:
   image: debian-12
   public_network: public
-  # Only these ranges reach the bastion and the API. Put in those that you connect from.
-  admins: [203.0.113.0/24]
+  # Only these reach the bastion and the API. List the addresses or ranges that you connect from.
+  admins: []
 
 roles:
   bastion:

@@ -2,10 +2,16 @@
 #
 # What exists: the standard roles and networks, with the changes below. Every key is optional.
 
-# What your cloud calls things. These hold for every profile.
+# An update waits for each server that it replaces, and fails if that does.
+wait_for_replacements: true
+
+# These hold for every profile.
 defaults:
-  image: ubuntu-24.04
+  image: debian-12
   public_network: public
+  availability_zone: ""
+  # Only these reach the servers. List the addresses or ranges that you connect from.
+  admins: []
 
 # A network of your own, and a role on it. With these, mstr1-wrkr3-db2 is a profile.
 # networks:

@@ -3,13 +3,13 @@
 # How many servers, how big, and with which features. Render it with:
 #   heatgen render lab
 
-description: A small k0s cluster
+description: A small cluster
 
 # One manager, two workers and no test server.
 extends: mstr1-wrkr2-tsrv0
 
-# The other installers are kubeadm, and mke, which needs a licence.
-kubernetes: {installer: k0s}
+# The other installers are k0s, and mke, which needs a licence.
+kubernetes: {installer: kubeadm, version: 1.34.3}
 
 # Flavors of your cloud: `openstack flavor list` shows them.
 roles:

@@ -14,8 +14,8 @@ defaults:
   image: debian-12
   public_network: public
   availability_zone: ""
-  # Only these ranges reach the bastion. Put in those that you connect from.
-  admins: [203.0.113.0/24]
+  # Only these reach the bastion. List the addresses or ranges that you connect from.
+  admins: []
 
 networks:
   control: {cidr: 10.10.0.0/24, dns: []}
