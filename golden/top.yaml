@@ -13,7 +13,7 @@ parameters:
       - length: {min: 1}
   public_net_id:
     type: string
-    description: Name or ID of the external network that floating IPs come from.
+    description: Name or ID of the external network that floating IPs come from. Empty means none, where the control network is `existing` and its users reach it.
     tags: ["key:public_network"]
     default: ""
   availability_zone:
@@ -1126,7 +1126,7 @@ resources:
         repeat:
           for_each:
             <%range%>:
-              list_concat:
+              list_concat_unique:
                 - {get_param: access.admins}
                 - [{get_param: control_network_cidr}]
                 - [{get_param: private_floating_network_cidr}]
@@ -1157,7 +1157,7 @@ resources:
         repeat:
           for_each:
             <%range%>:
-              list_concat:
+              list_concat_unique:
                 - {get_param: access.admins}
                 - [{get_param: control_network_cidr}]
                 - [{get_param: private_floating_network_cidr}]

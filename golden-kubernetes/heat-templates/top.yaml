@@ -13,7 +13,7 @@ parameters:
       - length: {min: 1}
   public_net_id:
     type: string
-    description: Name or ID of the external network that floating IPs come from.
+    description: Name or ID of the external network that floating IPs come from. Empty means none, where the control network is `existing` and its users reach it.
     tags: ["key:public_network"]
     default: ""
   availability_zone:
@@ -248,7 +248,7 @@ resources:
     properties:
       description: What may reach the role managers.
       rules:
-        list_concat:
+        list_concat_unique:
           - repeat:
               for_each: {<%range%>: {get_param: access.admins}}
               template:

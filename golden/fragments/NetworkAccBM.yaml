@@ -7,7 +7,7 @@ description: Hands on the provisioning network as the control network.
 parameters:
   public_net_id:
     type: string
-    description: Name or ID of the external network that floating IPs come from.
+    description: Name or ID of the external network that floating IPs come from. Empty means none, where the control network is `existing` and its users reach it.
   # It has no effect here.
   # heatgen: allow(unused-parameter)
   control_network_cidr: {type: string, description: Address range of the network control.}

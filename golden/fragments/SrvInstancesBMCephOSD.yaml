@@ -24,7 +24,7 @@ parameters:
   # heatgen: allow(unused-parameter)
   public_net_id:
     type: string
-    description: Name or ID of the external network that floating IPs come from.
+    description: Name or ID of the external network that floating IPs come from. Empty means none, where the control network is `existing` and its users reach it.
   accessible_network: {type: string, description: ID of the network control.}
   # It has no effect here.
   # heatgen: allow(unused-parameter)

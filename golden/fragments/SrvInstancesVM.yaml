@@ -22,7 +22,7 @@ parameters:
     description: "What a changed boot script or boot value does to a running server: nothing, or replace it."
   public_net_id:
     type: string
-    description: Name or ID of the external network that floating IPs come from.
+    description: Name or ID of the external network that floating IPs come from. Empty means none, where the control network is `existing` and its users reach it.
   accessible_network: {type: string, description: ID of the network control.}
   accessible_subnet_id: {type: string, description: ID of the subnet of control.}
   access.groups: {type: json, description: IDs of the groups that say whom its ports admit., default: []}

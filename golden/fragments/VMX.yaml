@@ -39,7 +39,7 @@ parameters:
     description: Address of the gateway on the network private_floating. Empty means none.
   public_net_id:
     type: string
-    description: Name or ID of the external network that floating IPs come from.
+    description: Name or ID of the external network that floating IPs come from. Empty means none, where the control network is `existing` and its users reach it.
 
 resources:
   evpn_net:

@@ -14,7 +14,7 @@ parameters:
   vsrx_flavor: {type: string, description: Flavor of the vSRX.}
   public_net_id:
     type: string
-    description: Name or ID of the external network that floating IPs come from.
+    description: Name or ID of the external network that floating IPs come from. Empty means none, where the control network is `existing` and its users reach it.
 
 resources:
   control_port:

@@ -50,13 +50,19 @@ class Surroundings:
 
 @contextmanager
 def surroundings(
-    namespace: Namespace, ca: PrivateCa, content: Mapping[str, Path], logs: Path, *, walled: bool
+    namespace: Namespace,
+    ca: PrivateCa,
+    content: Mapping[str, Path],
+    logs: Path,
+    *,
+    walled: bool,
+    dns: bool,
 ) -> Iterator[Surroundings]:
     """Behind walls the mirror answers only the proxy. Without, it also has upstream's names."""
     for address in (DNS_ADDRESS, *ADDRESSES.values()):
         namespace.ip(f"address add {address}/32 dev lo")
     names = ADDRESSES | dict.fromkeys(() if walled else ORIGINS, ADDRESSES[MIRROR])
-    records = (f"--host-record={name},{address}" for name, address in names.items())
+    records = (f"--host-record={name},{address}" for name, address in names.items() if dns)
     namespace.start_daemon(
         *(*DNSMASQ, f"--listen-address={DNS_ADDRESS}", "--address=/#/", *records),
         log=logs / "dns.log",

@@ -90,6 +90,7 @@ def new_bed(
     images: Sequence[str] = ("debian-12",),
     emulated: bool = False,
     walled: bool = True,
+    dns: bool = True,
 ) -> Iterator[Bed]:
     """Afterwards, all that is left is in `work`: the cache, and the logs."""
     host.require(native=not emulated)
@@ -123,7 +124,7 @@ def new_bed(
 
         dataplane = Dataplane(namespace, scratch.folder, logs)
         outside = parts.enter_context(
-            surroundings(namespace, PrivateCa(scratch.folder), content, logs, walled=walled)
+            surroundings(namespace, PrivateCa(scratch.folder), content, logs, walled=walled, dns=dns)
         )
 
         def new_machine(server: NovaServer, console: Path) -> Machine:

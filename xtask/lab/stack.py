@@ -143,6 +143,10 @@ class Stack:
         """Runs `stack check`, whatever that finds."""
         self._perform("POST", f"{self.path()}/actions", {"check": None}, "CHECK")
 
+    def suspend(self) -> None:
+        if error := self._perform("POST", f"{self.path()}/actions", {"suspend": None}, "SUSPEND"):
+            raise Failure(error)
+
     def exists(self) -> bool:
         return bool(listing(self.tenant.user.heat, "/stacks", name=self.name))
 

@@ -9,6 +9,7 @@ from typing import Any
 import cloud
 import seed
 from cloud import Json, Login, listing
+from short_tokens import seconds_file
 
 # Neutron makes these ports for its own use, and counts none of them against the quota.
 NEUTRON_OWNERS = ("network:dhcp", "network:floatingip", "network:router_gateway")
@@ -82,6 +83,37 @@ class Tenant:
         """Sets its quota, even below what it has."""
         quota = {"quota_set": {"instances": count, "force": True}}
         self.admin.nova.put(f"/os-quota-sets/{self.user.project_id}", json=quota)
+
+    @contextmanager
+    def second_member(self) -> Iterator[Login]:
+        name, project = f"{self.user.name}-second", f"/projects/{self.user.project_id}"
+        user_id = seed.add_user(self.admin, name, "default", project, ["member"])
+        yield Login(name, self.user.name)
+        self.admin.keystone.delete(f"/users/{user_id}")
+
+    @contextmanager
+    def tokens_that_last(self, seconds: int) -> Iterator[None]:
+        file = seconds_file(self.user.user_id)
+        file.write_text(str(seconds))
+        try:
+            yield
+        finally:
+            file.unlink()
+
+    @contextmanager
+    def only_flavors_with_no_disk(self) -> Iterator[str]:
+        """Yields the name of one. The tenant's best image is too large for every other."""
+        nova, name = self.admin.nova, f"{self.user.name}-no-disk"
+        size = seed.FLAVOR_SIZE | {"disk": 0, "os-flavor-access:is_public": False}
+        flavor = nova.post("/flavors", json={"flavor": {"name": name, **size}}).json()["flavor"]
+        access = {"addTenantAccess": {"tenant": self.user.project_id}}
+        nova.post(f"/flavors/{flavor['id']}/action", json=access)
+        min_disk = seed.FLAVOR_SIZE["disk"] + 1
+        seed.add_images(self.user, ["Debian_12"], visibility="private", min_disk=min_disk)
+        try:
+            yield name
+        finally:
+            nova.delete(f"/flavors/{flavor['id']}")
 
     def environment(self) -> dict[str, str]:
         """Returns the variables that log the `openstack` command in."""

@@ -25,6 +25,8 @@ enum Chore {
     Validate(chores::validate::Args),
     /// Run the boot script of golden/ in sandboxed nodes
     Boot(chores::boot::Args),
+    /// Compare where heatgen and the openstack client log in
+    Logins,
     /// Record Heat's resource types, and its answers to random function calls
     HeatFacts(chores::heat_facts::Args),
     /// Break templates at random, and compare `heatgen check` with Heat's validator
@@ -48,6 +50,7 @@ fn main() -> Result<()> {
         Chore::Bench(args) => chores::bench::run(args),
         Chore::Validate(args) => chores::validate::run(args),
         Chore::Boot(args) => chores::boot::run(args),
+        Chore::Logins => chores::logins::run(),
         Chore::HeatFacts(args) => chores::heat_facts::run(args),
         Chore::Mutate(args) => chores::mutate::run(args),
         Chore::Rules(args) => chores::rules::run(args),

@@ -15,12 +15,17 @@ pub enum Service {
     Neutron,
     Glance,
     Cinder,
+    Octavia,
 }
 
 #[derive(Debug)]
 pub enum CloudError {
     /// The settings do not make a login.
     Incomplete(String),
+    /// The cloud has no such service in any region.
+    Absent(Service),
+    /// Heat has failed for want of a trust, which Keystone refuses to this login.
+    NoTrust,
     /// The catalog has no endpoint of it for the region and the interface.
     Missing {
         service: Service,
@@ -67,6 +72,7 @@ impl Service {
             Self::Neutron => &["network"],
             Self::Glance => &["image"],
             Self::Cinder => &["block-storage", "volumev3", "volume"],
+            Self::Octavia => &["load-balancer"],
         }
     }
 
@@ -74,7 +80,7 @@ impl Service {
     pub(crate) fn version(self) -> Option<&'static str> {
         match self {
             Self::Neutron => Some("v2.0"),
-            Self::Glance => Some("v2"),
+            Self::Glance | Self::Octavia => Some("v2"),
             _ => None,
         }
     }
@@ -82,14 +88,9 @@ impl Service {
 
 impl CloudError {
     /// Sorts a failure of the HTTP client.
-    pub(crate) fn of_transport(
-        service: Service,
-        url: &url::Url,
-        error: &(dyn Error + 'static),
-        is_of_connecting: bool,
-    ) -> Self {
+    pub(crate) fn of_transport(service: Service, url: &url::Url, error: &reqwest::Error) -> Self {
         let (origin, cause) = (url.origin().ascii_serialization(), root_cause(error));
-        match is_of_connecting {
+        match error.is_connect() {
             true => Self::Unreachable { service, origin, cause },
             false => Self::Unanswered { service, origin, cause },
         }
@@ -101,18 +102,23 @@ impl CloudError {
 
     /// Whether the service has judged the request itself, and said no.
     pub fn is_verdict(&self) -> bool {
-        matches!(self.status(), Some(StatusCode::BAD_REQUEST | StatusCode::CONFLICT))
+        matches!(self, Self::NoTrust)
+            || matches!(self.status(), Some(StatusCode::BAD_REQUEST | StatusCode::CONFLICT))
     }
 
     /// Whether this cloud does not offer the call, or not to this user.
     pub(crate) fn is_withheld(&self) -> bool {
-        matches!(self, Self::Missing { .. })
+        matches!(self, Self::Missing { .. } | Self::Absent(_))
             || matches!(self.status(), Some(StatusCode::FORBIDDEN | StatusCode::NOT_FOUND))
     }
 
     pub(crate) fn title(&self) -> String {
         match self {
             Self::Incomplete(cause) => format!("cannot log in: {cause}"),
+            Self::Absent(service) => format!("this cloud has no {service}"),
+            Self::NoTrust => {
+                "Heat needs a trust, which this application credential may not make".to_owned()
+            }
             Self::Missing { service, interface, region } => {
                 let place = region.as_ref().map(|it| format!(" in the region `{it}`"));
                 let place = place.unwrap_or_default();
@@ -142,7 +148,17 @@ impl CloudError {
     fn way_out(&self) -> &'static str {
         match (self, self.status().map(|it| it.as_u16())) {
             (Self::Incomplete(_), _) => {
-                "give a user with a password, or an application credential with its secret"
+                "give a password, an application credential, a token, or for OpenID Connect \
+                 `v3oidcaccesstoken` or `v3oidcclientcredentials`"
+            }
+            (Self::Absent(_), _) => "ask the cloud's administrators whether they offer it",
+            (Self::NoTrust, _) => {
+                "log in with a password or a token; some clouds also take a credential that was \
+                 made with `--unrestricted`"
+            }
+            (_, Some(300..=399)) => {
+                "a token goes to no other origin; if you trust that one, name it as the service's \
+                 `_endpoint_override` in clouds.yaml"
             }
             (Self::Twins { .. }, _) => {
                 "run `heatgen destroy`, which asks about each, and keep at most one"

@@ -3,6 +3,7 @@
 //! A [`Session`] is a login. Each other module adds the calls of one subject to it.
 
 mod error;
+mod key_pairs;
 mod login;
 mod offer;
 pub mod preflight;
@@ -12,9 +13,11 @@ mod rollout;
 mod running;
 mod session;
 mod stacks;
+mod web;
 
 pub use error::{CloudError, Service};
 pub use offer::{Flavor, Image, NamedNetwork};
 pub use rollout::{Errand, Rollout, Watch};
 pub use session::Session;
 pub use stacks::{LiveStack, StackName};
+pub use web::RequestLog;

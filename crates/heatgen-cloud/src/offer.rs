@@ -1,5 +1,7 @@
 //! What a cloud has for a stack to use.
 
+use std::net::Ipv4Addr;
+
 use serde::Deserialize;
 use serde_json::Value as Json;
 
@@ -17,9 +19,11 @@ pub struct Image {
     /// In MB.
     #[serde(default)]
     pub min_ram: u64,
-    pub architecture: Option<String>,
+    architecture: Option<String>,
+    hw_architecture: Option<String>,
     os_distro: Option<String>,
     os_admin_user: Option<String>,
+    image_original_user: Option<String>,
 }
 
 #[derive(Clone, Debug, Deserialize)]
@@ -49,6 +53,14 @@ const USERS: [(&str, &[&str]); 2] = [
 ];
 
 impl Image {
+    pub fn is_for_x86(&self) -> bool {
+        let name = self.name.as_deref().unwrap_or_default().to_lowercase();
+        match self.architecture.as_ref().or(self.hw_architecture.as_ref()) {
+            Some(stated) => stated == "x86_64" || stated == "amd64",
+            None => !["arm", "aarch", "ppc", "s390", "riscv"].iter().any(|it| name.contains(it)),
+        }
+    }
+
     /// Whom cloud-init gives the SSH key, if the image tells.
     pub(crate) fn user(&self) -> Option<String> {
         let usual = |hint: &String| {
@@ -56,7 +68,10 @@ impl Image {
             USERS.iter().find(|(_, words)| words.iter().any(|it| hint.contains(it)))
         };
         let usual = [&self.os_distro, &self.name].into_iter().flatten().find_map(usual);
-        self.os_admin_user.clone().or(usual.map(|(user, _)| (*user).to_owned()))
+        self.os_admin_user
+            .clone()
+            .or(self.image_original_user.clone())
+            .or(usual.map(|(user, _)| (*user).to_owned()))
     }
 }
 
@@ -82,6 +97,16 @@ impl Session {
         self.list(Neutron, &["networks"], "networks", &[])
     }
 
+    /// Those that the subnets in sight name, which the cloud's servers may be expected to reach.
+    pub fn dns_servers(&self) -> Result<Vec<Ipv4Addr>, CloudError> {
+        let subnets: Vec<Json> = self.list(Neutron, &["subnets"], "subnets", &[])?;
+        let of_subnet = |it: &Json| {
+            let named = it["dns_nameservers"].as_array().into_iter().flatten();
+            Vec::from_iter(named.filter_map(|it| it.as_str()?.parse().ok()))
+        };
+        Ok(subnets.iter().map(of_subnet).find(|it| !it.is_empty()).unwrap_or_default())
+    }
+
     /// The zones that take servers.
     pub fn zones(&self) -> Result<Vec<String>, CloudError> {
         let all: Vec<Json> =
@@ -105,6 +130,7 @@ mod tests {
             (json!({"name": "bookworm-genericcloud"}), Some("debian")),
             (json!({"name": "not-ubuntu", "os_distro": "debian"}), Some("debian")),
             (json!({"name": "debian-12", "os_admin_user": "ops"}), Some("ops")),
+            (json!({"name": "debian-12", "image_original_user": "scs"}), Some("scs")),
             (json!({"name": "haproxy"}), None),
         ];
         for (mut shown, user) in cases {

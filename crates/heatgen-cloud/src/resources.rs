@@ -29,11 +29,10 @@ impl Session {
     }
 
     /// Tells a deployment or a wait handle that its server has failed.
-    pub(crate) fn signal_failure(&self, resource: &LiveResource) -> Result<(), CloudError> {
-        const REASON: &str = "heatgen has given up waiting for it";
+    pub fn signal_failure(&self, resource: &LiveResource, reason: &str) -> Result<(), CloudError> {
         let body = match resource.type_name.as_str() {
-            "OS::Heat::SoftwareDeployment" => json!({"failure": REASON}),
-            _ => json!({"status": "FAILURE", "reason": REASON}),
+            "OS::Heat::SoftwareDeployment" => json!({"failure": reason}),
+            _ => json!({"status": "FAILURE", "reason": reason}),
         };
         self.repeat(
             Heat,
@@ -65,7 +64,7 @@ impl Session {
     }
 
     /// For a request that does no harm if it arrives twice.
-    fn repeat(
+    pub(crate) fn repeat(
         &self,
         service: Service,
         method: Method,

@@ -9,7 +9,10 @@ use heatgen_fleet::{
 use heatgen_hot::ResourcePath;
 use heatgen_yaml::Diagnostic;
 
+use crate::key_pairs::LentKeyPairs;
 use crate::{CloudError, LiveStack, Session};
+
+const GIVEN_UP: &str = "heatgen has given up waiting for it";
 
 pub enum Errand<'a> {
     Reach(&'a mut Goal),
@@ -123,7 +126,7 @@ impl Infrastructure for Rollout<'_> {
         self.refuse_if_changed(journey.stack.as_ref())?;
         let resources = &journey.running.as_ref().ok_or_else(|| self.deleted())?.resources;
         if let Some(awaited) = resources.awaited_signal(&node.path) {
-            self.session.signal_failure(awaited)?;
+            self.session.signal_failure(awaited, GIVEN_UP)?;
         }
         if let Some(server) = &node.server
             && !self.session.delete_server(&server.id)?
@@ -139,11 +142,15 @@ impl Infrastructure for Rollout<'_> {
         let journey = &mut *self.journey.borrow_mut();
         // A drain may have taken long.
         self.refuse_if_changed(journey.stack.as_ref())?;
-        let tag = self.send(journey, fleet, step)?;
+        let lent = journey.running.as_ref().map(|it| self.session.borrow_key_pairs(it));
+        let mut lent = lent.transpose()?;
+        let mut give_back = || lent.take().into_iter().for_each(LentKeyPairs::give_back);
+        let tag = self.send(journey, fleet, step).inspect_err(|_| give_back())?;
         self.session.be_patient();
         let coming = Vec::from_iter(fleet.coming.iter().map(|node| node.path.clone()));
         let sent = self.session.stack(self.name)?.ok_or_else(|| self.deleted())?;
         let end = (self.watch)(&sent, &coming)?.ok_or_else(|| self.deleted())?;
+        give_back();
         if end.tags().all(|it| it != tag) {
             let error = Diagnostic::error(format!(
                 "another update of {} has overwritten this one",
@@ -168,7 +175,7 @@ impl Session {
         let mut awaited =
             resources.servers().filter_map(|(path, _)| resources.awaited_signal(path)).peekable();
         match awaited.peek() {
-            Some(_) => awaited.try_for_each(|it| self.signal_failure(it)),
+            Some(_) => awaited.try_for_each(|it| self.signal_failure(it, GIVEN_UP)),
             None => self.cancel(stack),
         }
     }

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::net::IpAddr;
 
-use heatgen_fleet::{LivePort, LiveResource, LiveResources, LiveServer, NameAndId, Running};
+use heatgen_fleet::{LivePort, LiveResources, LiveServer, NameAndId, Running};
 use heatgen_hot::ResourcePath;
 use serde::Deserialize;
 use serde_json::Value as Json;
@@ -21,6 +21,15 @@ struct Server {
     flavor: Json,
     #[serde(default, rename = "hostId")]
     host: String,
+}
+
+impl Server {
+    /// The id of the image that it has booted from, or that its root volume was made from.
+    fn origin<'a>(&'a self, volumes: &'a [Json]) -> Option<&'a str> {
+        let own = volumes.iter().filter(|it| it["attachments"][0]["server_id"] == self.id);
+        let of_volumes = own.map(|it| &it["volume_image_metadata"]["image_id"]);
+        [&self.image["id"]].into_iter().chain(of_volumes).find_map(Json::as_str)
+    }
 }
 
 #[derive(Deserialize)]
@@ -45,16 +54,21 @@ impl Session {
     pub fn running(&self, stack: &LiveStack) -> Result<Running, CloudError> {
         let (submission, resources) = (self.submission(stack)?, self.resources(stack)?);
         let ids = BTreeSet::from_iter(resources.servers().filter_map(|(_, it)| it.id()));
-        let (servers, ports) = match ids.is_empty() {
-            true => Default::default(),
-            false => (self.servers(&ids)?, self.ports()?),
-        };
-        let lost_volumes = self.lost_volumes(&resources)?;
+        let ports = if ids.is_empty() { Vec::new() } else { self.ports()? };
+        let volumes = self.volumes(&resources)?;
+        let servers = if ids.is_empty() { BTreeMap::new() } else { self.servers(&ids, &volumes)? };
+        let lost =
+            made_volumes(&resources).filter(|(_, id)| volumes.iter().all(|it| it["id"] != *id));
+        let lost_volumes = lost.map(|(path, _)| path.clone()).collect();
         let (name, status) = (stack.name.clone(), stack.status.clone());
         Ok(Running { name, status, submission, resources, servers, ports, lost_volumes })
     }
 
-    fn servers(&self, ids: &BTreeSet<&str>) -> Result<BTreeMap<String, LiveServer>, CloudError> {
+    fn servers(
+        &self,
+        ids: &BTreeSet<&str>,
+        volumes: &[Json],
+    ) -> Result<BTreeMap<String, LiveServer>, CloudError> {
         let mut servers: Vec<Server> = self.list(Nova, &["servers", "detail"], "servers", &[])?;
         servers.retain(|it| ids.contains(it.id.as_str()));
         // A listing leaves out a cell that is down. Only Nova's own word says that a server is gone.
@@ -65,11 +79,12 @@ impl Session {
                 shown.map(|it| crate::session::typed(Nova, it["server"].clone())).transpose()?,
             );
         }
-        let images = BTreeSet::from_iter(servers.iter().filter_map(|it| it.image["id"].as_str()));
+        let images = BTreeSet::from_iter(servers.iter().filter_map(|it| it.origin(volumes)));
         let images = images.into_iter().filter_map(|id| self.image(id).transpose());
         let (images, flavors) = (images.collect::<Result<Vec<Image>, _>>()?, self.flavors()?);
         let live = |server: &Server| {
-            let image = images.iter().find(|it| server.image["id"] == it.id);
+            let origin = images.iter().find(|it| server.origin(volumes) == Some(&it.id));
+            let image = origin.filter(|it| server.image["id"] == it.id);
             let flavor = flavors.iter().find(|it| server.flavor["id"] == it.id);
             let live = LiveServer {
                 id: server.id.clone(),
@@ -79,7 +94,7 @@ impl Session {
                     .and_then(|it| Some(NameAndId { name: it.name.clone()?, id: it.id.clone() })),
                 flavor: flavor.map(|it| NameAndId { name: it.name.clone(), id: it.id.clone() }),
                 host: server.host.clone(),
-                user: image.and_then(Image::user),
+                user: origin.and_then(Image::user),
             };
             (server.id.clone(), live)
         };
@@ -88,7 +103,7 @@ impl Session {
 
     /// Addresses come from Neutron, since Nova's copy may lag.
     fn ports(&self) -> Result<Vec<LivePort>, CloudError> {
-        let project = self.project_id().unwrap_or_default();
+        let project = self.project_id();
         let own = [("project_id", project.as_str())];
         let ports: Vec<Port> = self.list(Neutron, &["ports"], "ports", &own)?;
         let floating: Vec<FloatingIp> =
@@ -109,18 +124,16 @@ impl Session {
         Ok(ports.into_iter().map(live).collect())
     }
 
-    fn lost_volumes(
-        &self,
-        resources: &LiveResources,
-    ) -> Result<BTreeSet<ResourcePath>, CloudError> {
-        let is_made = |it: &LiveResource| it.is_volume() && it.status.action() != "DELETE";
-        let made = resources.iter().filter(|(_, it)| is_made(it));
-        let made = Vec::from_iter(made.filter_map(|(path, it)| Some((path, it.id()?))));
-        if made.is_empty() {
-            return Ok(BTreeSet::new());
+    /// A stack with none may be on a cloud without Cinder.
+    fn volumes(&self, resources: &LiveResources) -> Result<Vec<Json>, CloudError> {
+        match made_volumes(resources).next() {
+            Some(_) => self.list(Cinder, &["volumes", "detail"], "volumes", &[]),
+            None => Ok(Vec::new()),
         }
-        let listed: Vec<Json> = self.list(Cinder, &["volumes"], "volumes", &[])?;
-        let lost = made.into_iter().filter(|(_, id)| listed.iter().all(|it| it["id"] != *id));
-        Ok(lost.map(|(path, _)| path.clone()).collect())
     }
+}
+
+fn made_volumes(resources: &LiveResources) -> impl Iterator<Item = (&ResourcePath, &str)> {
+    let made = resources.iter().filter(|(_, it)| it.is_volume() && it.status.action() != "DELETE");
+    made.filter_map(|(path, it)| Some((path, it.id()?)))
 }

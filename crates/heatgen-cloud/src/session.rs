@@ -1,109 +1,73 @@
 //! A login, and the requests that it makes.
 
-use std::cell::Cell;
-use std::time::SystemTime;
+use std::cell::{Cell, RefCell};
+use std::time::Duration;
 
+use heatgen_analyze::MASK;
+use heatgen_fleet::words::printable;
 use heatgen_yaml::Diagnostic;
-use http::{Method, StatusCode, header};
-use openstack_sdk::api::{ApiError, Client};
-use openstack_sdk::config::CloudConfig;
-use openstack_sdk::types::ServiceType;
-use openstack_sdk::{AuthError, OpenStack, OpenStackError, RestError};
+use http::{Method, StatusCode};
 use serde::de::DeserializeOwned;
-use serde_json::Value as Json;
+use serde_json::{Value as Json, json};
 use url::Url;
 
-use crate::error::root_cause;
-use crate::retry::{Patience, retry_after};
-use crate::{CloudError, Service, login};
+use crate::Service::{Heat, Keystone};
+use crate::login::{Settings, Token};
+use crate::retry::Patience;
+use crate::web::{Reply, RequestLog, Web};
+use crate::{CloudError, Service};
 
-/// Keystone's front page comes at once, while Heat validates a whole stack before it answers.
-const GREETING_SECONDS: u64 = 8;
-const REQUEST_SECONDS: u64 = 180;
+/// Keystone's front page comes at once.
+const GREETING: Duration = Duration::from_secs(8);
 
 pub struct Session {
-    sdk: OpenStack,
-    settings: CloudConfig,
-    keystone: Url,
+    settings: Settings,
+    web: Web,
+    token: RefCell<Token>,
     pub(crate) patience: Cell<Patience>,
 }
 
 impl Session {
     /// `cloud` is the value of `--os-cloud`.
-    pub fn open(cloud: Option<&str>) -> Result<Self, Diagnostic> {
-        let settings = login::settings(cloud)?;
-        let Some(keystone) = settings.auth.as_ref().and_then(|it| it.auth_url.as_deref()) else {
-            return Err(Diagnostic::error("no cloud is named")
-                .help("pass `--os-cloud NAME`, set OS_CLOUD, or source your project's RC file"));
-        };
-        let keystone = Url::parse(keystone).ok().filter(|it| it.scheme().starts_with("http"));
-        let keystone = keystone.ok_or_else(|| {
-            Diagnostic::error("`auth_url` is no URL").help("write it as https://HOST:5000/v3")
-        })?;
+    pub fn open(cloud: Option<&str>, log: RequestLog) -> Result<Self, Diagnostic> {
+        let settings = Settings::find(cloud)?;
+        let web = Web::new(&settings, log)?;
         // The SDK's login takes any trouble with the connection for a missing service.
-        let greeter = Self::anonymous(&settings, &keystone, GREETING_SECONDS)?;
-        let greet = || greeter.exchange(Service::Keystone, &Method::GET, &keystone, None);
+        let mut greeter = web.clone();
+        greeter.timeout = GREETING;
+        let greet = || greeter.exchange(Keystone, &Method::GET, &settings.keystone, None, None);
         Patience::AT_FIRST.persist(|| greet().map(drop))?;
 
-        let session = Self::anonymous(&settings, &keystone, REQUEST_SECONDS)?;
+        let (token, patience) = (RefCell::default(), Patience::USUAL.into());
+        let session = Self { settings, web, token, patience };
         Patience::AT_FIRST.persist(|| session.log_in())?;
-        if session.project_id().is_none() {
+        if session.project_id().is_empty() {
             let error = Diagnostic::error("the login names no project");
             return Err(error.help("set `project_name`, or OS_PROJECT_NAME"));
         }
         Ok(session)
     }
 
-    fn anonymous(settings: &CloudConfig, keystone: &Url, timeout: u64) -> Result<Self, Diagnostic> {
-        // The SDK would hold `auth_url` against these two. `endpoint` applies them to the catalog.
-        let mut its = CloudConfig { interface: None, region_name: None, ..settings.clone() };
-        its.options.entry("api_timeout".to_owned()).or_insert(timeout.into());
-        let mut sdk = OpenStack::new_no_auth(&its).map_err(|error| {
-            let error = error.to_string().replace("\n\t", "; ");
-            Diagnostic::error(format!("cannot use the cloud's settings: {error}"))
-                .help("check `cacert`, which names a file of certificates in PEM form")
-        })?;
-        // Its own second login would not sit out an outage.
-        sdk.set_max_auth_retries(0);
-        let (settings, keystone) = (settings.clone(), keystone.clone());
-        Ok(Self { sdk, settings, keystone, patience: Cell::new(Patience::USUAL) })
+    pub(crate) fn log_in(&self) -> Result<(), CloudError> {
+        let token = Token::get(&self.settings, &self.web);
+        self.token.replace(token.map_err(|error| self.without_secrets(error))?);
+        Ok(())
     }
 
-    fn log_in(&self) -> Result<(), CloudError> {
-        let service = Service::Keystone;
-        let error = match self.sdk.discover_service_endpoint(&ServiceType::Identity) {
-            Ok(()) => self.sdk.authorize(None, false, true).err(),
-            Err(error) => Some(error),
-        };
-        let Some(error) = error else { return Ok(()) };
-        let refused = |code: u16, message: &str| {
-            let status = StatusCode::from_u16(code).unwrap_or(StatusCode::UNAUTHORIZED);
-            let message = self.without_secrets(message);
-            CloudError::Refused { service, status, message, wait: None }
-        };
-        let cause = self.without_secrets(root_cause(&error).lines().next().unwrap_or_default());
-        Err(match error {
-            OpenStackError::AuthError { source: AuthError::Identity(error) } => {
-                refused(error.code.try_into().unwrap_or_default(), &error.message)
-            }
-            OpenStackError::AuthError { source: AuthError::UnknownAuth { code, .. } } => {
-                refused(code, "")
-            }
-            OpenStackError::AuthError { source: AuthError::Reqwest { source } } => {
-                CloudError::of_transport(service, &self.keystone, &source, source.is_connect())
-            }
-            OpenStackError::AuthError { .. } | OpenStackError::AuthHelperError { .. } => {
-                CloudError::Incomplete(cause)
-            }
-            _ => {
-                let origin = self.keystone.origin().ascii_serialization();
-                CloudError::Unanswered { service, origin, cause }
-            }
-        })
+    pub(crate) fn project_id(&self) -> String {
+        self.of_project("id")
     }
 
-    pub(crate) fn project_id(&self) -> Option<String> {
-        self.sdk.get_current_project()?.id
+    fn of_project(&self, key: &str) -> String {
+        self.token.borrow().facts["project"][key].as_str().unwrap_or_default().to_owned()
+    }
+
+    /// Where a command is about to act, for its question.
+    pub fn place(&self) -> String {
+        let cloud = self.settings.name.as_deref().or(self.settings.keystone.host_str());
+        let region = self.region(Heat).map(|it| format!(", region {it}")).unwrap_or_default();
+        let (cloud, project) = (cloud.unwrap_or_default(), self.of_project("name"));
+        printable(&format!("cloud {cloud}, project {project}{region}"))
     }
 
     /// From here on, an outage is sat out.
@@ -111,21 +75,47 @@ impl Session {
         self.patience.set(Patience::WATCHING);
     }
 
+    /// Whether Keystone lets this login make no trust. The one asked for could never be made.
+    pub(crate) fn is_refused_trusts(&self) -> bool {
+        let user = self.token.borrow().facts["user"]["id"].clone();
+        let trust = json!({"trust": {
+            "trustor_user_id": user, "trustee_user_id": "0".repeat(32), "impersonation": false,
+        }});
+        let url = self.settings.in_keystone("OS-TRUST/trusts");
+        let ask = || self.send(Keystone, &Method::POST, &url, Some(&trust));
+        self.settings.is_application()
+            && ask().is_err_and(|it| it.status() == Some(StatusCode::FORBIDDEN))
+    }
+
+    /// With none named, it is that of the first Heat. The servers of its stacks are there too.
+    fn region(&self, service: Service) -> Option<String> {
+        let token = self.token.borrow();
+        let interfaces = self.settings.interfaces(Heat);
+        let of_interface = |name| token.endpoints(Heat).find(|it| it["interface"] == name);
+        let of_heat =
+            || interfaces.iter().map(String::as_str).find_map(of_interface)?["region"].as_str();
+        self.settings.region(service).or_else(of_heat).map(str::to_owned)
+    }
+
     fn endpoint(&self, service: Service) -> Result<Url, CloudError> {
-        let CloudConfig { options, interface, region_name, .. } = &self.settings;
-        let interface = interface.as_deref().unwrap_or("public").to_lowercase().replace("url", "");
-        let region = region_name.clone().filter(|it| !it.is_empty());
-        let catalog = self.sdk.get_auth_info().and_then(|it| it.token.catalog).unwrap_or_default();
-        let of_type = |name: &&str| {
-            let chosen = options.get(&format!("{}_endpoint_override", name.replace('-', "_")));
-            let offered = catalog.iter().filter(|it| it.service_type == *name);
-            let mut offered = offered.flat_map(|it| &it.endpoints);
-            let offered = offered
-                .find(|it| it.interface == interface && (region.is_none() || it.region == region));
-            chosen.map(ToString::to_string).or(offered.map(|it| it.url.clone()))
-        };
-        let url = service.types().iter().find_map(of_type).and_then(|it| Url::parse(&it).ok());
-        url.ok_or(CloudError::Missing { service, interface, region })
+        let (interfaces, region) = (self.settings.interfaces(service), self.region(service));
+        let (token, project) = (self.token.borrow(), self.project_id());
+        let is_near = |it: &&Json| region.is_none() || it["region"].as_str() == region.as_deref();
+        let listed = interfaces.iter().find_map(|interface| {
+            token.endpoints(service).filter(is_near).find(|it| it["interface"] == *interface)
+        });
+        let url = self.settings.endpoint_override(service);
+        let url = url.as_deref().or_else(|| listed?["url"].as_str());
+        let url =
+            url.map(|it| it.replace("%(project_id)s", &project).replace("%(tenant_id)s", &project));
+        url.and_then(|it| Url::parse(&it).ok()).ok_or_else(|| {
+            match token.endpoints(service).next() {
+                Some(_) => {
+                    CloudError::Missing { service, interface: interfaces.join("` or `"), region }
+                }
+                None => CloudError::Absent(service),
+            }
+        })
     }
 
     pub(crate) fn url(&self, service: Service, path: &[&str]) -> Result<Url, CloudError> {
@@ -183,64 +173,28 @@ impl Session {
         url: &Url,
         body: Option<&Json>,
     ) -> Result<Json, CloudError> {
-        let mut answer = self.exchange(service, method, url, body)?;
+        let exchange =
+            || self.web.exchange(service, method, url, Some(&self.token.borrow().secret), body);
+        let mut reply = exchange();
         // The token has expired.
-        if answer.status() == StatusCode::UNAUTHORIZED {
+        if reply.as_ref().is_ok_and(|it| it.status == StatusCode::UNAUTHORIZED) {
             self.patience.get().persist(|| self.log_in())?;
-            answer = self.exchange(service, method, url, body)?;
+            reply = exchange();
         }
-        if !answer.status().is_success() {
-            return Err(self.refusal(service, &answer));
-        }
-        match (method == Method::GET, serde_json::from_slice(answer.body())) {
-            (true, Err(error)) => Err(CloudError::Garbled { service, cause: error.to_string() }),
-            (_, json) => Ok(json.unwrap_or_default()),
-        }
+        let reply = reply.and_then(Reply::accepted).map_err(|error| self.without_secrets(error))?;
+        if method == Method::GET { reply.json() } else { Ok(reply.json().unwrap_or_default()) }
     }
 
-    /// Any answer will do, unless it says that the service is out of order.
-    fn exchange(
-        &self,
-        service: Service,
-        method: &Method,
-        url: &Url,
-        body: Option<&Json>,
-    ) -> Result<http::Response<Vec<u8>>, CloudError> {
-        let request = http::Request::builder()
-            .method(method)
-            .uri(url.as_str())
-            .header(header::ACCEPT, "application/json")
-            .header(header::CONTENT_TYPE, "application/json")
-            .header(header::USER_AGENT, concat!("heatgen/", env!("CARGO_PKG_VERSION")));
-        match self.sdk.rest(request, body.map(Json::to_string).unwrap_or_default().into_bytes()) {
-            Ok(answer) if answer.status().is_server_error() => {
-                Err(self.refusal(service, &answer.map(Vec::from)))
-            }
-            Ok(answer) => Ok(answer.map(Vec::from)),
-            Err(ApiError::Client { source: RestError::Communication { source } }) => {
-                Err(CloudError::of_transport(service, url, &source, source.is_connect()))
-            }
-            Err(error) => Err(CloudError::of_transport(service, url, &error, false)),
+    fn without_secrets(&self, mut error: CloudError) -> CloudError {
+        if let CloudError::Refused { message: text, .. }
+        | CloudError::Incomplete(text)
+        | CloudError::Unanswered { cause: text, .. } = &mut error
+        {
+            let token = self.token.borrow();
+            let secrets = self.settings.secrets().chain([token.secret.as_str()]);
+            secrets.filter(|it| !it.is_empty()).for_each(|it| *text = text.replace(it, MASK));
         }
-    }
-
-    fn refusal(&self, service: Service, answer: &http::Response<Vec<u8>>) -> CloudError {
-        // Each service has its own key for the object that holds the message.
-        let body: Json = serde_json::from_slice(answer.body()).unwrap_or_default();
-        let mut parts = body.as_object().into_iter().flat_map(|it| it.values()).chain([&body]);
-        let message = parts.find_map(|it| it["message"].as_str()).unwrap_or_default();
-        let wait = answer.headers().get(header::RETRY_AFTER).and_then(|it| it.to_str().ok());
-        CloudError::Refused {
-            service,
-            status: answer.status(),
-            message: self.without_secrets(message.trim()),
-            wait: wait.and_then(|it| retry_after(it, SystemTime::now())),
-        }
-    }
-
-    fn without_secrets(&self, text: &str) -> String {
-        let secrets = self.settings.get_sensitive_values().into_iter().filter(|it| !it.is_empty());
-        secrets.fold(text.to_owned(), |text, it| text.replace(it, heatgen_analyze::MASK))
+        error
     }
 }
 

@@ -86,7 +86,7 @@ impl Session {
     pub fn stacks(&self, filter: &[(&str, &str)]) -> Result<Vec<LiveStack>, CloudError> {
         let mut stacks: Vec<LiveStack> = self.list(Heat, &["stacks"], "stacks", filter)?;
         let project = self.project_id();
-        stacks.retain(|it| it.project.is_none() || it.project == project);
+        stacks.retain(|it| it.project.is_none() || it.project.as_ref() == Some(&project));
         Ok(stacks)
     }
 
@@ -101,7 +101,7 @@ impl Session {
         let files: Option<BTreeMap<String, Json>> = typed(Heat, part("files")?)?;
         let as_text = |file: Json| file.as_str().map_or_else(|| file.to_string(), str::to_owned);
         let files = files.into_iter().flatten().map(|(key, file)| (key, as_text(file))).collect();
-        Ok(Submission { template, environment, files })
+        Ok(Submission { template, environment, files }.masked())
     }
 
     pub fn outputs(&self, stack: &LiveStack) -> Result<BTreeMap<String, Json>, CloudError> {
@@ -172,8 +172,14 @@ impl Session {
         took_effect: impl Fn() -> Result<bool, CloudError>,
     ) -> Result<(), CloudError> {
         let url = self.url(Heat, path)?;
+        // Heat acts with this token until the end. If there is no new one, the old may still do.
+        let _ = self.log_in();
         self.patience.get().persist(|| {
             let Err(error) = self.send(Heat, &method, &url, body) else { return Ok(()) };
+            let is_silent = matches!(error.status().map(u16::from), Some(403 | 500));
+            if is_silent && method == Method::POST && self.is_refused_trusts() && !took_effect()? {
+                return Err(CloudError::NoTrust);
+            }
             let wait = if error.is_ambiguous() { SETTLING } else { Duration::ZERO };
             if comes_true(wait, &took_effect)? { Ok(()) } else { Err(error) }
         })

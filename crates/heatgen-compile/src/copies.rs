@@ -140,8 +140,9 @@ impl Copies {
             true => used == *file,
             false => *file == mapping.file && self.0.iter().all(|it| it.file != used),
         };
-        let root = mapping.root_on_demand.filter(|_| variant.root_volume);
-        let root = root.map(|role| RoleSettings::root_volume_size.of(role).id);
+        let size = mapping.root_on_demand.map(|role| RoleSettings::root_volume_size.of(role).id);
+        let diskless = cluster.cloud.diskless_flavors.then_some(Cloud::diskless_flavors.id);
+        let root = diskless.or(size).filter(|_| variant.root_volume);
         root.or(variant.config_drive.then_some(Cloud::config_drive.id)).filter(|_| is_passed_over)
     }
 }

@@ -8,13 +8,11 @@ use serde_json::{Value as Json, json};
 /// As the top template declares it, with its default and its constraint.
 pub(crate) fn of_top(setting: &Setting) -> Parameter {
     let default = setting.default_in_template().map(|value| setting.to_parameter(value));
-    // The template's own default for the public network is empty, and Heat checks defaults.
-    let is_exempt = *setting.domain() == Domain::Name && default == Some("".into());
     Parameter {
         default,
         hidden: setting.secret,
         immutable: setting.immutable,
-        constraint: constraint(setting.domain()).filter(|_| !is_exempt),
+        constraint: constraint(setting.domain()),
         key: setting.key.clone().filter(|key| setting.parameter.as_ref() != Some(key)),
         ..Parameter::new(type_of(setting.domain()), &setting.description)
     }

@@ -34,6 +34,7 @@ pub(crate) enum Subject {
 pub(crate) struct Variant {
     pub(crate) baremetal: bool,
     pub(crate) config_drive: bool,
+    /// The server then names no image, which Heat would hold against the flavor's disk.
     pub(crate) root_volume: bool,
 }
 
@@ -76,12 +77,12 @@ impl Mapping {
     /// All but the usual one, each with its file.
     pub(crate) fn variants(&self) -> impl Iterator<Item = (String, Variant)> {
         let is_server = matches!(self.subject, Subject::Server(_));
-        let (has_metal, has_root) = (self.baremetal_file.is_some(), self.root_on_demand.is_some());
+        let has_metal = self.baremetal_file.is_some();
         let all = [
             (has_metal, [true, false, false]),
             (is_server, [false, true, false]),
-            (has_root, [false, false, true]),
-            (has_root, [false, true, true]),
+            (is_server, [false, false, true]),
+            (is_server, [false, true, true]),
         ];
         all.into_iter().filter(|(exists, _)| *exists).map(|(_, flags)| {
             let [baremetal, config_drive, root_volume] = flags;
@@ -96,7 +97,8 @@ impl Mapping {
         Variant {
             baremetal,
             config_drive: is_server && cluster.cloud.config_drive,
-            root_volume: self.root_on_demand.is_some_and(|it| cluster[it].root_volume_size > 0),
+            root_volume: (is_server && cluster.cloud.diskless_flavors)
+                || self.root_on_demand.is_some_and(|it| cluster[it].root_volume_size > 0),
         }
     }
 

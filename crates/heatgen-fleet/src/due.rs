@@ -11,9 +11,8 @@ use crate::live::beside;
 use crate::node::Due;
 
 /// The properties of a server whose change the table keeps from it, or that do it no harm.
-const HELD: [&str; 6] =
-    ["image", "flavor", ROOT_DISK, "user_data", "user_data_update_policy", "metadata"];
-const ROOT_DISK: &str = "block_device_mapping";
+const HELD: [&str; 5] = ["image", "flavor", "user_data", "user_data_update_policy", "metadata"];
+const ROOT_DISKS: [&str; 2] = ["block_device_mapping", "block_device_mapping_v2"];
 
 /// The two sides of an update, and what changes between them.
 pub(crate) struct Sides<'a> {
@@ -50,7 +49,8 @@ impl<'a> Sides<'a> {
         let (old, new) = old.zip(new)?;
         let changed = self.changes.get(server).map_or(&[][..], |it| &it.properties);
         let can_be_held = |property: &String| {
-            HELD.contains(&property.as_str()) || old.get(property).and(new.get(property)).is_some()
+            HELD.iter().chain(&ROOT_DISKS).any(|it| it == property)
+                || old.get(property).and(new.get(property)).is_some()
         };
         let is_replaced_whole = self.changes.get(server).is_some_and(|it| it.part_of.is_some())
             || boots_otherwise([self.old, self.new], server);
@@ -77,8 +77,10 @@ impl<'a> Sides<'a> {
 
 /// Heat replaces a server that gains or loses the property, even as null.
 pub(crate) fn boots_otherwise(stacks: [&Stack; 2], server: &ResourcePath) -> bool {
-    let names_disk =
-        |root: &Stack| Some(root.find(server)?.written.as_map()?.keys().any(|it| it == ROOT_DISK));
+    let names_disk = |root: &Stack| {
+        let written = root.find(server)?.written.as_map()?;
+        Some(ROOT_DISKS.map(|name| written.keys().any(|it| it == name)))
+    };
     let [old, new] = stacks.map(names_disk);
     old != new
 }

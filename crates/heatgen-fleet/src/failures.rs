@@ -7,9 +7,12 @@ use crate::fleet::Fleet;
 use crate::live::LiveResource;
 use crate::node::{Ailment, StackNode};
 use crate::running::Running;
+use crate::silence;
 use crate::words::{one_line, printable, shell_word};
 
-pub const CONSOLE_LINES: usize = 15;
+/// How many are read, and how many shown.
+pub const CONSOLE_LINES: usize = 400;
+const SHOWN_LINES: usize = 15;
 /// When many nodes fail, they fail alike.
 const MOST_CONSOLES: usize = 3;
 
@@ -47,8 +50,9 @@ fn of_boot(node: &StackNode, wait: &LiveResource, console: &str) -> Diagnostic {
         None => Diagnostic::error(format!("{name} did not report that it is ready: {told}"))
             .help("it may lack cloud-init, a way to Heat, or trust in Heat's certificate"),
     };
+    let error = silence::cause(console).into_iter().fold(error, Diagnostic::help);
     let lines = Vec::from_iter(console.lines().map(printable));
-    match &lines[lines.len().saturating_sub(CONSOLE_LINES)..] {
+    match &lines[lines.len().saturating_sub(SHOWN_LINES)..] {
         [] => error,
         last => error.help(format!("its console ends with:\n{}", last.join("\n"))),
     }
@@ -88,6 +92,9 @@ pub fn troubles(running: &Running, fleet: &Fleet) -> Vec<Diagnostic> {
 
 /// Unless the stack is as its last `deploy` meant it to be.
 pub fn of_stack(running: &Running) -> Option<Diagnostic> {
+    if let Some(refusal) = running.refusal() {
+        return Some(refusal);
+    }
     let state = match running.is_unfinished() {
         true => running.status.to_string(),
         false => running.is_in_mid_roll().then(|| "in the middle of a roll".to_owned())?,

@@ -22,7 +22,7 @@ pub fn as_json(node: &StackNode) -> Json {
         "status": server.map(|it| &it.status),
         "addresses": node.addresses,
         "floating_ip": node.floating_ip,
-        "bastion": node.role.is_bastion && node.floating_ip.is_some(),
+        "bastion": node.role.is_bastion,
         "user": server.and_then(|it| it.user.as_ref()),
     })
 }

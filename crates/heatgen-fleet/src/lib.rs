@@ -28,6 +28,7 @@ pub mod review;
 mod route;
 mod run;
 mod running;
+pub mod silence;
 mod single_update;
 pub mod words;
 

@@ -15,13 +15,18 @@ pub struct Route<'a> {
 }
 
 impl Fleet {
-    /// With no bastion, any server with a floating IP leads to those that have none.
+    /// With no bastion, any server with a floating IP leads to those that have none. A bastion with
+    /// none is on a network that its users reach.
     pub fn route<'a>(&'a self, node: &'a StackNode) -> Option<Route<'a>> {
         let direct = |node: &'a StackNode| {
             Some(Route {
                 node,
                 server: node.server.as_ref()?,
-                address: node.floating_ip?,
+                address: node.floating_ip.or(node
+                    .addresses
+                    .first()
+                    .copied()
+                    .filter(|_| node.role.is_bastion))?,
                 through: None,
             })
         };
@@ -29,7 +34,7 @@ impl Fleet {
         doors.sort_by_key(|door| (!door.node.role.is_bastion, !door.node.is_up()));
         let door = doors.into_iter().next();
         let has_bastion = door.as_ref().is_some_and(|door| door.node.role.is_bastion);
-        if node.floating_ip.is_some() && (node.role.is_bastion || !has_bastion) {
+        if node.role.is_bastion || (node.floating_ip.is_some() && !has_bastion) {
             return direct(node);
         }
         let (server, address) = (node.server.as_ref()?, *node.addresses.first()?);

@@ -51,6 +51,36 @@ impl Running {
         waits.any(|(_, wait)| wait.has_failed())
     }
 
+    /// Whether its last action has failed because the token that Heat acted with has ended.
+    pub fn has_outlasted_token(&self) -> bool {
+        let signs =
+            ["HTTP 401", "Unauthorized", "requires authentication", "Authentication required"];
+        let is_of_token = |reason: &str| signs.iter().any(|it| reason.contains(it));
+        let causes =
+            self.resources.iter().filter(|(path, _)| self.resources.has_failed_itself(path));
+        causes.filter_map(|(_, it)| it.reason.as_deref()).any(is_of_token)
+    }
+
+    /// The name and the public key of each that it has made.
+    pub fn key_pairs(&self) -> Vec<[String; 2]> {
+        let root = self.expanded();
+        let pair = |it: &Resource| {
+            let public_key = it.property("public_key")?.as_text()?;
+            Some([self.resources.get(&it.path)?.id()?, public_key].map(str::to_owned))
+        };
+        root.walk().filter(|it| it.is("OS::Nova::KeyPair")).filter_map(pair).collect()
+    }
+
+    /// Why Heat would take no update, if so.
+    pub fn refusal(&self) -> Option<Diagnostic> {
+        let way_out = match (self.status.action(), self.status.phase()) {
+            ("SUSPEND", _) | ("RESUME", Phase::Failed) => "run `openstack stack resume` first",
+            ("DELETE", _) => "a stack cannot come back from that: finish it with `heatgen destroy`",
+            _ => return None,
+        };
+        Some(Diagnostic::error(format!("{} is {}", self.name, self.status)).help(way_out))
+    }
+
     /// Any update would first finish a failed one, on all the servers that it had left.
     pub fn refuse_if_half_updated(&self) -> Result<(), Halt> {
         if self.status.action() != "UPDATE" || !self.is_unfinished() || self.is_in_mid_roll() {

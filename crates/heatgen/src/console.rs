@@ -1,11 +1,13 @@
 //! Results go to stdout, and everything else to stderr. Colour shows only on a terminal.
 
+use std::convert::Infallible;
 use std::fmt::Display;
 use std::io::{ErrorKind, IsTerminal, Write};
 use std::path::Path;
 
 use anstream::stream::RawStream;
 use anstream::{AutoStream, ColorChoice};
+use heatgen_cloud::Session;
 use heatgen_model::Problems;
 use heatgen_yaml::Diagnostic;
 use similar::TextDiff;
@@ -67,19 +69,31 @@ pub(crate) fn refuse(why: Diagnostic) -> Answer {
     Answer::No
 }
 
-/// With no terminal to ask on, the answer is no.
-pub(crate) fn confirm(question: &str) -> bool {
-    if !std::io::stdin().is_terminal() {
-        return false;
+/// Asks until `read` takes the answer. None if that is empty, or there is no terminal to ask on.
+pub(crate) fn ask<T, E: Display>(question: &str, read: impl Fn(&str) -> Result<T, E>) -> Option<T> {
+    while std::io::stdin().is_terminal() {
+        let _ = write!(anstream::stderr(), "\n{question} ");
+        let line = std::io::stdin().lines().next()?.ok()?;
+        match read(Some(line.trim()).filter(|it| !it.is_empty())?) {
+            Ok(answer) => return Some(answer),
+            Err(why) => note(why),
+        }
     }
-    let _ = write!(anstream::stderr(), "\n{question} [y/N] ");
-    let answer = std::io::stdin().lines().next().and_then(Result::ok).unwrap_or_default();
-    ["y", "yes"].contains(&answer.trim().to_lowercase().as_str())
+    None
+}
+
+/// `action` is such as "Update prod".
+pub(crate) fn confirm(action: &str, session: &Session) -> bool {
+    let is_yes = |it: &str| Ok::<_, Infallible>(["y", "yes"].contains(&&*it.to_lowercase()));
+    ask(&format!("{action} ({})? [y/N]", session.place()), is_yes) == Some(true)
 }
 
 /// Asks, unless `--yes` has answered already.
-pub(crate) fn agree(question: &str, yes: bool) -> Answer {
-    let is_agreed = yes || confirm(question);
+pub(crate) fn agree(action: &str, session: &Session, yes: bool) -> Answer {
+    if yes || !std::io::stdin().is_terminal() {
+        note(format_args!("\nThis is {}.", session.place()));
+    }
+    let is_agreed = yes || confirm(action, session);
     if !is_agreed {
         note("Nothing was changed. To go on without being asked, pass `--yes`.");
     }

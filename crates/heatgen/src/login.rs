@@ -2,10 +2,11 @@
 
 use std::collections::BTreeSet;
 
-use heatgen_cloud::{LiveStack, Session, StackName};
+use heatgen_cloud::{LiveStack, RequestLog, Session, StackName};
 use heatgen_hot::suggestion;
 use heatgen_yaml::Diagnostic;
 
+use crate::console;
 use crate::failure::Failure;
 
 #[derive(clap::Args)]
@@ -13,6 +14,22 @@ pub(crate) struct Login {
     /// The cloud's name in clouds.yaml [default: $OS_CLOUD, or else the OS_* variables]
     #[arg(long, value_name = "NAME")]
     pub(crate) os_cloud: Option<String>,
+    #[command(flatten)]
+    verbosity: Verbosity,
+}
+
+#[derive(clap::Args)]
+pub(crate) struct Verbosity {
+    /// Print each request to the cloud, without its headers or its body
+    #[arg(long, short)]
+    verbose: bool,
+}
+
+impl Verbosity {
+    pub(crate) fn open(&self, cloud: Option<&str>) -> Result<Session, Failure> {
+        let log: RequestLog = if self.verbose { |line| console::note(line) } else { |_| () };
+        Ok(Session::open(cloud, log)?)
+    }
 }
 
 /// The options that name a stack that exists.
@@ -37,7 +54,7 @@ struct StackArg {
 
 impl Login {
     pub(crate) fn open(&self) -> Result<Session, Failure> {
-        Ok(Session::open(self.os_cloud.as_deref())?)
+        self.verbosity.open(self.os_cloud.as_deref())
     }
 }
 
@@ -68,5 +85,8 @@ pub(crate) fn existing(session: &Session, name: &str) -> Result<LiveStack, Failu
 fn missing(session: &Session, name: &str) -> Result<Failure, Failure> {
     let others = session.stacks(&[])?;
     let help = suggestion(name, BTreeSet::from_iter(others.iter().map(|it| it.name.as_str())));
-    Ok(Diagnostic::error(format!("this project has no stack `{name}`")).help(help).into())
+    Ok(Diagnostic::error(format!("this project has no stack `{name}`"))
+        .help(help)
+        .help(format!("that is {}", session.place()))
+        .into())
 }

@@ -13,6 +13,7 @@ mod login;
 mod man_page;
 mod new_files;
 mod output_folder;
+mod parameters;
 mod project;
 mod ssh;
 mod table;

@@ -1,17 +1,22 @@
 //! Follows a stack until it is done, and shows how its nodes are getting on.
 
+use std::collections::BTreeMap;
 use std::time::{Duration, Instant};
 
 use heatgen_cloud::{LiveStack, Session};
-use heatgen_fleet::{Halt, Phase, overview};
+use heatgen_fleet::failures::CONSOLE_LINES;
+use heatgen_fleet::{Halt, LiveResource, LiveResources, Phase, overview, silence};
 use heatgen_hot::ResourcePath;
 use heatgen_yaml::Diagnostic;
 use indicatif::{ProgressBar, ProgressStyle};
 
 use crate::console;
 
+/// No server gives up sooner.
+const GRACE: Duration = Duration::from_secs(60);
+
 /// Gives the stack as it ended, unless it is gone. `coming` are servers that Heat may not list yet.
-/// It gives up once nothing has happened for as long as `patience`.
+/// A server may boot for as long as `patience`, and it gives up once nothing has happened for longer.
 pub(crate) fn until_done(
     session: &Session,
     stack: &LiveStack,
@@ -30,6 +35,7 @@ pub(crate) fn until_done(
     });
     let (mut board, mut next_listing) = (Board::new(), Instant::now());
     let (mut statuses, mut moved) = (Vec::new(), Instant::now());
+    let mut silent = SilentServers::default();
     loop {
         std::thread::sleep(Duration::from_secs(1));
         let start = Instant::now();
@@ -45,10 +51,13 @@ pub(crate) fn until_done(
         if is_done {
             return Ok(Some(now));
         }
+        if patience < Duration::MAX {
+            silent.fail(session, &resources, patience);
+        }
         let latest = Vec::from_iter(resources.values().map(|it| it.status.clone()));
         if latest != statuses {
             (statuses, moved) = (latest, Instant::now());
-        } else if moved.elapsed() > patience {
+        } else if moved.elapsed() > patience.saturating_add(GRACE) {
             let title = format!("{} has not moved for {} s", now.name, patience.as_secs());
             let way_out = "to give up what Heat waits for, and go on, run `deploy --take-over`";
             return Err(Halt::Refused(Diagnostic::error(title).help(way_out)));
@@ -56,6 +65,36 @@ pub(crate) fn until_done(
         // A stack's resources are dear to list, and Heat has better things to do.
         let pause = (10 * start.elapsed()).clamp(Duration::from_secs(4), Duration::from_secs(20));
         next_listing = Instant::now() + pause;
+    }
+}
+
+/// Since when each server that Heat waits for has been booting, and when its console was last read.
+#[derive(Default)]
+struct SilentServers(BTreeMap<String, [Instant; 2]>);
+
+impl SilentServers {
+    /// Tells Heat what those cannot tell it that have failed, or have run out of time.
+    fn fail(&mut self, session: &Session, resources: &LiveResources, limit: Duration) {
+        let awaited = |(path, server): (_, &LiveResource)| {
+            let id = server.id()?.to_owned();
+            Some((
+                resources.awaited_signal(path)?,
+                *self.0.entry(id.clone()).or_insert([Instant::now(); 2]),
+                id,
+            ))
+        };
+        let longest_unread =
+            resources.servers().filter_map(awaited).min_by_key(|(_, [_, read], _)| *read);
+        let Some((awaited, [since, _], id)) = longest_unread else { return };
+        if since.elapsed() < GRACE.min(limit) {
+            return;
+        }
+        self.0.insert(id.clone(), [since, Instant::now()]);
+        let console = session.console(&id, CONSOLE_LINES).unwrap_or_default();
+        let late = || format!("it was silent for the {} s of `boot.timeout`", limit.as_secs());
+        let reason = silence::last_word(&console).or((since.elapsed() >= limit).then(late));
+        // Its own signal may have come meanwhile.
+        let _ = reason.map(|it| session.signal_failure(awaited, &it));
     }
 }
 

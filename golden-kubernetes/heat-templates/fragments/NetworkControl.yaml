@@ -7,7 +7,7 @@ description: The control network, and the router that joins the networks.
 parameters:
   public_net_id:
     type: string
-    description: Name or ID of the external network that floating IPs come from.
+    description: Name or ID of the external network that floating IPs come from. Empty means none, where the control network is `existing` and its users reach it.
   control_network_cidr: {type: string, description: Address range of the network control.}
   control_network_dns_nameservers: {type: json, description: DNS servers of the network control.}
 

@@ -58,7 +58,7 @@ def test_a_project_of_another_shape_runs_its_own_step_and_joins_nothing(cloud, p
     upstreams = [f"{app.ports[1].address}:8080" for app in shop["apps"]]
     assert proxy.read("/etc/upstreams").split() == upstreams
     assert proxy.links()["ens11"]["mtu"] == 1400
-    assert proxy.steps == ["check_values", "rp_filter", "nics", "host", "packages", "upstreams"]
+    assert proxy.steps == ["rp_filter", "nics", "host", "packages", "upstreams", "ceph"]
     assert store.steps == ["check_values", "rp_filter", "nics", "host", "packages", "volumes"]
 
 

@@ -8,15 +8,7 @@ from released_boot import FILES, FUNCTIONS, functions_of, steps_of
 from render_projects import render, write
 from server_spec import scripts_of
 
-# The smallest project, since it is rendered once for each function.
-ONE_SERVER = {
-    "heatgen.yaml": """\
-standard: false
-networks: {lan: {purpose: control, cidr: 10.0.0.0/24, dns: [10.0.0.1]}}
-roles: {host: {single: true, node_type: first, flavor: small, networks: [lan]}}
-""",
-    "profiles/one.yaml": "image: ubuntu-24.04",
-}
+ONE_SERVER = {"profiles/one.yaml": "extends: aio"}
 
 
 def script_with(own_steps, folder):

@@ -27,7 +27,9 @@ declare -f post_signal
 
 
 def every_server(profiles):
-    return [server for groups in profiles.values() for group in groups.values() for server in group]
+    """Of the trees in which Heat chooses the modules."""
+    servers = (it for groups in profiles.values() for group in groups.values() for it in group)
+    return [it for it in servers if (it.tree / "scripts/instance_boot.sh").exists()]
 
 
 def one_of_each_kind(profiles):

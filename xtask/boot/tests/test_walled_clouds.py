@@ -27,7 +27,7 @@ def test_downloads_take_the_proxy_and_signals_and_joins_do_not(cloud, walled):
     assert not cloud.proxy.hosts
 
     direct = (
-        f"localhost,127.0.0.1,{worker.name},.svc,.cluster.local,{worker.server.ports[0].cidr},"
+        f"localhost,127.0.0.1,{worker.name},{worker.server.ports[0].cidr},.svc,.cluster.local,"
         "10.244.0.0/16,10.96.0.0/12,mirror.test,.corp.test"
     )
     assert worker.read("/etc/systemd/system/containerd.service.d/heatgen-proxy.conf") == (

@@ -45,20 +45,21 @@ def url(project: str) -> str:
 
 
 class Login:
-    """The APIs as one user sees them, in the project of the same name."""
+    """The APIs as one user sees them, by default in the project of the same name."""
 
-    def __init__(self, name: str) -> None:
+    def __init__(self, name: str, project: str | None = None) -> None:
         self.name = name
         password = v3.Password(
             auth_url=url("keystone") + "/v3",
             username=name,
             password=PASSWORD,
-            project_name=name,
+            project_name=project or name,
             user_domain_id="default",
             project_domain_id="default",
         )
         self._session = session.Session(auth=password, timeout=300)
         self.project_id: str = self._session.get_project_id()
+        self.user_id: str = self._session.get_user_id()
         self.keystone = self._api("keystone", "/v3")
         self.glance = self._api("glance", "/v2")
         self.neutron = self._api("neutron", "/v2.0")

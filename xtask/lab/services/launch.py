@@ -9,12 +9,14 @@ import os
 import sys
 from typing import Any
 
+import short_tokens
 import tuning
 
 
 def keystone_application() -> object:
     from keystone.server import wsgi
 
+    short_tokens.install()
     return wsgi.initialize_public_application()
 
 

@@ -77,8 +77,9 @@ def add_flavors(admin: Login, names: Iterable[str]) -> None:
         admin.nova.post("/flavors", json={"flavor": {"name": name, **FLAVOR_SIZE}})
 
 
-def add_images(admin: Login, names: Iterable[str]) -> None:
-    fields = {"visibility": "public", "disk_format": "raw", "container_format": "bare"}
+def add_images(admin: Login, names: Iterable[str], **more: object) -> None:
+    form = {"disk_format": "raw", "container_format": "bare"}
+    fields = {"visibility": "public", "min_disk": 1, **form, **more}
     for name in set(names):
         found = listing(admin.glance, "/images", name=name)
         image = (found or [admin.glance.post("/images", json={"name": name, **fields}).json()])[0]
@@ -117,6 +118,11 @@ def seed_identity(admin: Login) -> None:
 
     for project, (kind, path) in cloud.CATALOG.items():
         add_service(admin, project, kind, path)
+
+    # A second region, with Nova alone. Nothing that runs here asks for that interface.
+    ensure(keystone, "region", {"id": "RegionTwo"})
+    nova = {"service_id": ensure(keystone, "service", {"type": "compute"}), "interface": "admin"}
+    ensure(keystone, "endpoint", nova, url=cloud.url("nova") + "/v2.1", region_id="RegionTwo")
 
     # Heat hands Keystone's admin endpoint to servers, and nothing else uses it.
     identity = ensure(keystone, "service", {"type": "identity"})

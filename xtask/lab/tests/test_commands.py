@@ -21,7 +21,8 @@ from stack import Stack
 
 DEPLOY = "deploy --profile prod --stack {stack}"
 DIFF = "diff --stack {stack} --profile prod"
-ADMINS = "defaults: {admins: [198.19.128.0/24]}"
+RANGE = "198.19.128.0/24"
+ADMINS = f"defaults: {{admins: [{RANGE}]}}"
 FAILING = "metadata: {lab_signal: FAILURE}"
 
 HAND_WRITTEN = """\
@@ -49,7 +50,7 @@ resources:
 
 def begin(project: Project, stack: Stack, template: str, profile: str) -> Operator:
     operator = Operator(project, stack)
-    operator.run(f"init --template {template} --os-cloud lab", "chose")
+    operator.run(f"init --template {template} --os-cloud lab --admins {RANGE}", "chose")
     edit(operator, profile)
     return operator
 

@@ -110,7 +110,11 @@ def test_a_killed_roll_goes_on_and_a_stuck_one_is_taken_over(owner):
     assert owner.ids()[0] == first != before[0]
 
     owner.edit({"metadata": {"lab_signal": "none"}}, boot={"timeout": 60})
-    owner.steps("", "has not moved for 60 s", "--take-over", status=1)
+    owner.steps("", "it was silent for the 60 s of `boot.timeout`", status=1)
+    stuck = owner.start(DEPLOY)
+    next(line for line in stuck.stderr if "1 booting" in line)
+    stuck.kill()
+    stuck.communicate()
     owner.edit(image="debian-12-new")
     assert owner.steps("--take-over")[0] == "replace apps[0]"
     assert owner.images() == ["debian-12-new"] * 2

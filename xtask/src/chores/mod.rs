@@ -8,6 +8,7 @@ pub(crate) mod heat_facts;
 pub(crate) mod installs;
 pub(crate) mod lab;
 pub(crate) mod lint;
+pub(crate) mod logins;
 pub(crate) mod mutate;
 pub(crate) mod rules;
 pub(crate) mod validate;

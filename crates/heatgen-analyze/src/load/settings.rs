@@ -71,7 +71,10 @@ fn command_line(parameters: &[(String, String)]) -> Map {
         let source = Source::new(format!("--parameter {name}"), format!("{name}={text}"));
         let origin = Origin::Written(Span::new(&source, name.len() + 1..usize::MAX));
         let key = Span::new(&source, 0..name.len());
-        map.insert_at(name.as_str().into(), Some(key), Value::new(text.as_str().into(), origin));
+        // One that is given by mistake goes to a parameter that is not hidden.
+        let value =
+            Value::new(text.as_str().into(), origin).hidden_if(text.contains("PRIVATE KEY"));
+        map.insert_at(name.as_str().into(), Some(key), value);
     }
     map
 }

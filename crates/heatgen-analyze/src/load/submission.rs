@@ -91,6 +91,18 @@ impl Submission {
         (Library::new(files), deployment)
     }
 
+    /// Heat before 2023 gives hidden values back in clear.
+    #[must_use]
+    pub fn masked(mut self) -> Self {
+        let declared = self.template["parameters"].as_object().into_iter().flatten();
+        let is_on = |flag: &Json| as_text(flag).eq_ignore_ascii_case("true");
+        for (name, _) in declared.filter(|(_, it)| is_on(&it["hidden"])) {
+            let given = self.environment.get_mut("parameters").and_then(|it| it.get_mut(name));
+            given.into_iter().for_each(|it| *it = MASK.into());
+        }
+        self
+    }
+
     /// Edits each nested template.
     pub fn edit_templates(&mut self, edit: impl Fn(&mut Json)) {
         for text in self.files.values_mut() {

@@ -1,6 +1,7 @@
 //! Finds all that a cloud lacks for a stack, before anything is made.
 
 mod names;
+mod networks;
 mod quota;
 mod sizes;
 
@@ -9,8 +10,16 @@ use heatgen_analyze::diff::QuotaChange;
 use heatgen_yaml::Diagnostic;
 
 use self::names::Thing;
+pub use self::networks::UsedSubnet;
 pub use self::sizes::LeastSize;
-use crate::{CloudError, Session};
+use crate::{CloudError, Service, Session};
+
+/// What a stack needs, and its templates do not show.
+#[derive(Debug, Default)]
+pub struct Needs {
+    pub sizes: Vec<LeastSize>,
+    pub subnets: Vec<UsedSubnet>,
+}
 
 #[derive(Debug, Default)]
 pub struct Verdict {
@@ -51,7 +60,7 @@ impl Session {
         &self,
         stack: &Stack,
         quota: &[QuotaChange],
-        least: &[LeastSize],
+        needs: &Needs,
     ) -> Result<Verdict, CloudError> {
         let (mut verdict, wanted) = (Verdict::default(), names::wanted(stack));
         let flavors = verdict.if_told("flavors", self.flavors())?;
@@ -73,8 +82,14 @@ impl Session {
                 .extend(same.iter().filter_map(|(_, name)| thing.judge(name, &offered)));
         }
         let (flavors, images) = (flavors.unwrap_or_default(), images.unwrap_or_default());
-        verdict.shortfalls.extend(sizes::judge(stack, least, &flavors, &images));
-        self.judge_quota(quota, &flavors, &mut verdict)?;
+        verdict.shortfalls.extend(sizes::judge(stack, &needs.sizes, &flavors, &images));
+        if !needs.subnets.is_empty() {
+            let subnets = self.list(Service::Neutron, &["subnets"], "subnets", &[]);
+            let subnets = verdict.if_told("subnets", subnets)?.unwrap_or_default();
+            let unfit = needs.subnets.iter().flat_map(|it| it.judge(&subnets, &self.project_id()));
+            verdict.shortfalls.extend(unfit);
+        }
+        self.judge_quota(stack, quota, &flavors, &mut verdict)?;
         Ok(verdict)
     }
 }

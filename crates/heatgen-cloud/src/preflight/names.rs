@@ -95,7 +95,10 @@ fn texts_at<'a>(value: &'a Value, path: &[&str]) -> Vec<&'a str> {
 }
 
 fn of_images(images: &[Image]) -> Vec<Offered> {
-    let usable = images.iter().filter(|it| it.status == "active");
+    // Heat does not ask which of several with one name are active.
+    let has_active =
+        |image: &&Image| images.iter().any(|it| it.name == image.name && it.status == "active");
+    let usable = images.iter().filter(has_active);
     usable
         .map(|it| Offered { id: it.id.clone(), name: it.name.clone().unwrap_or_default() })
         .collect()

@@ -1,5 +1,8 @@
 //! Holds what a change takes against what is left of the project's quota.
 
+use std::collections::BTreeMap;
+
+use heatgen_analyze::Stack;
 use heatgen_analyze::diff::QuotaChange;
 use heatgen_yaml::Diagnostic;
 use serde_json::Value as Json;
@@ -35,11 +38,12 @@ const IN_CINDER: [[&str; 3]; 2] = [
 impl Session {
     pub(super) fn judge_quota(
         &self,
+        stack: &Stack,
         changes: &[QuotaChange],
         flavors: &[Flavor],
         verdict: &mut Verdict,
     ) -> Result<(), CloudError> {
-        let project = self.project_id().unwrap_or_default();
+        let project = self.project_id();
         let services = [
             (Nova, &["limits"][..], &IN_NOVA[..]),
             (Neutron, &["quotas", &project, "details"], &IN_NEUTRON),
@@ -52,14 +56,40 @@ impl Session {
                 continue;
             }
             let answer = self.get::<Json>(service, path, &[]);
-            if let Some(answer) = verdict.if_told(&format!("{service}'s quota"), answer)? {
-                let shortfalls =
-                    needs.into_iter().filter_map(|(it, need)| judge(it, need, &answer));
-                verdict.shortfalls.extend(shortfalls);
+            let Some(answer) = verdict.if_told(&format!("{service}'s quota"), answer)? else {
+                continue;
+            };
+            for (quota @ [name, limit, _], need) in needs {
+                if service == Nova && answer.pointer(limit).is_some_and(|it| it == 0) {
+                    let why = "Nova gives 0, as it does where no limit is registered";
+                    verdict.unchecked.push(format!("the quota of {name}: {why}"));
+                } else {
+                    verdict.shortfalls.extend(judge(quota, need, &answer));
+                }
             }
+            verdict.shortfalls.extend(crowded_groups(stack, &answer));
         }
         Ok(())
     }
+}
+
+fn crowded_groups(stack: &Stack, limits: &Json) -> Vec<Shortfall> {
+    let limit = limits["limits"]["absolute"]["maxServerGroupMembers"].as_u64();
+    let Some(limit) = limit.filter(|it| *it > 0) else { return Vec::new() };
+    let mut members = BTreeMap::<_, u64>::new();
+    for server in stack.walk().filter(|it| it.is("OS::Nova::Server")) {
+        let group = server.property("scheduler_hints").and_then(|it| it.get("group"));
+        if let Some(group) = group.and_then(|it| it.as_symbol()?.resource()) {
+            *members.entry(group).or_default() += 1;
+        }
+    }
+    let shortfall = |(group, count)| {
+        let title = format!("{group} has {count} servers, and a server group may have {limit}");
+        let way_out = "split the role, or have the quota `server_group_members` raised";
+        let diagnostic = Diagnostic::error(title).help(way_out);
+        Shortfall { kind: "quota", name: "server_group_members".to_owned(), diagnostic }
+    };
+    members.into_iter().filter(|(_, count)| *count > limit).map(shortfall).collect()
 }
 
 /// How much more the change holds at its peak. A resize takes only the difference.

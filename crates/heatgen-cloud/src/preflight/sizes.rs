@@ -2,12 +2,14 @@
 
 use std::collections::BTreeSet;
 
-use heatgen_analyze::Stack;
+use heatgen_analyze::{Resource, Stack};
 use heatgen_hot::Value;
 use heatgen_yaml::Diagnostic;
 
 use super::Shortfall;
 use crate::{Flavor, Image};
+
+const DISKLESS: &str = "set `diskless_flavors: true`, and give each role a `root_volume_size`";
 
 /// What something needs of a flavor, in its units.
 #[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
@@ -26,7 +28,7 @@ impl LeastSize {
     }
 
     fn lack(&self, flavor: &Flavor) -> Option<String> {
-        // With no disk of its own, a flavor takes the image's size.
+        // One with no disk is for root volumes.
         let disk = if flavor.disk == 0 { self.disk } else { flavor.disk };
         let measures = [
             (flavor.vcpus, self.vcpus, "vCPU"),
@@ -44,22 +46,39 @@ pub(super) fn judge(
     flavors: &[Flavor],
     images: &[Image],
 ) -> Vec<Shortfall> {
-    let of_images = stack.walk().filter(|it| it.is("OS::Nova::Server")).filter_map(|server| {
-        let [flavor, name] =
-            ["flavor", "image"].map(|it| server.property(it).and_then(Value::as_text));
-        let image = images.iter().find(|it| name == Some(&it.id) || name == it.name.as_deref())?;
-        let has_root_disk = server.items("block_device_mapping").is_empty();
-        Some(LeastSize {
-            flavor: flavor?.to_owned(),
-            for_what: format!("the image `{}`", name?),
-            vcpus: 0,
-            ram: image.min_ram,
-            disk: if has_root_disk { image.min_disk } else { 0 },
-        })
-    });
-    let shortfall = |least: LeastSize| {
+    let flavor_named = |name: &str| flavors.iter().find(|it| it.id == name || it.name == name);
+    let image_of = |resource: &Resource| {
+        let name = resource.property("image")?.as_text()?;
+        let image = images.iter().find(|it| it.id == name || it.name.as_deref() == Some(name))?;
+        Some((name.to_owned(), image))
+    };
+    let (mut least, mut faults) = (BTreeSet::from_iter(least.iter().cloned()), BTreeSet::new());
+    for server in stack.walk().filter(|it| it.is("OS::Nova::Server")) {
+        let root = root_volume(stack, server);
+        let flavor = server.property("flavor").and_then(|it| flavor_named(it.as_text()?));
+        let Some(((name, image), flavor)) =
+            image_of(server).or_else(|| image_of(root?)).zip(flavor)
+        else {
+            continue;
+        };
+        let (for_what, needs) = (format!("the image `{name}`"), image.min_disk);
+        // Heat holds the flavor against the image that a server names, root volume or not.
+        let disk = if server.property("image").is_some() { needs } else { 0 };
+        if flavor.disk == 0 && (disk > 0 || !boots_from_volume(server)) {
+            let title = format!("the flavor `{}` has no disk for {for_what}", flavor.name);
+            faults.insert(("flavor", flavor.name.clone(), title, DISKLESS));
+        }
+        let size = root.and_then(|it| it.property("size")?.as_int());
+        if let Some(size) = size.filter(|it| it.unsigned_abs() < needs) {
+            let title = format!("a root volume has {size} GB, and {for_what} needs {needs}");
+            faults.insert(("volume", name, title, "raise `root_volume_size`"));
+        }
+        let (flavor, ram) = (flavor.name.clone(), image.min_ram);
+        least.insert(LeastSize { flavor, for_what, vcpus: 0, ram, disk });
+    }
+    let too_small = least.into_iter().filter_map(|least| {
         let name = &least.flavor;
-        let lack = least.lack(flavors.iter().find(|it| it.id == *name || it.name == *name)?)?;
+        let lack = least.lack(flavor_named(name)?)?;
         let smallest =
             flavors.iter().filter(|it| least.fits(it)).min_by_key(|it| (it.ram, it.vcpus));
         let help = smallest.map_or("no flavor is large enough".to_owned(), |it| {
@@ -67,7 +86,23 @@ pub(super) fn judge(
         });
         let diagnostic = Diagnostic::error(format!("the flavor `{name}` {lack}")).help(help);
         Some(Shortfall { kind: "flavor", name: least.flavor, diagnostic })
-    };
-    let all = BTreeSet::from_iter(of_images.chain(least.iter().cloned()));
-    all.into_iter().filter_map(shortfall).collect()
+    });
+    let others = faults.into_iter().map(|(kind, name, title, way_out)| Shortfall {
+        kind,
+        name,
+        diagnostic: Diagnostic::error(title).help(way_out),
+    });
+    too_small.chain(others).collect()
+}
+
+fn disks(server: &Resource) -> impl Iterator<Item = &Value> {
+    ["block_device_mapping", "block_device_mapping_v2"].into_iter().flat_map(|it| server.items(it))
+}
+
+fn boots_from_volume(server: &Resource) -> bool {
+    disks(server).next().is_some()
+}
+
+fn root_volume<'a>(stack: &'a Stack, server: &Resource) -> Option<&'a Resource> {
+    stack.find(disks(server).next()?.get("volume_id")?.as_symbol()?.resource()?)
 }

@@ -15,13 +15,14 @@ pub(super) struct Machine {
     image: Expr,
     own_image: Expr,
     flavor: Expr,
-    zone: Expr,
-    key_name: Expr,
+    pub(super) zone: Expr,
+    key_name: Option<Expr>,
     pub(super) metadata: Expr,
     root_volume_size: Option<Expr>,
     server_group: Option<Expr>,
     update_policy: Option<Expr>,
     is_never_rebuilt: bool,
+    names_no_image: bool,
 }
 
 impl Machine {
@@ -50,13 +51,15 @@ impl Machine {
             flavor: take("flavor", text("Nova flavor."), Wire::of_role(RoleSettings::flavor)),
             zone: zone
                 .unwrap_or_else(|| take("availability_zone", zone_name, Wire::AvailabilityZone)),
-            key_name: take("key_name", text("Name of the key pair."), Wire::KeyName),
+            key_name: (topology.has_key_pair)
+                .then(|| take("key_name", text("Name of the key pair."), Wire::KeyName)),
             metadata: take("metadata", metadata, Wire::of_role(RoleSettings::metadata)),
             root_volume_size: Some(Wire::of_role(RoleSettings::root_volume_size))
                 .map(|wire| take(ROOT_VOLUME_SIZE, root_size, wire))
                 .filter(|_| has_root),
             server_group: has_group.then(|| take("server_group", group, Wire::ServerGroup)),
             update_policy: fragment.setting(Booting::on_script_change),
+            names_no_image: fragment.variant.root_volume,
             is_never_rebuilt: topology.waits_for_replacements,
         }
     }
@@ -66,30 +69,39 @@ impl Machine {
             template.condition("has_own_image", Expr::differs(self.own_image.clone(), ""));
         let image = has_own.choose(self.own_image, self.image);
         let root_disk = self.root_volume_size.map(|size| {
-            let on_volume = template.condition("has_root_volume", Expr::differs(size.clone(), 0));
-            let volume = volume::of_type(role).with("image", image.clone()).with("size", size);
+            let volume = volume::of_role(role, self.zone.clone());
+            let volume = volume.with("image", image.clone()).with("size", size.clone());
+            if self.names_no_image {
+                let volume = Expr::from(&template.resource("root_volume", volume));
+                return Expr::list([Expr::map([("boot_index", 0.into()), ("volume_id", volume)])]);
+            }
+            // A running server cannot lose its image, and Heat takes the two together only in the
+            // older form. Nova then boots from the volume.
+            let on_volume = template.condition("has_root_volume", Expr::differs(size, 0));
             let volume = template.resource("root_volume", volume.only_if(&on_volume));
-            // Not `block_device_mapping_v2`: Heat allows that only where `image` is absent, and before
-            // HOT wallaby no condition can remove a property. Nor can a running server lose its image.
-            // Nova takes the two together, and boots from the volume.
             let disk =
                 Expr::map([("device_name", "vda".into()), ("volume_id", Expr::from(&volume))]);
             on_volume.choose(Expr::list([disk]), Expr::NULL)
         });
+        let (image, disks) = match self.names_no_image {
+            true => (None, "block_device_mapping_v2"),
+            false => (Some(image), "block_device_mapping"),
+        };
+        // A rebuilt server keeps its ID, and so Heat would not wait for it.
+        let on_new_image = (self.is_never_rebuilt && image.is_some()).then_some("REPLACE");
         let hints = self.server_group.map(|group| {
             let in_group = template.condition("has_server_group", Expr::differs(group.clone(), ""));
             in_group.choose(Expr::map([("group", group)]), Expr::NULL)
         });
         Resource::new("OS::Nova::Server")
             .with("name", self.name)
-            .with("image", image)
-            // A rebuilt server keeps its ID, and so Heat would not wait for it.
-            .with_some("image_update_policy", self.is_never_rebuilt.then_some("REPLACE"))
-            .with_some("block_device_mapping", root_disk)
+            .with_some("image", image)
+            .with_some("image_update_policy", on_new_image)
+            .with_some(disks, root_disk)
             .with("flavor", self.flavor)
             .with("availability_zone", self.zone)
             .with_some("scheduler_hints", hints)
-            .with("key_name", self.key_name)
+            .with_some("key_name", self.key_name)
             .with("metadata", self.metadata)
             .with_some("user_data_update_policy", self.update_policy)
     }

@@ -19,7 +19,7 @@ use indexmap::IndexMap;
 
 pub(crate) use self::control::ROUTER_OUTPUT;
 pub(crate) use self::network::{subnet_output, subnet_v6_output};
-pub(crate) use self::port::{address_path, floating_ip, server_port};
+pub(crate) use self::port::{address_path, floating_ip, public_address, server_port};
 pub(crate) use self::router::VMX_ADDRESS_OUTPUT;
 pub(crate) use self::server::{PUBLIC_ADDRESS_OUTPUT, SIGNAL_OUTPUT};
 pub(crate) use self::volume::all as volumes;

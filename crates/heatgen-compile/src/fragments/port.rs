@@ -1,7 +1,7 @@
 //! A server's ports, and what its boot script is told of them.
 
 use heatgen_hot::ParameterType::Json;
-use heatgen_hot::build::{Expr, Parameter, Resource};
+use heatgen_hot::build::{Expr, Parameter, Resource, Template};
 use heatgen_model::settings::NetworkSettings;
 use heatgen_model::{Guard, Network, Purpose, Role, SettingId};
 
@@ -80,6 +80,19 @@ pub(crate) fn floating_ip(public_network: Option<Expr>, port: Expr) -> Resource 
     Resource::new("OS::Neutron::FloatingIP")
         .with_some("floating_network", public_network)
         .with("port_id", port)
+}
+
+/// Declares a floating IP. If the `optional` name of its network is empty, `private` stands in.
+pub(crate) fn public_address(
+    template: &mut Template,
+    (name, floating_ip): (&str, Resource),
+    optional: Option<Expr>,
+    private: &Expr,
+) -> Expr {
+    let exists = optional.map(|it| template.condition("has_public_network", Expr::differs(it, "")));
+    let floating_ip = template.resource(name, floating_ip.only_if(exists.as_ref()));
+    let address = floating_ip.attribute("floating_ip_address");
+    exists.into_iter().fold(address, |address, it| it.choose(address, private.clone()))
 }
 
 /// The `networks` of a server that has these ports.

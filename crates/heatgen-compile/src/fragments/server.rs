@@ -10,7 +10,7 @@ use heatgen_model::{Api, Endpoint, Network};
 use super::boot_values::BootValues;
 use super::machine::Machine;
 use super::network::subnet_output;
-use super::port::{Nic, floating_ip, nics};
+use super::port::{self, Nic, floating_ip, nics};
 use super::waiting::Wait;
 use super::{Fragment, volume};
 use crate::boot::{self, Binding, Boot};
@@ -48,9 +48,10 @@ pub(super) fn build(fragment: &mut Fragment<'_>, index: usize, boot: &Boot) {
     if variant.baremetal {
         values.add("baremetal", true.into());
     } else if let Some(network) = public_network {
-        let floating = floating_ip(network, ports[0].port.clone());
+        let floating = ("floating_ip", floating_ip(network.clone(), ports[0].port.clone()));
+        let optional = network.filter(|_| topology.control().existing.is_some());
         public_address =
-            fragment.template.resource("floating_ip", floating).attribute("floating_ip_address");
+            port::public_address(&mut fragment.template, floating, optional, &public_address);
         values.add("public_address", public_address.clone());
     }
     let handle = wait.handle(&mut fragment.template, &mut values);
@@ -63,16 +64,24 @@ pub(super) fn build(fragment: &mut Fragment<'_>, index: usize, boot: &Boot) {
         script = values.fill(script, boot, fragment, &kind.networks[..plugged]);
     }
     let volumes = values.get("num_volumes").zip(values.get("volume_size"));
-    let contents = [(boot::SCRIPT_MARK, script), (boot::VALUES_MARK, values.finish(fragment))];
+    let mut contents =
+        vec![(boot::SCRIPT_MARK, script), (boot::VALUES_MARK, values.finish(fragment))];
+    let mut user_data = boot.user_data.clone();
+    if !topology.has_key_pair {
+        user_data =
+            user_data.replacen("#cloud-config\n", "#cloud-config\nssh_authorized_keys: @KEY@\n", 1);
+        contents.push(("@KEY@", Expr::list(fragment.setting(Cloud::ssh_public_key)).inline()));
+    }
+    let zone = machine.zone.clone();
     let template = &mut fragment.template;
     let server = machine
         .server(template, role)
         .with("networks", nics(ports[..plugged].iter().map(|nic| nic.port.clone())))
         .with_some("config_drive", (variant.config_drive || variant.baremetal).then_some(true))
         .with("user_data_format", "RAW")
-        .with("user_data", Expr::str_replace(boot.user_data.as_str(), contents));
+        .with("user_data", Expr::str_replace(user_data, contents));
     let server = template.resource("server", server);
-    volumes.into_iter().for_each(|it| volume::attach(template, role, &server, it.into()));
+    volumes.into_iter().for_each(|it| volume::attach(template, role, (&server, &zone), it.into()));
     let report = wait.finish(template, &handle, &server);
 
     let description = "Address at which the server is reached from outside.";

@@ -5,7 +5,7 @@ use heatgen_model::settings::{Cloud, NetworkSettings};
 use heatgen_model::{Api, Endpoint, RoleId};
 
 use super::Top;
-use crate::fragments::{address_path, floating_ip, server_port};
+use crate::fragments::{address_path, floating_ip, public_address, server_port};
 use crate::wires::Wire;
 
 pub(super) struct ApiAddress {
@@ -28,9 +28,11 @@ pub(super) fn declare(top: &mut Top<'_>) -> Option<ApiAddress> {
             (balancer.attribute("vip_port_id"), balancer.attribute("vip_address"), Some(pool))
         }
     };
-    let floating = floating_ip(top.setting(Cloud::public_network), port).after(top.hub());
+    let network = top.setting(Cloud::public_network);
+    let floating = floating_ip(network.clone(), port).after(top.hub());
+    let optional = network.filter(|_| top.topology.control().existing.is_some());
     let public =
-        top.template.resource("api_floating_ip", floating).attribute("floating_ip_address");
+        public_address(&mut top.template, ("api_floating_ip", floating), optional, &private);
     let url = Expr::list(["https://".into(), public.clone(), format!(":{}", Api::PORT).into()]);
     let description = "Where `admins` reach the Kubernetes API.";
     top.template.output("api_url", description, Expr::list_join("", url));
@@ -47,27 +49,28 @@ fn virtual_ip(top: &mut Top<'_>, managers: RoleId) -> ResourceRef {
 }
 
 fn load_balancer(top: &mut Top<'_>) -> (ResourceRef, ResourceRef) {
-    let control = top.topology.control().id;
+    let (control, is_ovn) = (top.topology.control().id, top.topology.balances_by_ovn());
     let balancer = Resource::new("OS::Octavia::LoadBalancer")
+        .with_some("provider", top.topology.provider.as_deref())
         .with_some("vip_subnet", top.value(Wire::SubnetId(control)));
     let balancer = top.template.resource("api_load_balancer", balancer);
     let nodes = Expr::list(top.setting(NetworkSettings::cidr.of(control)));
-    let senders = Expr::list_concat(top.setting(Cloud::admins).into_iter().chain([nodes]));
+    let senders = Expr::list_concat_unique(top.setting(Cloud::admins).into_iter().chain([nodes]));
     let listener = Resource::new("OS::Octavia::Listener")
         .with("loadbalancer", &balancer)
         .with("protocol", "TCP")
         .with("protocol_port", u32::from(Api::PORT))
-        .with("allowed_cidrs", senders);
+        .with_some("allowed_cidrs", (!is_ovn).then_some(senders));
     let listener = top.template.resource("api_listener", listener);
     let pool = Resource::new("OS::Octavia::Pool")
         .with("listener", &listener)
         .with("protocol", "TCP")
-        .with("lb_algorithm", "ROUND_ROBIN");
+        .with("lb_algorithm", if is_ovn { "SOURCE_IP_PORT" } else { "ROUND_ROBIN" });
     let pool = top.template.resource("api_pool", pool);
     let monitor = Resource::new("OS::Octavia::HealthMonitor")
         .with("pool", &pool)
-        .with("type", "HTTPS")
-        .with("url_path", "/readyz")
+        .with("type", if is_ovn { "TCP" } else { "HTTPS" })
+        .with_some("url_path", (!is_ovn).then_some("/readyz"))
         .with("delay", 5)
         .with("timeout", 4)
         .with("max_retries", 2);

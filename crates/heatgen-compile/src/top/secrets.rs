@@ -8,7 +8,7 @@ use super::Top;
 
 /// Heat makes these once and keeps them, so a node that is added weeks later can still join.
 pub(super) struct Secrets {
-    pub(super) key_pair: Expr,
+    pub(super) key_pair: Option<Expr>,
     pub(super) worker: Option<Expr>,
     pub(super) manager: Option<Expr>,
     pub(super) admin_password: Option<Expr>,
@@ -19,7 +19,9 @@ impl Secrets {
         let has_kubernetes = top.topology.has_kubernetes();
         top.template.heading("Keys and secrets");
         Self {
-            key_pair: top.topology.key_pair.as_deref().map_or_else(|| key_pair(top), Expr::from),
+            key_pair: top.topology.has_key_pair.then(|| {
+                top.topology.key_pair.as_deref().map_or_else(|| key_pair(top), Expr::from)
+            }),
             worker: has_kubernetes.then(|| random(top, "worker_secret", 64)),
             manager: has_kubernetes.then(|| random(top, "manager_secret", 64)),
             admin_password: admin_password(top),

@@ -1,7 +1,8 @@
 //! The security groups.
 //!
 //! Heat changes a group's rules by deleting all and making the new ones. So what the nodes need of
-//! each other is in groups that never change, apart from each role's own rules.
+//! each other is in groups that never change, apart from each role's own rules. Neutron refuses
+//! a rule that is given twice.
 
 use heatgen_hot::build::{Condition, Expr, Resource, ResourceRef};
 use heatgen_model::settings::{
@@ -118,7 +119,7 @@ impl Rules<'_, '_> {
             }
         }
         lists.extend((!fixed.is_empty()).then(|| Expr::list(fixed)));
-        let rules = (!lists.is_empty()).then(|| Expr::list_concat(lists));
+        let rules = (!lists.is_empty()).then(|| Expr::list_concat_unique(lists));
         let name = &role.name;
         self.group(
             &format!("{name}_security_group"),
@@ -172,7 +173,7 @@ fn trusted_ranges(top: &mut Top<'_>, router: Option<&Choice>) -> Expr {
             is_given.choose(given, Installer::POD_RANGE.to_string()),
         ));
     }
-    Expr::list_concat(lists)
+    Expr::list_concat_unique(lists)
 }
 
 fn from_each(ranges: Expr, protocol: Protocol, ports: Option<[u16; 2]>) -> Expr {

@@ -50,6 +50,10 @@ impl Expr {
         Self::joined("list_concat", lists)
     }
 
+    pub fn list_concat_unique(lists: impl IntoIterator<Item = Self>) -> Self {
+        Self::joined("list_concat_unique", lists)
+    }
+
     pub fn map_merge(maps: impl IntoIterator<Item = Self>) -> Self {
         Self::joined("map_merge", maps)
     }

@@ -24,6 +24,7 @@ pub(super) fn check(cluster: &Candidate<'_>, problems: &mut Problems) {
             problems.extend(role_without_its_feature(cluster, role));
             problems.extend(beside_all_in_one(cluster, role));
             problems.extend(without_peers(cluster, role));
+            problems.extend(without_a_disk(cluster, role));
         }
     }
 }
@@ -153,6 +154,14 @@ fn beside_all_in_one(cluster: &Candidate<'_>, role: &Role) -> Option<Diagnostic>
             (Installation::all_in_one.id, "all in one here"),
         ];
         cluster.blame(title, &causes).help("set the count to 0, or turn `all_in_one` off")
+    })
+}
+
+fn without_a_disk(cluster: &Candidate<'_>, role: &Role) -> Option<Diagnostic> {
+    (cluster.cloud.diskless_flavors && cluster[role.id].root_volume_size == 0).then(|| {
+        let (name, causes) = (&role.name, [(Cloud::diskless_flavors.id, "")]);
+        let error = cluster.blame(format!("`{name}` has no disk to boot from"), &causes);
+        error.help(format!("set `roles.{name}.root_volume_size`"))
     })
 }
 

@@ -4,6 +4,7 @@ use std::fmt;
 use std::net::Ipv4Addr;
 
 use heatgen_yaml::{Diagnostic, Node};
+use indexmap::IndexSet;
 use ipnet::{Ipv4Net, Ipv6Net};
 use serde::Serialize;
 
@@ -105,7 +106,8 @@ pub(crate) fn cidrs() -> Form<Vec<Ipv4Net>> {
             Ok(address) => Ok(address.into()),
             Err(_) => cidr_in(word, item),
         };
-        scalar::words(node)?.into_iter().map(range).collect()
+        let ranges: Result<IndexSet<_>, _> = scalar::words(node)?.into_iter().map(range).collect();
+        ranges.map(Vec::from_iter)
     })
 }
 

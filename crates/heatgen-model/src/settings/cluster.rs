@@ -40,8 +40,9 @@ settings! { 1, ();
         /// Glance image of every server whose role names no other.
         image: String = "bionic-server-cloudimg-amd64-20190612".into(), name()
             => key("image", "image").set_in_env_files(None);
-        /// Name or ID of the external network that floating IPs come from.
-        public_network: String = "public".into(), name()
+        /// Name or ID of the external network that floating IPs come from. Empty means none,
+        /// where the control network is `existing` and its users reach it.
+        public_network: String = "public".into(), optional_name()
             => key("public_network", "public_net_id").set_in_env_files(Some(""));
         /// Nova availability zone of every server whose role names no other. Empty lets Nova choose.
         availability_zone: String = "nova".into(), optional_name()
@@ -57,6 +58,9 @@ settings! { 1, ();
         /// Whether servers get their user data on a config drive, for a cloud with no metadata
         /// service. A change replaces every server.
         config_drive: bool = false, flag() => key_only("config_drive");
+        /// Whether the flavors have no disk, so that each role needs a `root_volume_size`. A change
+        /// replaces every server.
+        diskless_flavors: bool = false, flag() => key_only("diskless_flavors");
         /// Certificate authorities, in PEM form, that the signal, downloads and the container runtime
         /// trust beside the image's own.
         ca_certificates: String = String::new(), certificates()

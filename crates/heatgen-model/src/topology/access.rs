@@ -50,12 +50,13 @@ pub(super) fn resolve(topology: &mut Topology, entries: &Entries<'_>, problems: 
         }
         let others = bastions.iter().filter(|it| it.id != role.id && is_strict(role));
         rules.extend(others.map(|bastion| tcp(SSH, Sender::Role(bastion.id))));
-        rules.extend(topology.api.filter(|api| api.managers == role.id).map(
-            |api| match api.endpoint {
-                Endpoint::Vip => tcp(Api::PORT, Sender::Admins),
-                Endpoint::Octavia => tcp(Api::PORT, Sender::ControlNetwork),
-            },
-        ));
+        let callers = match topology.api.filter(|api| api.managers == role.id) {
+            None => &[][..],
+            Some(api) if api.endpoint == Endpoint::Vip => &[Sender::Admins],
+            Some(_) if topology.balances_by_ovn() => &[Sender::ControlNetwork, Sender::Admins],
+            Some(_) => &[Sender::ControlNetwork],
+        };
+        rules.extend(callers.iter().map(|it| tcp(Api::PORT, *it)));
         let is_guarded = is_strict(role) || topology.has_guard(role, Guard::Perimeter);
         Vec::from_iter(rules.into_iter().filter(|_| is_guarded))
     };
@@ -102,7 +103,8 @@ fn read(
     };
     Some(AllowRule {
         protocol,
-        ports: given(&rule.ports).copied(),
+        // Neutron takes every port for none, and refuses a rule that it has.
+        ports: given(&rule.ports).copied().filter(|it| (it.first, it.last) != (1, u16::MAX)),
         from: sender(from, topology, problems)?,
     })
 }

@@ -25,6 +25,9 @@ record! {
         defaults: Node = deferred(),
         /// Name of a key pair that exists. The stack then makes none, and takes no SSH key.
         key_pair: String = name(),
+        /// Whether the SSH key travels as a key pair in Nova, which belongs to one user, or else in
+        /// user data. The default is `true`. A change replaces every server.
+        nova_key_pair: bool = flag(),
         /// One address for the Kubernetes API, behind which all managers are equal. It takes kubeadm,
         /// and one group of managers in place of a first node.
         api: ApiEntry = ApiEntry::form(),
@@ -149,6 +152,9 @@ record! {
         allow: Vec<At<RuleEntry>> = RuleEntry::form().list() => Vec::extend,
         /// Cinder type of the servers' volumes.
         volume_type: String = name(),
+        /// Whether a server's volumes are made in its availability zone, for a cloud that attaches
+        /// no others. A change replaces the volumes.
+        zonal_volumes: bool = flag(),
         /// Whether the extra volumes stay in the cloud when their server or the stack is deleted.
         keep_volumes: bool = flag(),
         /// Roles whose addresses the boot steps get as `peers`. The role waits for each but itself.
@@ -241,6 +247,8 @@ record! {
     ApiEntry {
         /// What holds it. The default is `vip`.
         endpoint: Endpoint = one_of(),
+        /// Octavia's provider, such as `amphora` or `ovn`. The default is the cloud's.
+        provider: String = name(),
     }
 }
 

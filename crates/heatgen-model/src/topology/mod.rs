@@ -42,6 +42,10 @@ pub struct Topology {
     pub waits_for_replacements: bool,
     /// One that exists, in place of the stack's own.
     pub key_pair: Option<String>,
+    /// Whether servers get their SSH key from Nova.
+    pub has_key_pair: bool,
+    /// Of the API's load balancer.
+    pub provider: Option<String>,
     pub outputs: Vec<OwnOutput>,
     /// The output folder, if the project names one.
     pub out: Option<String>,
@@ -113,6 +117,8 @@ impl Topology {
             waits_for_replacements: api.is_some()
                 || given(&file.wait_for_replacements) == Some(&true),
             key_pair: given(&file.key_pair).cloned(),
+            has_key_pair: file.key_pair.is_some() || given(&file.nova_key_pair) != Some(&false),
+            provider: given(&file.api).and_then(|it| given(&it.provider)).cloned(),
             outputs: Vec::new(),
             out: given(&file.out).cloned(),
             control,
@@ -126,6 +132,11 @@ impl Topology {
 
     pub fn has_kubernetes(&self) -> bool {
         self.api.is_some() || self.first_node().is_some()
+    }
+
+    /// That provider keeps a caller's address, and neither speaks HTTP nor filters.
+    pub fn balances_by_ovn(&self) -> bool {
+        self.provider.as_deref() == Some("ovn")
     }
 
     /// Whether the role's servers are the equal managers behind `api`.
@@ -225,6 +236,7 @@ pub struct Role {
     /// What may reach it, beside the traffic between Kubernetes nodes.
     pub allow: Vec<AllowRule>,
     pub volume_type: Option<String>,
+    pub zonal_volumes: bool,
     pub keep_volumes: bool,
     pub peers: Vec<Peers>,
     /// The networks on which its ports are made before its servers, which need each other's addresses.

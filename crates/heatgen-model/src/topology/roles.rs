@@ -66,6 +66,7 @@ impl Resolver<'_> {
             bastion: given(&entry.bastion) == Some(&true),
             allow: Vec::new(),
             volume_type: given(&entry.volume_type).cloned(),
+            zonal_volumes: given(&entry.zonal_volumes) == Some(&true),
             keep_volumes: given(&entry.keep_volumes) == Some(&true),
             peers: Vec::new(),
             early_ports: Vec::new(),
@@ -195,6 +196,7 @@ impl Resolver<'_> {
                 || !(role.floating_ip && role.zones.is_empty() && role.early_ports.is_empty())
                 || role.peers.len() > 1
                 || role.volume_type.is_some()
+                || role.zonal_volumes
                 || role.keep_volumes;
             let entry =
                 named.iter().find(|(networks, _)| *networks == role.networks && !is_special);

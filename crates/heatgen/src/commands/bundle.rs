@@ -6,11 +6,12 @@ use heatgen_analyze::check::{Checker, Rule};
 use heatgen_analyze::{Deployment, Library, Limits};
 use heatgen_yaml::Diagnostic;
 
-use super::options::{LimitArgs, key_and_value};
+use super::options::LimitArgs;
 use crate::bundle_file::{BundleFile, point_out_secrets};
 use crate::console;
 use crate::failure::{Answer, Failure};
 use crate::folder::Folder;
+use crate::parameters::ParameterArgs;
 
 /// Compile any Heat template, with all that it nests, to one flat template
 #[derive(clap::Args)]
@@ -22,9 +23,8 @@ pub(crate) struct Args {
     /// An env file; later ones win
     #[arg(long, short, value_name = "ENV")]
     environment: Vec<String>,
-    /// A value to build in; a parameter with no value, or a hidden one, stays a parameter
-    #[arg(long, value_name = "KEY=VALUE", value_parser = key_and_value)]
-    parameter: Vec<(String, String)>,
+    #[command(flatten)]
+    parameters: ParameterArgs,
     /// Where to write [default: stdout]
     #[arg(long, short, value_name = "FILE", alias = "output")]
     out: Option<PathBuf>,
@@ -49,7 +49,8 @@ Examples:
 
 impl Args {
     pub(crate) fn run(self, folder: &Folder) -> Result<Answer, Failure> {
-        let Self { template, environment: environments, parameter: parameters, .. } = self;
+        let parameters = self.parameters.read()?;
+        let Self { template, environment: environments, .. } = self;
         let (deployment, limits) = (
             Deployment { template, environments, parameters, stack_name: None },
             Limits::from(self.limits),

@@ -13,11 +13,12 @@ use heatgen_hot::suggestion;
 use heatgen_model::Problems;
 use heatgen_yaml::Diagnostic;
 
-use super::options::{LimitArgs, key_and_value};
+use super::options::LimitArgs;
 use crate::baseline::BaselineFile;
 use crate::console;
 use crate::failure::{Answer, Failure};
 use crate::folder::Folder;
+use crate::parameters::ParameterArgs;
 use crate::project;
 use crate::{files, git};
 
@@ -26,7 +27,7 @@ use crate::{files, git};
 #[command(after_help = EXAMPLES, group = clap::ArgGroup::new("what").required(true))]
 pub(crate) struct Args {
     /// Templates, env files or folders. A top.yaml is checked with each file in its env/
-    #[arg(value_name = "PATH", group = "what")]
+    #[arg(conflicts_with_all = ["parameter", "parameter_file"], value_name = "PATH", group = "what")]
     paths: Vec<String>,
     /// The top template of one deployment, all of whose parameters must have a value
     #[arg(long, short, value_name = "TOP", group = "what")]
@@ -34,9 +35,8 @@ pub(crate) struct Args {
     /// An env file of that deployment; later ones win
     #[arg(long, short, value_name = "ENV", conflicts_with = "paths")]
     environment: Vec<String>,
-    /// A parameter of that deployment
-    #[arg(long, value_name = "KEY=VALUE", value_parser = key_and_value, conflicts_with = "paths")]
-    parameter: Vec<(String, String)>,
+    #[command(flatten)]
+    parameters: ParameterArgs,
     /// How to print the findings
     #[arg(long, short, value_enum, ignore_case = true, default_value_t = Output::Text)]
     format: Output,
@@ -91,7 +91,7 @@ impl Args {
                             .into());
                     }
                 }
-                let (environments, parameters) = (self.environment, self.parameter);
+                let (environments, parameters) = (self.environment, self.parameters.read()?);
                 let deployment = Deployment {
                     template: template.clone(),
                     environments,

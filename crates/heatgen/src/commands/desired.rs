@@ -5,12 +5,14 @@ use std::time::Duration;
 
 use heatgen_analyze::{Bundle, Deployment, Library};
 use heatgen_cloud::StackName;
-use heatgen_cloud::preflight::LeastSize;
+use heatgen_cloud::preflight::{LeastSize, Needs, UsedSubnet};
 use heatgen_compile::{TOP, environment_path, required_inputs, timeout_minutes};
 use heatgen_fleet::words::counted;
 use heatgen_fleet::{Goal, Updater};
 use heatgen_model::settings::Cloud;
-use heatgen_model::{Cluster, Installer, Override, Problems, ProfileName};
+use heatgen_model::{
+    Cluster, Guard, Installer, Network, Override, Problems, ProfileName, Purpose, Subnet,
+};
 use heatgen_project::{ExistingFiles, Rendering, Selection, StackLayout};
 use heatgen_yaml::{Diagnostic, Span};
 use serde_json::json;
@@ -30,11 +32,13 @@ pub(super) struct Desired {
     pub(super) longest_boot: Duration,
     /// The parameter of the SSH key, if that is given at deploy time.
     pub(super) key_parameter: Option<String>,
-    pub(super) least_sizes: Vec<LeastSize>,
+    pub(super) needs: Needs,
     /// Where the user wrote each text.
     pub(super) places: BTreeMap<String, Span>,
     /// Set if the profile names no `admins`, and so nobody could get in.
     pub(super) lockout: Option<Diagnostic>,
+    /// Set if `admins` has an address from an example.
+    pub(super) placeholder: Option<Diagnostic>,
     /// Set if the tree on the disk is not this one.
     pub(super) drift: Option<Diagnostic>,
 }
@@ -92,9 +96,10 @@ impl Desired {
             },
             longest_boot: boots.max().map_or(Duration::MAX, |it| Duration::from_secs(it.into())),
             key_parameter: key.and_then(|(_, setting)| setting.parameter.clone()),
-            least_sizes: least_sizes(cluster),
+            needs: Needs { sizes: least_sizes(cluster), subnets: used_subnets(cluster) },
             places: places(cluster),
             lockout: cluster.admits_nobody().then(|| lockout(cluster)),
+            placeholder: placeholder(cluster),
             drift,
         })
     }
@@ -112,6 +117,32 @@ fn lockout(cluster: &Cluster<'_>) -> Diagnostic {
         .blame("`admins` names nobody, so nobody could get in", &[(Cloud::admins.id, "")])
         .help("list the addresses or ranges that you connect from as `admins`, in the profile or under `defaults`")
         .help("to admit everyone, write `port_security: false` in heatgen.yaml")
+}
+
+fn placeholder(cluster: &Cluster<'_>) -> Option<Diagnostic> {
+    let range = cluster.cloud.admins.iter().find(|it| it.addr().is_documentation())?;
+    let title = format!("`admins` has {range}, which exists only in documentation");
+    Some(
+        cluster
+            .blame(title, &[(Cloud::admins.id, "")])
+            .help("name the address that you connect from"),
+    )
+}
+
+fn used_subnets(cluster: &Cluster<'_>) -> Vec<UsedSubnet> {
+    let used = |subnet: &Subnet<'_>| {
+        let Network { existing, purpose, guard, .. } = subnet.network;
+        let is_control = *purpose == Purpose::Control;
+        let has_pods = is_control && cluster.topology.has_kubernetes();
+        Some(UsedSubnet {
+            name: existing.as_ref()?.subnet.clone(),
+            cidr: subnet.cidr?.to_string(),
+            needs_dhcp: is_control && !cluster.cloud.config_drive,
+            needs_address_pairs: *guard == Guard::Perimeter
+                || (*guard == Guard::Strict && has_pods),
+        })
+    };
+    cluster.networks.iter().filter_map(used).collect()
 }
 
 /// The bundle as the template of `deployment`, and the profile's secrets as its env file.

@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use heatgen_cloud::{LiveStack, Session};
-use heatgen_fleet::words::printable;
+use heatgen_fleet::words::{printable, shell_word};
 use heatgen_fleet::{Phase, expanded, overview};
 use heatgen_yaml::Diagnostic;
 
@@ -37,17 +37,39 @@ impl Args {
     }
 
     fn destroy(&self, session: &Session, stack: &LiveStack, name: &str) -> Result<Answer, Failure> {
+        let mut foreign = Vec::new();
         if stack.status.action() != "DELETE" || stack.status.phase() == Phase::Failed {
-            let planned = expanded(&stack.name, &session.submission(stack)?);
-            console::print(overview::deletion(name, &session.resources(stack)?, &planned))?;
-            if console::agree(&format!("Delete {name}, with all its data?"), self.yes) == Answer::No
-            {
+            let look = || -> Result<_, Failure> {
+                let planned = expanded(&stack.name, &session.submission(stack)?);
+                Ok(overview::deletion(name, &session.resources(stack)?, &planned))
+            };
+            let listed = look()?;
+            console::print(&listed)?;
+            let action = format!("Delete {name}, with all its data");
+            if console::agree(&action, session, self.yes) == Answer::No {
                 return Ok(Answer::No);
             }
+            if !self.yes && (session.refreshed(stack)?.as_ref() != Some(stack) || look()? != listed)
+            {
+                let error = Diagnostic::error(format!("{name} has changed since it was listed"));
+                return Ok(console::refuse(error.help("nothing was deleted; run this again")));
+            }
+            // A service that is down is no reason to keep a stack.
+            foreign = session
+                .running(stack)
+                .and_then(|it| session.foreign_key_pairs(&it))
+                .unwrap_or_default();
             session.delete(stack)?;
         }
         let Some(left) = watch::until_done(session, stack, &[], Duration::MAX)? else {
             console::print(format_args!("{name} is deleted.\n"))?;
+            for [pair, _] in foreign {
+                console::note(format_args!(
+                    "note: Nova keeps its key pair for whoever made the stack, who alone can run:\n  \
+                     openstack keypair delete {}",
+                    shell_word(&pair)
+                ));
+            }
             return Ok(Answer::Yes);
         };
         let reason = printable(&left.reason.unwrap_or_default());

@@ -77,9 +77,3 @@ impl From<LimitArgs> for Limits {
         }
     }
 }
-
-/// The value of `--parameter`.
-pub(super) fn key_and_value(text: &str) -> Result<(String, String), &'static str> {
-    let (key, value) = text.split_once('=').ok_or("write it as KEY=VALUE")?;
-    Ok((key.to_owned(), value.to_owned()))
-}

@@ -1,6 +1,6 @@
 //! `heatgen preflight`.
 
-use heatgen_cloud::preflight::Verdict;
+use heatgen_cloud::preflight::{Shortfall, Verdict};
 use heatgen_cloud::{Session, StackName};
 use heatgen_fleet::Prediction;
 use heatgen_fleet::words::counted;
@@ -42,7 +42,10 @@ impl Args {
         console::report(&prediction.warnings);
         console::report(&Vec::from_iter(desired.lockout.take().map(Diagnostic::into_warning)));
         prediction.rehearse(true);
-        let verdict = judge(&session, &desired, &prediction)?;
+        let mut verdict = judge(&session, &desired, &prediction)?;
+        let of_admins =
+            |diagnostic| Shortfall { kind: "admins", name: "admins".into(), diagnostic };
+        verdict.shortfalls.extend(desired.placeholder.take().map(of_admins));
         match self.format {
             TextOrJson::Text if tell(&verdict) == Answer::Yes => {
                 console::print(format_args!("The cloud has what {name} needs.\n"))?;
@@ -60,8 +63,7 @@ pub(super) fn judge(
     desired: &Desired,
     prediction: &Prediction,
 ) -> Result<Verdict, Failure> {
-    let mut verdict =
-        session.preflight(&prediction.new, &prediction.diff.quota, &desired.least_sizes)?;
+    let mut verdict = session.preflight(&prediction.new, &prediction.diff.quota, &desired.needs)?;
     for shortfall in verdict.shortfalls.iter_mut().filter(|it| it.kind != "quota") {
         if let Some(place) = desired.places.get(&shortfall.name) {
             shortfall.diagnostic = shortfall.diagnostic.clone().at(place, "");

@@ -44,6 +44,9 @@ impl Args {
         running: &Running,
         steps: &Steps<'_>,
     ) -> Result<Answer, Halt> {
+        if let Some(refusal) = running.refusal() {
+            return Ok(refuse(refusal));
+        }
         running.refuse_if_half_updated()?;
         let mut fleet = running.fleet(&running.expanded());
         let paths =
@@ -55,8 +58,8 @@ impl Args {
             return Err(Halt::Hazard(hazard));
         }
         console::print(format_args!("{}\n", rehearsal.lines().join("\n")))?;
-        if console::agree("Replace them, and lose their root disks?", self.steps.yes) == Answer::No
-        {
+        let action = "Replace them, and lose their root disks";
+        if console::agree(action, steps.session, self.steps.yes) == Answer::No {
             return Ok(Answer::No);
         }
         steps.take(Some(stack), Errand::Replace(paths))

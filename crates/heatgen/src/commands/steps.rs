@@ -24,8 +24,15 @@ pub(super) struct StepArgs {
     ssh: SshArgs,
 }
 
+/// What might get a failed update through.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Remedy {
+    NewServer,
+    NewToken,
+}
+
 pub(super) struct Steps<'a> {
-    session: &'a Session,
+    pub(super) session: &'a Session,
     name: &'a str,
     ssh: Option<Ssh<'a>>,
     /// How long an update may stand still.
@@ -90,17 +97,22 @@ impl<'a> Steps<'a> {
         Ok(is_well.into())
     }
 
-    /// Says why the steps have stopped. Gives whether a new server might mend that.
-    pub(super) fn explain(&self, halt: Halt) -> Result<bool, Failure> {
+    /// Says why the steps have stopped.
+    pub(super) fn explain(&self, halt: Halt) -> Result<Option<Remedy>, Failure> {
         let stack = match halt {
             Halt::UpdateFailed => crate::login::existing(self.session, self.name)?,
             Halt::Unable(errors) => return Err(Failure(errors)),
             other => {
                 console::report(&Failure::from(other).0);
-                return Ok(false);
+                return Ok(None);
             }
         };
         let running = self.session.running(&stack)?;
+        if running.has_outlasted_token() {
+            console::note("The token that Heat acted with has ended before its work did.");
+            console::note("With a new one, `deploy` goes on from here.");
+            return Ok(Some(Remedy::NewToken));
+        }
         // What Nova does not tell is left out, so that the failure itself is always told.
         let console_of = |id: &str| self.session.console(id, failures::CONSOLE_LINES).ok();
         console::report(&failures::explain(&running, stack.reason.as_deref(), console_of));
@@ -108,7 +120,7 @@ impl<'a> Steps<'a> {
         if !has_failed_boot {
             console::note("Mend that, and run `deploy` again. It goes on from here.");
         }
-        Ok(has_failed_boot)
+        Ok(has_failed_boot.then_some(Remedy::NewServer))
     }
 }
 

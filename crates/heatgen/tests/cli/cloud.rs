@@ -35,7 +35,11 @@ impl StandIn {
                     quirk(&line, earlier).unwrap_or_else(|| usual(&line, &own_url));
                 log.push((line, std::io::read_to_string(request.as_reader()).unwrap()));
                 let token: Header = "X-Subject-Token: a-token".parse().unwrap();
-                let response = Response::from_string(body.to_string()).with_header(token);
+                let mut response = Response::from_string(body.to_string()).with_header(token);
+                if let (302, Some(place)) = (status, body.as_str()) {
+                    let place = own_url.replace("127.0.0.1", place) + "/elsewhere";
+                    response.add_header(format!("Location: {place}").parse::<Header>().unwrap());
+                }
                 request.respond(response.with_status_code(status)).unwrap();
             }
         });
@@ -226,4 +230,106 @@ fn the_other_commands_and_a_wrong_deploy_ask_no_cloud() {
         "{run}"
     );
     assert_eq!(*cloud.requests.lock().unwrap(), []);
+}
+
+#[test]
+fn a_token_alone_logs_in() {
+    let cloud = StandIn::new(|_, _| None);
+    let url = format!("{}/v3", cloud.url);
+    let variables = [("OS_AUTH_URL", &*url), ("OS_TOKEN", PASSWORD), ("OS_PROJECT_ID", "p")];
+    let run = cloud.run_with("init --verbose --os-cloud", &variables).succeeds();
+    assert!(run.stderr.contains("/compute/flavors/detail?: 200 OK"), "{run}");
+    assert!(cloud.bodies_of(LOGIN)[0].contains(r#""methods":["token"]"#));
+}
+
+#[test]
+fn a_token_follows_no_redirect_to_another_origin() {
+    let cloud = StandIn::new(|line, _| line.contains("/stacks").then(|| (302, "localhost".into())));
+    let run = cloud.run("inventory prod").exits(2);
+    assert!(run.stderr.contains("it redirects to http://localhost"), "{run}");
+    assert!(cloud.bodies_of("GET /elsewhere").is_empty());
+}
+
+#[test]
+fn preflight_knows_unregistered_limits_full_groups_twin_images_and_example_addresses() {
+    let cloud = StandIn::with_project(|line, _| {
+        let image = |status| json!({"id": status, "name": "debian-12", "status": status});
+        let limits = json!({"maxTotalCores": 0, "maxServerGroupMembers": 2});
+        match line {
+            "GET /in/compute/limits" => Some(json!({"limits": {"absolute": limits}})),
+            _ if line.contains("/images") => {
+                Some(json!({"images": (["active", "queued"].map(image))}))
+            }
+            _ => None,
+        }
+        .map(|body| (200, body))
+    });
+    cloud.sandbox.write("profiles/prod.yaml", "admins: [203.0.113.0/24]");
+    let told: Value =
+        serde_json::from_str(&cloud.run("preflight prod -f json").exits(1).stdout).unwrap();
+    let names = Vec::from_iter(told["lacking"].as_array().unwrap().iter().map(|it| &it["name"]));
+    assert_eq!(names, ["debian-12", "server_group_members", "admins"]);
+    assert!(told["unchecked"].to_string().contains("the quota of cores"), "{told}");
+}
+
+#[test]
+fn no_message_repeats_a_secret() {
+    let cloud = StandIn::with_project(|_, _| None);
+    cloud.run("render prod --set admins=10.0.0.1").succeeds();
+    let key = format!(
+        "-----BEGIN OPENSSH PRIVATE KEY-----\n{PASSWORD}\n-----END OPENSSH PRIVATE KEY-----"
+    );
+    cloud.sandbox.write("id", key);
+    let tree = "-t heat-templates/top.yaml -e heat-templates/env/prod.yaml";
+    for command in
+        ["deploy prod", "diff prod prod", &format!("check {tree}"), &format!("bundle {tree}")]
+    {
+        for given in [
+            format!("--parameter db_password:{PASSWORD}"),
+            format!("--parameter db_password:{PASSWORD}=="),
+            format!("--parameter db_password {PASSWORD}"),
+            format!("--parameter-file db_password={PASSWORD}"),
+            "--parameter-file cluster_public_key=id".to_owned(),
+        ] {
+            let run = cloud.run(&format!("{command} {given}"));
+            assert!(run.to_string().contains("error"), "{command} {given}: {run}");
+        }
+    }
+}
+
+#[test]
+fn what_an_old_heat_gives_back_in_clear_is_masked() {
+    let cloud = StandIn::new(|line, _| {
+        let stack = json!({"id": "1", "stack_name": "app", "stack_status": "CREATE_COMPLETE"});
+        let parameters = json!({"password": {"type": "string", "hidden": true, "default": ""}});
+        let body = match line.strip_prefix("GET /in/orchestration/stacks")? {
+            "?name=app" => json!({"stacks": [stack]}),
+            "/app/1/template" => {
+                json!({"heat_template_version": "queens", "parameters": parameters})
+            }
+            "/app/1/environment" => json!({"parameters": {"password": PASSWORD}}),
+            "/app/1/files" => json!({}),
+            _ => json!({"resources": []}),
+        };
+        Some((200, body))
+    });
+    cloud.sandbox.write(
+        "app.yaml",
+        "heat_template_version: queens\nparameters: {password: {type: string, default: open}}",
+    );
+    cloud.run("diff --stack app -t app.yaml").succeeds();
+    cloud.sandbox.run("init --admins 10.0.0.1").succeeds();
+    cloud.run("diff --stack app --profile lab").succeeds();
+}
+
+#[test]
+fn clouds_yaml_reads_the_same_however_it_was_saved() {
+    let cloud = StandIn::new(|_, _| None);
+    let auth = format!("    AUTH:\r\n      auth-url: {}/v3\r\n      username: 007\r\n", cloud.url);
+    let rest = "      project_id: 0123\r\n      password: 1e3\r\n\r\n";
+    cloud.sandbox.write("clouds.yaml", format!("\u{feff}clouds:\r\n  mine:\r\n{auth}{rest}"));
+    cloud.sandbox.write("secure.yaml", "");
+    cloud.run("inventory prod").exits(2);
+    let login = &cloud.bodies_of(LOGIN)[0];
+    assert!([r#""007""#, r#""0123""#, r#""1e3""#].iter().all(|it| login.contains(it)), "{login}");
 }

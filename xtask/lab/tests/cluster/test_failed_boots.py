@@ -1,5 +1,9 @@
 """A step that fails on a real node is named, and a second try ends with all that was asked for."""
 
+import time
+
+import pytest
+
 from lab_settings import PROBES
 from soundness import check_cluster, holds
 
@@ -26,3 +30,12 @@ def test_a_download_with_a_wrong_checksum_fails_the_stack(admin, bed):
     admin.choose("mstr1")
     admin.render()
     admin.deploy("", "step kubeadm: kubeadm v1.34.3 does not match its checksum", status=1)
+
+
+@pytest.mark.bed(dns=False)
+def test_a_node_with_no_dns_fails_with_that_cause(admin):
+    admin.choose("mstr1")
+    admin.render({"boot.timeout": 120})
+    start = time.monotonic()
+    admin.deploy("", "it has no DNS", "networks.control.dns", status=1)
+    print(f"deploy took {time.monotonic() - start:.0f} s")

@@ -49,7 +49,9 @@ def test_a_new_image(keeper):
 def test_a_new_flavor(keeper):
     before = keeper.admin.servers()
     keeper.admin.render({f"roles.{it}.flavor": "m1.xlarge" for it in ("managers", "workers")})
-    assert keeper.roll() == each("resize", [*MANAGERS, *WORKERS])
+    # The roll takes longer.
+    with keeper.admin.stack.tenant.tokens_that_last(seconds=120):
+        assert keeper.roll() == each("resize", [*MANAGERS, *WORKERS])
     assert {node.server.flavor["name"] for node, _ in keeper.cluster.members} == {"m1.xlarge"}
     assert keeper.admin.servers() == before
 

@@ -4,18 +4,19 @@ mod parameters;
 
 use heatgen_cloud::{Errand, LiveStack, Session, StackName};
 use heatgen_fleet::review::Review;
-use heatgen_fleet::{Halt, Phase, Prediction, Running, Step, Updater};
+use heatgen_fleet::{Halt, Phase, Prediction, Running, StackNode, Step, Updater};
 use heatgen_hot::quoted;
 use heatgen_yaml::Diagnostic;
 
 use super::desired::Desired;
 use super::options::{LayoutArg, ProfileArg};
 use super::preflight;
-use super::steps::{self, StepArgs, Steps};
+use super::steps::{self, Remedy, StepArgs, Steps};
 use crate::console::{self, refuse};
 use crate::failure::{Answer, Failure};
 use crate::folder::Folder;
 use crate::login::Login;
+use crate::parameters::ParameterArgs;
 use crate::watch;
 
 /// Create or update a rendered profile's stack: show the plan, ask, and take its steps one at a time
@@ -29,15 +30,17 @@ pub(crate) struct Args {
     /// The stack's name [default: the profile's]
     #[arg(long, value_name = "NAME")]
     stack: Option<StackName>,
-    /// A value that no file holds, such as a secret; later updates keep it
-    #[arg(long, value_name = "KEY=VALUE", value_parser = super::options::key_and_value)]
-    parameter: Vec<(String, String)>,
+    #[command(flatten)]
+    parameters: ParameterArgs,
     /// Return a parameter of an earlier command line to its default
     #[arg(long, value_name = "KEY")]
     forget: Vec<String>,
     /// Go on even if a server, a volume or an address is lost
     #[arg(long)]
     allow_destructive: bool,
+    /// Do not check the cloud's names and quota first
+    #[arg(long)]
+    no_preflight: bool,
     /// Show the plan, and change nothing
     #[arg(long, conflicts_with = "take_over")]
     dry_run: bool,
@@ -51,6 +54,8 @@ pub(crate) struct Args {
 }
 
 const ADMINS: &str = "access.admins";
+/// A refusal that only looks like an ended token would come again and again.
+const MOST_NEW_TOKENS: usize = 5;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -64,57 +69,75 @@ struct Deployer<'a> {
     session: &'a Session,
     steps: Steps<'a>,
     desired: Desired,
+    is_agreed: bool,
 }
 
 impl Args {
     pub(crate) fn run(self, folder: &Folder) -> Result<Answer, Failure> {
         let mut desired = Desired::load(folder, self.profile.name(), &[], self.layout.into())?;
-        let lockout =
-            desired.lockout.take().filter(|_| self.parameter.iter().all(|it| it.0 != ADMINS));
+        let given = self.parameters.read()?;
+        let lockout = desired.lockout.take().filter(|_| given.iter().all(|it| it.0 != ADMINS));
         if let Some(objection) = desired.drift.take().or(lockout) {
             return Ok(refuse(objection));
         }
         desired.name_stack(self.stack.as_ref())?;
+        desired.goal.deployment.parameters = given;
         parameters::refuse_idle(&self, &mut desired.goal)?;
-        desired.goal.deployment.parameters.clone_from(&self.parameter);
+        console::report(&Vec::from_iter(desired.placeholder.take().map(Diagnostic::into_warning)));
         desired.goal.updater = Updater::Deploy { forget: self.forget.clone() };
         let (name, session) = (desired.goal.name.clone(), self.login.open()?);
         let steps = Steps::new(&self.steps, &session, &name, desired.longest_boot);
-        let mut deployer = Deployer { args: &self, session: &session, steps, desired };
+        let mut deployer =
+            Deployer { args: &self, session: &session, steps, desired, is_agreed: false };
 
-        let mut is_retry = false;
+        let (mut remedy, mut new_tokens) = (None, 0);
         loop {
-            let halt = match deployer.attempt(is_retry) {
+            remedy = match deployer.attempt(remedy) {
                 Ok(answer) => return Ok(answer),
-                Err(halt) => halt,
+                Err(halt) => deployer.steps.explain(halt)?,
             };
-            if !deployer.steps.explain(halt)? {
-                return Ok(Answer::No);
+            match remedy {
+                Some(Remedy::NewToken) if new_tokens < MOST_NEW_TOKENS => new_tokens += 1,
+                Some(Remedy::NewServer) if deployer.offers_new_server() => {}
+                _ => return Ok(Answer::No),
             }
-            if self.steps.yes || !console::confirm("Try again with a new server?") {
-                console::note(
-                    "A failed server stays, so that you can log in. To replace it and try again,\n\
-                     run `deploy` again with `--allow-destructive`.",
-                );
-                return Ok(Answer::No);
-            }
-            is_retry = true;
         }
     }
 }
 
 impl Deployer<'_> {
-    /// A retry may be destructive, since the user sees its plan and is asked.
-    fn attempt(&mut self, is_retry: bool) -> Result<Answer, Halt> {
+    fn offers_new_server(&self) -> bool {
+        let is_wanted =
+            !self.args.steps.yes && console::confirm("Try again with a new server", self.session);
+        if !is_wanted {
+            console::note(
+                "A failed server stays, so that you can log in. To replace it and try again,\n\
+                 run `deploy` again with `--allow-destructive`.",
+            );
+        }
+        is_wanted
+    }
+
+    /// `remedy` is for the attempt before.
+    fn attempt(&mut self, remedy: Option<Remedy>) -> Result<Answer, Halt> {
         let stack = self.idle_stack()?;
         if stack.is_none() {
             parameters::add_own_key(&mut self.desired)?;
         }
         let running = stack.as_ref().map(|it| self.session.running(it)).transpose()?;
+        if let Some(refusal) = running.as_ref().and_then(Running::refusal) {
+            return Ok(refuse(refusal));
+        }
         let mut prediction = self.desired.goal.predict(running.as_ref()).map_err(Halt::Unable)?;
         console::report(&prediction.warnings);
         let mut outlook = prediction.rehearse(true);
-        let may_destroy = self.args.allow_destructive || is_retry || self.args.dry_run;
+        let goes_on = remedy == Some(Remedy::NewToken) && self.is_agreed;
+        let is_unasked = goes_on && !outlook.rehearsal.replaced().any(StackNode::has_booted);
+        // The user sees the plan for a new server, and is asked.
+        let may_destroy = self.args.allow_destructive
+            || self.args.dry_run
+            || remedy == Some(Remedy::NewServer)
+            || is_unasked;
         // What is refused anyway is no reason to log in.
         if outlook.objection(&prediction.diff, may_destroy).is_none() {
             let logs_in = self.steps.ask_cluster(&mut prediction.fleet)?;
@@ -128,10 +151,12 @@ impl Deployer<'_> {
             return Ok(is_well.into());
         }
         self.refuse_incomplete(&prediction, running.as_ref())?;
-        if preflight::tell(&preflight::judge(self.session, &self.desired, &prediction)?)
-            == Answer::No
-        {
-            return Ok(Answer::No);
+        if !self.args.no_preflight {
+            let verdict = preflight::judge(self.session, &self.desired, &prediction)?;
+            if preflight::tell(&verdict) == Answer::No {
+                console::note("If that is wrong, pass `--no-preflight`.");
+                return Ok(Answer::No);
+            }
         }
         let objection = outlook.objection(&prediction.diff, may_destroy);
         let plan = Review::of_one(&name, prediction.diff, outlook);
@@ -142,10 +167,11 @@ impl Deployer<'_> {
         if self.args.dry_run {
             return Ok(Answer::Yes);
         }
-        let question = format!("{} {name}?", if stack.is_some() { "Update" } else { "Create" });
-        if console::agree(&question, self.args.steps.yes) == Answer::No {
+        let action = format!("{} {name}", if stack.is_some() { "Update" } else { "Create" });
+        if console::agree(&action, self.session, self.args.steps.yes || goes_on) == Answer::No {
             return Ok(Answer::No);
         }
+        self.is_agreed = true;
         self.steps.take(stack, Errand::Reach(&mut self.desired.goal))
     }
 

@@ -14,7 +14,7 @@ use crate::{console, files};
 /// Heat would ignore a value that the env file has too.
 pub(super) fn refuse_idle(args: &Args, goal: &mut Goal) -> Result<(), Failure> {
     let open = goal.open_parameters();
-    let names = args.parameter.iter().map(|(name, _)| name).chain(&args.forget);
+    let names = goal.deployment.parameters.iter().map(|(name, _)| name).chain(&args.forget);
     let errors = Vec::from_iter(names.filter(|it| !open.contains_key(*it)).map(|name| {
         Diagnostic::error(format!("`{name}` is no parameter that the env file leaves open"))
             .help(suggestion(name, open.keys().map(String::as_str)))
@@ -46,7 +46,9 @@ pub(super) fn refuse_missing(
     missing.retain(|name, has_default| !*has_default && !values.contains_key(name));
     let Some(first) = missing.keys().next() else { return Ok(()) };
     let error = Diagnostic::error(format!("there is no value for {}", quoted(missing.keys())))
-        .help(format!("give each as in `--parameter {first}=VALUE`"));
+        .help(format!(
+            "give each as in `--parameter {first}=VALUE`, or `--parameter-file {first}=FILE`"
+        ));
     Err(match desired.key_parameter.as_ref().is_some_and(|it| missing.contains_key(it)) {
         true => {
             error.help("for the SSH key, you can also run `ssh-keygen`, or set `ssh_public_key`")

@@ -21,6 +21,7 @@ use crate::console;
 use crate::failure::{Answer, Failure};
 use crate::folder::Folder;
 use crate::login::{self, Login};
+use crate::parameters::ParameterArgs;
 
 /// Tell what a stack update would do; only `--stack` asks a cloud
 #[derive(clap::Args)]
@@ -56,9 +57,8 @@ pub(crate) struct Args {
     /// Set a profile key on the new side
     #[arg(long, value_name = "KEY=VALUE")]
     set: Vec<Override>,
-    /// A value given at deploy time, the same on both sides
-    #[arg(long, value_name = "KEY=VALUE", value_parser = super::options::key_and_value)]
-    parameter: Vec<(String, String)>,
+    #[command(flatten)]
+    parameters: ParameterArgs,
     /// How to print the changes
     #[arg(long, short, value_enum, default_value_t, ignore_case = true)]
     format: Format,
@@ -102,7 +102,7 @@ impl Args {
             Some(name) => self.against_cloud(name, folder)?,
             None => {
                 let [old, new] = sides::load(&self, folder)?;
-                reviewer::review(&old, &new, &self.parameter)?
+                reviewer::review(&old, &new, &self.parameters.read()?)?
             }
         };
         console::print(match self.format {
@@ -144,7 +144,7 @@ impl Args {
                     .into());
             }
         };
-        goal.deployment.parameters.clone_from(&self.parameter);
+        goal.deployment.parameters = self.parameters.read()?;
         let session = self.login.open()?;
         let mut prediction =
             goal.predict(Some(&session.running(&login::existing(&session, name)?)?))?;

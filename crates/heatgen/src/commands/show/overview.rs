@@ -174,7 +174,7 @@ impl<'a> RoleRow<'a> {
                 .as_ref()
                 .unwrap_or(&cloud.availability_zone),
             zones: &role.zones,
-            floating_ip: role.floating_ip && !cloud.baremetal,
+            floating_ip: role.floating_ip && !cloud.baremetal && !cloud.public_network.is_empty(),
             labels: &servers.metadata.labels,
             taints: &servers.taints,
             metadata: &servers.metadata.other,

@@ -3,12 +3,18 @@
 # A closed, highly available Kubernetes cluster: a bastion, managers and workers on one network.
 base: kubernetes
 
+# The SSH key travels in user data, so that the stack belongs to no one member of the project.
+nova_key_pair: false
+
 # These hold for every profile.
 defaults:
   image: debian-12
   public_network: public
+  availability_zone: ""
   # Only these reach the bastion and the API. List the addresses or ranges that you connect from.
   admins: []
+  # Name DNS servers, unless the cloud supplies one.
+  networks: {control: {dns: []}}
 
 roles:
   bastion:

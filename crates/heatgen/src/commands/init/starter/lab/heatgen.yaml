@@ -4,6 +4,8 @@
 
 # An update waits for each server that it replaces, and fails if that does.
 wait_for_replacements: true
+# The SSH key travels in user data, so that the stack belongs to no one member of the project.
+nova_key_pair: false
 
 # These hold for every profile.
 defaults:
@@ -12,6 +14,8 @@ defaults:
   availability_zone: ""
   # Only these reach the servers. List the addresses or ranges that you connect from.
   admins: []
+  # Name DNS servers, unless the cloud supplies one.
+  networks: {control: {dns: []}}
 
 # A network of your own, and a role on it. With these, mstr1-wrkr3-db2 is a profile.
 # networks:

@@ -8,6 +8,8 @@ port_security: true
 floating_ip: false
 # An update waits for each server that it replaces, and fails if that does.
 wait_for_replacements: true
+# The SSH key travels in user data, so that the stack belongs to no one member of the project.
+nova_key_pair: false
 
 # These hold for every profile.
 defaults:
