@@ -28,6 +28,11 @@ parameters:
     constraints:
       - allowed_pattern: \s*(ssh|ecdsa|sk)-\S+ +AAAA[\s\S]+
         description: an SSH public key in OpenSSH form
+  access.ssh_keys:
+    type: json
+    description: SSH public keys, or files of the project with such keys. If there are any, they alone open the servers, running ones too.
+    tags: ["key:ssh_keys"]
+    default: []
   access.admins:
     type: json
     description: Address ranges of the people who run the stack. While there are none, nobody gets in.
@@ -142,7 +147,7 @@ parameters:
       - allowed_values: ["true", "false", "True", "False"]
   kubernetes.version:
     type: string
-    description: Version of Kubernetes that kubeadm installs. A node that joins takes the first node's.
+    description: Version of Kubernetes that kubeadm installs. With a change, `deploy` upgrades the cluster.
     default: "1.34.3"
     constraints:
       - allowed_pattern: "[0-9]+\\.[0-9]+\\.[0-9]+"
@@ -160,9 +165,23 @@ parameters:
     default: routed
     constraints:
       - allowed_values: [routed, none]
+  kubernetes.api_server_flags: {type: json, description: "Flags of the API server, without their `--`.", default: {}}
+  kubernetes.kubelet: {type: json, description: Fields of every node's KubeletConfiguration., default: {}}
+  kubernetes.cloud_provider:
+    type: string
+    description: With `external`, nodes are ready for OpenStack's cloud controller, and wait for it.
+    default: ""
+    constraints:
+      - allowed_values: ["", external]
   kubernetes.manifests:
     type: json
-    description: "Manifests that the first node applies once, in order: files of the project, or URLs that end in `#sha256=` and their checksum."
+    description: "Manifests that each `deploy` applies, in order: files of the project, or URLs that end in `#sha256=` and their checksum."
+    default: []
+  # No server takes it.
+  # heatgen: allow(unused-parameter)
+  kubernetes.manifest_sums:
+    type: json
+    description: Checksums of the manifests, if they cannot travel in user data. Only `deploy` applies those.
     default: []
   kubernetes_pod_cidr:
     type: string
@@ -1301,6 +1320,9 @@ resources:
       kubernetes.version: {get_param: kubernetes.version}
       kubernetes.image_repository: {get_param: kubernetes.image_repository}
       kubernetes.cni: {get_param: kubernetes.cni}
+      kubernetes.api_server_flags: {get_param: kubernetes.api_server_flags}
+      kubernetes.kubelet: {get_param: kubernetes.kubelet}
+      kubernetes.cloud_provider: {get_param: kubernetes.cloud_provider}
       kubernetes.manifests: {get_param: kubernetes.manifests}
       kubernetes_pod_cidr: {get_param: kubernetes_pod_cidr}
       kubernetes_service_cidr: {get_param: kubernetes_service_cidr}
@@ -1318,6 +1340,7 @@ resources:
       private_floating_network_interface: {get_param: private_floating_network_interface}
       tungstenfabric_enabled: {get_param: tungstenfabric_enabled}
       devops_utils_refspec: {get_param: devops_utils_refspec}
+      access.ssh_keys: {get_param: access.ssh_keys}
 
   # --- Role masters: The other managers ---------------------------------------
   masters:
@@ -1372,6 +1395,9 @@ resources:
           kubectl_version: {get_param: kubectl_version}
           kubernetes.image_repository: {get_param: kubernetes.image_repository}
           kubernetes.cni: {get_param: kubernetes.cni}
+          kubernetes.api_server_flags: {get_param: kubernetes.api_server_flags}
+          kubernetes.kubelet: {get_param: kubernetes.kubelet}
+          kubernetes.cloud_provider: {get_param: kubernetes.cloud_provider}
           kubernetes_pod_cidr: {get_param: kubernetes_pod_cidr}
           kubernetes_service_cidr: {get_param: kubernetes_service_cidr}
           k0s_version: {get_param: k0s_version}
@@ -1383,6 +1409,7 @@ resources:
           private_floating_network_interface: {get_param: private_floating_network_interface}
           tungstenfabric_enabled: {get_param: tungstenfabric_enabled}
           devops_utils_refspec: {get_param: devops_utils_refspec}
+          access.ssh_keys: {get_param: access.ssh_keys}
 
   # --- Role workers: Workers for the inner cloud's control plane --------------
   workers:
@@ -1453,6 +1480,9 @@ resources:
           kubectl_version: {get_param: kubectl_version}
           kubernetes.image_repository: {get_param: kubernetes.image_repository}
           kubernetes.cni: {get_param: kubernetes.cni}
+          kubernetes.api_server_flags: {get_param: kubernetes.api_server_flags}
+          kubernetes.kubelet: {get_param: kubernetes.kubelet}
+          kubernetes.cloud_provider: {get_param: kubernetes.cloud_provider}
           kubernetes_pod_cidr: {get_param: kubernetes_pod_cidr}
           kubernetes_service_cidr: {get_param: kubernetes_service_cidr}
           k0s_version: {get_param: k0s_version}
@@ -1473,6 +1503,7 @@ resources:
           tun_network_gateway: {get_param: tun_network_gateway}
           external_data_network_cidr: {get_param: external_data_network_cidr}
           devops_utils_refspec: {get_param: devops_utils_refspec}
+          access.ssh_keys: {get_param: access.ssh_keys}
 
   # --- Role cmps: Compute nodes -----------------------------------------------
   cmps:
@@ -1543,6 +1574,9 @@ resources:
           kubectl_version: {get_param: kubectl_version}
           kubernetes.image_repository: {get_param: kubernetes.image_repository}
           kubernetes.cni: {get_param: kubernetes.cni}
+          kubernetes.api_server_flags: {get_param: kubernetes.api_server_flags}
+          kubernetes.kubelet: {get_param: kubernetes.kubelet}
+          kubernetes.cloud_provider: {get_param: kubernetes.cloud_provider}
           kubernetes_pod_cidr: {get_param: kubernetes_pod_cidr}
           kubernetes_service_cidr: {get_param: kubernetes_service_cidr}
           k0s_version: {get_param: k0s_version}
@@ -1563,6 +1597,7 @@ resources:
           tun_network_gateway: {get_param: tun_network_gateway}
           external_data_network_cidr: {get_param: external_data_network_cidr}
           devops_utils_refspec: {get_param: devops_utils_refspec}
+          access.ssh_keys: {get_param: access.ssh_keys}
 
   # --- Role acmps: Compute nodes with NUMA and huge pages ---------------------
   acmps:
@@ -1634,6 +1669,9 @@ resources:
           kubectl_version: {get_param: kubectl_version}
           kubernetes.image_repository: {get_param: kubernetes.image_repository}
           kubernetes.cni: {get_param: kubernetes.cni}
+          kubernetes.api_server_flags: {get_param: kubernetes.api_server_flags}
+          kubernetes.kubelet: {get_param: kubernetes.kubelet}
+          kubernetes.cloud_provider: {get_param: kubernetes.cloud_provider}
           kubernetes_pod_cidr: {get_param: kubernetes_pod_cidr}
           kubernetes_service_cidr: {get_param: kubernetes_service_cidr}
           k0s_version: {get_param: k0s_version}
@@ -1654,6 +1692,7 @@ resources:
           tun_network_gateway: {get_param: tun_network_gateway}
           external_data_network_cidr: {get_param: external_data_network_cidr}
           devops_utils_refspec: {get_param: devops_utils_refspec}
+          access.ssh_keys: {get_param: access.ssh_keys}
 
   # --- Role gtws: Network gateways --------------------------------------------
   gtws:
@@ -1714,6 +1753,9 @@ resources:
           kubectl_version: {get_param: kubectl_version}
           kubernetes.image_repository: {get_param: kubernetes.image_repository}
           kubernetes.cni: {get_param: kubernetes.cni}
+          kubernetes.api_server_flags: {get_param: kubernetes.api_server_flags}
+          kubernetes.kubelet: {get_param: kubernetes.kubelet}
+          kubernetes.cloud_provider: {get_param: kubernetes.cloud_provider}
           kubernetes_pod_cidr: {get_param: kubernetes_pod_cidr}
           kubernetes_service_cidr: {get_param: kubernetes_service_cidr}
           k0s_version: {get_param: k0s_version}
@@ -1731,6 +1773,7 @@ resources:
           ironic_baremetal_pxe_interface: {get_param: ironic_baremetal_pxe_interface}
           tungstenfabric_enabled: {get_param: tungstenfabric_enabled}
           devops_utils_refspec: {get_param: devops_utils_refspec}
+          access.ssh_keys: {get_param: access.ssh_keys}
 
   # --- Role lmas: Logging, monitoring and alerting ----------------------------
   lmas:
@@ -1791,6 +1834,9 @@ resources:
           kubectl_version: {get_param: kubectl_version}
           kubernetes.image_repository: {get_param: kubernetes.image_repository}
           kubernetes.cni: {get_param: kubernetes.cni}
+          kubernetes.api_server_flags: {get_param: kubernetes.api_server_flags}
+          kubernetes.kubelet: {get_param: kubernetes.kubelet}
+          kubernetes.cloud_provider: {get_param: kubernetes.cloud_provider}
           kubernetes_pod_cidr: {get_param: kubernetes_pod_cidr}
           kubernetes_service_cidr: {get_param: kubernetes_service_cidr}
           k0s_version: {get_param: k0s_version}
@@ -1808,6 +1854,7 @@ resources:
           ironic_baremetal_pxe_interface: {get_param: ironic_baremetal_pxe_interface}
           tungstenfabric_enabled: {get_param: tungstenfabric_enabled}
           devops_utils_refspec: {get_param: devops_utils_refspec}
+          access.ssh_keys: {get_param: access.ssh_keys}
 
   # --- Role osds: Ceph storage nodes ------------------------------------------
   osds:
@@ -1878,6 +1925,9 @@ resources:
           kubectl_version: {get_param: kubectl_version}
           kubernetes.image_repository: {get_param: kubernetes.image_repository}
           kubernetes.cni: {get_param: kubernetes.cni}
+          kubernetes.api_server_flags: {get_param: kubernetes.api_server_flags}
+          kubernetes.kubelet: {get_param: kubernetes.kubelet}
+          kubernetes.cloud_provider: {get_param: kubernetes.cloud_provider}
           kubernetes_pod_cidr: {get_param: kubernetes_pod_cidr}
           kubernetes_service_cidr: {get_param: kubernetes_service_cidr}
           k0s_version: {get_param: k0s_version}
@@ -1898,6 +1948,7 @@ resources:
           tun_network_gateway: {get_param: tun_network_gateway}
           external_data_network_cidr: {get_param: external_data_network_cidr}
           devops_utils_refspec: {get_param: devops_utils_refspec}
+          access.ssh_keys: {get_param: access.ssh_keys}
 
   # --- Role frrs: BGP peers outside Kubernetes --------------------------------
   frrs:
@@ -1965,6 +2016,9 @@ resources:
           kubectl_version: {get_param: kubectl_version}
           kubernetes.image_repository: {get_param: kubernetes.image_repository}
           kubernetes.cni: {get_param: kubernetes.cni}
+          kubernetes.api_server_flags: {get_param: kubernetes.api_server_flags}
+          kubernetes.kubelet: {get_param: kubernetes.kubelet}
+          kubernetes.cloud_provider: {get_param: kubernetes.cloud_provider}
           kubernetes_pod_cidr: {get_param: kubernetes_pod_cidr}
           kubernetes_service_cidr: {get_param: kubernetes_service_cidr}
           k0s_version: {get_param: k0s_version}
@@ -1985,6 +2039,7 @@ resources:
           tun_network_gateway: {get_param: tun_network_gateway}
           external_data_network_cidr: {get_param: external_data_network_cidr}
           devops_utils_refspec: {get_param: devops_utils_refspec}
+          access.ssh_keys: {get_param: access.ssh_keys}
 
   # --- Role ntws: Tungsten Fabric's control plane -----------------------------
   ntws:
@@ -2053,6 +2108,9 @@ resources:
           kubectl_version: {get_param: kubectl_version}
           kubernetes.image_repository: {get_param: kubernetes.image_repository}
           kubernetes.cni: {get_param: kubernetes.cni}
+          kubernetes.api_server_flags: {get_param: kubernetes.api_server_flags}
+          kubernetes.kubelet: {get_param: kubernetes.kubelet}
+          kubernetes.cloud_provider: {get_param: kubernetes.cloud_provider}
           kubernetes_pod_cidr: {get_param: kubernetes_pod_cidr}
           kubernetes_service_cidr: {get_param: kubernetes_service_cidr}
           k0s_version: {get_param: k0s_version}
@@ -2073,6 +2131,7 @@ resources:
           tun_network_gateway: {get_param: tun_network_gateway}
           external_data_network_cidr: {get_param: external_data_network_cidr}
           devops_utils_refspec: {get_param: devops_utils_refspec}
+          access.ssh_keys: {get_param: access.ssh_keys}
 
   # --- Role vbmcs: Hosts of simulated bare-metal machines ---------------------
   vbmcs:
@@ -2133,6 +2192,9 @@ resources:
           kubectl_version: {get_param: kubectl_version}
           kubernetes.image_repository: {get_param: kubernetes.image_repository}
           kubernetes.cni: {get_param: kubernetes.cni}
+          kubernetes.api_server_flags: {get_param: kubernetes.api_server_flags}
+          kubernetes.kubelet: {get_param: kubernetes.kubelet}
+          kubernetes.cloud_provider: {get_param: kubernetes.cloud_provider}
           kubernetes_pod_cidr: {get_param: kubernetes_pod_cidr}
           kubernetes_service_cidr: {get_param: kubernetes_service_cidr}
           k0s_version: {get_param: k0s_version}
@@ -2150,6 +2212,7 @@ resources:
           ironic_baremetal_pxe_interface: {get_param: ironic_baremetal_pxe_interface}
           tungstenfabric_enabled: {get_param: tungstenfabric_enabled}
           devops_utils_refspec: {get_param: devops_utils_refspec}
+          access.ssh_keys: {get_param: access.ssh_keys}
 
   # --- Role tsrvs: Test servers -----------------------------------------------
   tsrvs:
@@ -2210,6 +2273,9 @@ resources:
           kubectl_version: {get_param: kubectl_version}
           kubernetes.image_repository: {get_param: kubernetes.image_repository}
           kubernetes.cni: {get_param: kubernetes.cni}
+          kubernetes.api_server_flags: {get_param: kubernetes.api_server_flags}
+          kubernetes.kubelet: {get_param: kubernetes.kubelet}
+          kubernetes.cloud_provider: {get_param: kubernetes.cloud_provider}
           kubernetes_pod_cidr: {get_param: kubernetes_pod_cidr}
           kubernetes_service_cidr: {get_param: kubernetes_service_cidr}
           k0s_version: {get_param: k0s_version}
@@ -2227,6 +2293,7 @@ resources:
           ironic_baremetal_pxe_interface: {get_param: ironic_baremetal_pxe_interface}
           tungstenfabric_enabled: {get_param: tungstenfabric_enabled}
           devops_utils_refspec: {get_param: devops_utils_refspec}
+          access.ssh_keys: {get_param: access.ssh_keys}
 
 outputs:
   accessible_router:

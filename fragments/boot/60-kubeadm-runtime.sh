@@ -13,6 +13,7 @@ install_kubeadm() {
   # Only the first node chooses a version. The others take the one that it runs.
   if founds_cluster; then version=v$(value kubernetes.version); else version=$(ask version); fi
   [[ $version =~ ^v[0-9]+\.[0-9]+\.[0-9]+$ ]] || fail "the version is not of the form v1.34.3"
+  check_containerd "${version#v1.}"
   install_checked kubeadm "$version"
   install_checked kubelet "$version"
   install_containerd "$version"
@@ -30,6 +31,15 @@ RestartSec=5
 WantedBy=multi-user.target
 END
   systemctl enable --no-reload kubelet
+}
+
+# check_containerd MINOR.PATCH: by containerd's own table.
+check_containerd() {
+  local least=1.7
+  ((${1%.*} > 34)) || return 0
+  ((${1%.*} < 36)) || least=2.2
+  dpkg --compare-versions "$(containerd --version | awk '{sub(/^v/, "", $3); print $3}')" ge $least ||
+    fail "Kubernetes 1.$1 needs containerd $least: use a later image"
 }
 
 # install_checked PROGRAM VERSION: one of Kubernetes' programs, if it has its published checksum.

@@ -3,13 +3,19 @@
 # Needed if: node_type=master api.address
 # Needs: cluster join_client join_service? kubeadm_node
 # Values: api.address api.public_address kubernetes.cni kubernetes.image_repository
-# Values: kubernetes.version kubernetes_service_cidr public_address single_node
+# Values: kubernetes_service_cidr public_address single_node
 
 kubeadm_init() {
   write_kubeadm_config
   retry kubeadm config images pull --config /etc/heatgen/kubeadm.yaml
-  make_token_key
-  run_kubeadm init --config /etc/heatgen/kubeadm.yaml --skip-token-print --skip-phases addon
+  local options=(--skip-token-print --skip-phases addon)
+  # A restored cluster has its keys and its data.
+  if [[ -d /var/lib/etcd/member ]]; then
+    options+=(--ignore-preflight-errors DirAvailable--var-lib-etcd)
+  else
+    make_token_key
+  fi
+  run_kubeadm init --config /etc/heatgen/kubeadm.yaml "${options[@]}"
   # kubeadm itself gives up on these if a busy API takes ten seconds to answer.
   retry install_addons
 }
@@ -48,9 +54,10 @@ END
 
 # With routed pods a node's block follows from its address, so Kubernetes must give out none.
 kubeadm_cluster() {
-  jq --arg pods "$(pod_range)" '(."api.address" // .nics[0].address) as $address | {
+  jq --arg pods "$(pod_range)" --arg version "$(kubeadm version -o short)" '
+    (."api.address" // .nics[0].address) as $address | {
     apiVersion: "kubeadm.k8s.io/v1beta4", kind: "ClusterConfiguration",
-    kubernetesVersion: ("v" + ."kubernetes.version"),
+    kubernetesVersion: $version,
     imageRepository: ."kubernetes.image_repository", encryptionAlgorithm: "ECDSA-P256",
     controlPlaneEndpoint: ($address + ":6443"),
     apiServer: {certSANs: ([$address, .public_address, ."api.public_address"] - ["", null])},

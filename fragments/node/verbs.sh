@@ -1,6 +1,6 @@
-#!/usr/bin/env bash
-# VERB ADDRESS...: does something to the nodes at these addresses, as root on a manager. heatgen sends
-# this with each call, so that a node of any age knows every verb. Each may be repeated.
+# shellcheck shell=bash
+# VERB ADDRESS...: does something to the nodes at these addresses, as root on a manager. Each verb may
+# be repeated. This file ends the script, after the others of this folder.
 set -euo pipefail
 shopt -s inherit_errexit
 export KUBECONFIG=/root/.kube/config
@@ -8,10 +8,14 @@ export KUBECONFIG=/root/.kube/config
 # Tells heatgen's cordons from the owner's.
 CORDONED=heatgen.io/cordoned
 KEYS=/etc/kubernetes/pki/etcd
-SNAPSHOT=/var/lib/heatgen/etcd-before-change.db
+SNAPSHOT=/var/lib/heatgen/backups/before-change.tar.gz
+SETTINGS=heatgen.io/settings
+NODE_TYPE='if .metadata.labels."node-role.kubernetes.io/control-plane" then "master" else "worker" end'
 
 fail() { echo "$*" >&2 && exit 1; }
 has_own_etcd() { [[ -d $KEYS ]]; }
+# The renewals reach kubeadm's own.
+! has_own_etcd || KUBECONFIG=/etc/kubernetes/admin.conf
 
 # call_etcd ADDRESS PATH CURL_OPTION...
 call_etcd() {
@@ -29,6 +33,14 @@ is_serving() {
     curl -fsk --noproxy '*' --max-time 3 -o /dev/null "https://$1:6443/readyz"
 }
 
+# Of etcd's certificate there. kubeadm makes and renews all of a manager's together.
+seconds_left() {
+  local end
+  end=$({ timeout 3 openssl s_client -connect "$1:2379" || true; } 2>/dev/null </dev/null |
+    openssl x509 -noout -enddate 2>/dev/null) || { echo null && return; }
+  echo $(($(date +%s -d "${end#*=}") - $(date +%s)))
+}
+
 nodes_at() {
   kubectl get nodes --output json --request-timeout 20s |
     jq -c --args '.items[] | select(any(.status.addresses[]?.address; IN($ARGS.positional[])))' "$@"
@@ -37,9 +49,16 @@ nodes_at() {
 names_at() { nodes_at "$@" | jq -r .metadata.name; }
 
 report() {
-  local nodes budgets etcd=null member
-  nodes=$(kubectl get nodes --output json --request-timeout 20s | jq --arg mark $CORDONED '[.items[] | {
+  local nodes budgets etcd=null member address
+  if has_own_etcd && ! openssl x509 -in $KEYS/../apiserver.crt -noout -checkend 0 >/dev/null; then
+    echo '{"has_ended": true, "nodes": [], "spent_budgets": []}' && return
+  fi
+  nodes=$(kubectl get nodes --output json --request-timeout 20s | jq --arg mark $CORDONED --arg seal $SETTINGS \
+    --arg master "$(fingerprint "$(wished_settings master)")" \
+    --arg worker "$(fingerprint "$(wished_settings worker)")" '[.items[] | {
     addresses: [.status.addresses[]?.address], version: .status.nodeInfo.kubeletVersion,
+    runtime: .status.nodeInfo.containerRuntimeVersion,
+    has_settings: ((.metadata.labels[$seal] // "") == $ARGS.named['"$NODE_TYPE"']),
     ready: any(.status.conditions[]?; .type == "Ready" and .status == "True"),
     cordoned: (.metadata.annotations[$mark] != null)}]')
   budgets=$(kubectl get poddisruptionbudgets --all-namespaces --output json | jq '[.items[]
@@ -47,21 +66,19 @@ report() {
     | .metadata | .namespace + "/" + .name]')
   if has_own_etcd; then
     etcd=$(etcd_members | while read -r member; do
-      if is_serving "$(jq -r .address <<<"$member")"; then serves=true; else serves=false; fi
-      jq --argjson serves $serves '{address, serving: ($serves and (.isLearner | not))}' <<<"$member"
+      address=$(jq -r .address <<<"$member")
+      if is_serving "$address"; then serves=true; else serves=false; fi
+      jq --argjson serves $serves --argjson certificate_seconds "$(seconds_left "$address")" \
+        '{address, serving: ($serves and (.isLearner | not)), $certificate_seconds}' <<<"$member"
     done | jq -s)
   fi
   printf '{"nodes": %s, "spent_budgets": %s, "etcd": %s}' "$nodes" "$budgets" "$etcd"
 }
 
-# etcd ends a snapshot with its checksum.
 snapshot() {
   has_own_etcd || return 0
   install -D -m 600 /dev/null $SNAPSHOT.new
-  call_etcd 127.0.0.1 v3/maintenance/snapshot --max-time 600 --data '{}' |
-    jq -r .result.blob | base64 -d >$SNAPSHOT.new
-  [[ $(head -c -32 $SNAPSHOT.new | sha256sum) == "$(tail -c 32 $SNAPSHOT.new | od -An -vtx1 | tr -d ' \n') "* ]] ||
-    fail "the snapshot of etcd does not match its checksum"
+  make_backup >$SNAPSHOT.new
   mv $SNAPSHOT.new $SNAPSHOT
 }
 
@@ -142,4 +159,7 @@ is_back() {
 
 DRAIN_SECONDS=600
 # The script itself is on standard input.
-if [[ $1 == report ]]; then report </dev/null; else "$@" </dev/null >&2; fi
+case $1 in
+  report | backup | kubeconfig | credential) "$@" </dev/null ;;
+  *) "$@" </dev/null >&2 ;;
+esac

@@ -28,6 +28,11 @@ parameters:
     constraints:
       - allowed_pattern: \s*(ssh|ecdsa|sk)-\S+ +AAAA[\s\S]+
         description: an SSH public key in OpenSSH form
+  access.ssh_keys:
+    type: json
+    description: SSH public keys, or files of the project with such keys. If there are any, they alone open the servers, running ones too.
+    tags: ["key:ssh_keys"]
+    default: []
   access.admins:
     type: json
     description: Address ranges of the people who run the stack. While there are none, nobody gets in.
@@ -97,7 +102,7 @@ parameters:
   # --- Kubernetes -------------------------------------------------------------
   kubernetes.version:
     type: string
-    description: Version of Kubernetes that kubeadm installs. A node that joins takes the first node's.
+    description: Version of Kubernetes that kubeadm installs. With a change, `deploy` upgrades the cluster.
     default: "1.34.3"
     constraints:
       - allowed_pattern: "[0-9]+\\.[0-9]+\\.[0-9]+"
@@ -115,9 +120,23 @@ parameters:
     default: routed
     constraints:
       - allowed_values: [routed, none]
+  kubernetes.api_server_flags: {type: json, description: "Flags of the API server, without their `--`.", default: {}}
+  kubernetes.kubelet: {type: json, description: Fields of every node's KubeletConfiguration., default: {}}
+  kubernetes.cloud_provider:
+    type: string
+    description: With `external`, nodes are ready for OpenStack's cloud controller, and wait for it.
+    default: ""
+    constraints:
+      - allowed_values: ["", external]
   kubernetes.manifests:
     type: json
-    description: "Manifests that the first node applies once, in order: files of the project, or URLs that end in `#sha256=` and their checksum."
+    description: "Manifests that each `deploy` applies, in order: files of the project, or URLs that end in `#sha256=` and their checksum."
+    default: []
+  # No server takes it.
+  # heatgen: allow(unused-parameter)
+  kubernetes.manifest_sums:
+    type: json
+    description: Checksums of the manifests, if they cannot travel in user data. Only `deploy` applies those.
     default: []
   kubernetes_pod_cidr:
     type: string
@@ -248,7 +267,7 @@ resources:
     properties:
       description: What may reach the role managers.
       rules:
-        list_concat_unique:
+        list_concat:
           - repeat:
               for_each: {<%range%>: {get_param: access.admins}}
               template:
@@ -350,6 +369,7 @@ resources:
         ntp_servers: {get_param: ntp_servers}
         binary_base_url: {get_param: binary_base_url}
       report_config: {get_resource: boot_report}
+      access.ssh_keys: {get_param: access.ssh_keys}
 
   # --- Role managers: The control plane and etcd ------------------------------
   managers_server_group:
@@ -421,6 +441,9 @@ resources:
             kubernetes.version: {get_param: kubernetes.version}
             kubernetes.image_repository: {get_param: kubernetes.image_repository}
             kubernetes.cni: {get_param: kubernetes.cni}
+            kubernetes.api_server_flags: {get_param: kubernetes.api_server_flags}
+            kubernetes.kubelet: {get_param: kubernetes.kubelet}
+            kubernetes.cloud_provider: {get_param: kubernetes.cloud_provider}
             kubernetes.manifests:
               str_replace:
                 template: {list_join: ["", [{get_param: kubernetes.manifests}]]}
@@ -439,6 +462,7 @@ resources:
             manager_secret: {get_attr: [manager_secret, value]}
           report_config: {get_resource: boot_report}
           boot_script: {get_file: scripts/boot-managers.sh}
+          access.ssh_keys: {get_param: access.ssh_keys}
 
   # A manager that finds this record never founds a cluster.
   founded:
@@ -493,6 +517,9 @@ resources:
             binary_base_url: {get_param: binary_base_url}
             kubernetes.image_repository: {get_param: kubernetes.image_repository}
             kubernetes.cni: {get_param: kubernetes.cni}
+            kubernetes.api_server_flags: {get_param: kubernetes.api_server_flags}
+            kubernetes.kubelet: {get_param: kubernetes.kubelet}
+            kubernetes.cloud_provider: {get_param: kubernetes.cloud_provider}
             kubernetes_pod_cidr: {get_param: kubernetes_pod_cidr}
             kubernetes_service_cidr: {get_param: kubernetes_service_cidr}
             kubernetes_installer: kubeadm
@@ -516,6 +543,7 @@ resources:
                     - {get_param: [wrkr_metadata, labels]}
               index: "%index%"
           report_config: {get_resource: boot_report}
+          access.ssh_keys: {get_param: access.ssh_keys}
 
 outputs:
   accessible_router:

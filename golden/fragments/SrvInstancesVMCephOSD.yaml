@@ -118,7 +118,7 @@ parameters:
     default: false
   kubernetes.version:
     type: string
-    description: Version of Kubernetes that kubeadm installs. A node that joins takes the first node's.
+    description: Version of Kubernetes that kubeadm installs. With a change, `deploy` upgrades the cluster.
     default: "1.34.3"
   kubernetes.image_repository:
     type: string
@@ -128,9 +128,15 @@ parameters:
     type: string
     description: "kubeadm's pod network: plain routes between the nodes, or none, to bring your own."
     default: routed
+  kubernetes.api_server_flags: {type: json, description: "Flags of the API server, without their `--`.", default: {}}
+  kubernetes.kubelet: {type: json, description: Fields of every node's KubeletConfiguration., default: {}}
+  kubernetes.cloud_provider:
+    type: string
+    description: With `external`, nodes are ready for OpenStack's cloud controller, and wait for it.
+    default: ""
   kubernetes.manifests:
     type: json
-    description: "Manifests that the first node applies once, in order: files of the project, or URLs that end in `#sha256=` and their checksum."
+    description: "Manifests that each `deploy` applies, in order: files of the project, or URLs that end in `#sha256=` and their checksum."
     default: []
   kubernetes_pod_cidr: {type: string, description: Address range of the pods. Empty means the installer's own.}
   kubernetes_service_cidr:
@@ -183,44 +189,45 @@ parameters:
   # It has no effect here.
   # heatgen: allow(unused-parameter)
   devops_utils_refspec: {type: string, description: "Accepted for compatibility, and has no effect."}
+  access.ssh_keys: {type: json, description: "SSH keys, beside that of a key pair.", default: []}
 
 conditions:
   boot_signal_is_heat_signal_or_deployment: {contains: [{get_param: boot.signal}, [HEAT_SIGNAL, deployment]]}
-  has_boot_ca_certificates: {not: {contains: [{get_param: boot.ca_certificates}, ["", 0, false, []]]}}
-  has_proxy_url: {not: {contains: [{get_param: proxy.url}, ["", 0, false, []]]}}
-  has_hardware_metadata: {not: {contains: [{get_param: hardware_metadata}, ["", 0, false, []]]}}
+  has_boot_ca_certificates: {not: {contains: [{get_param: boot.ca_certificates}, ["", 0, false, [], {}]]}}
+  has_proxy_url: {not: {contains: [{get_param: proxy.url}, ["", 0, false, [], {}]]}}
+  has_hardware_metadata: {not: {contains: [{get_param: hardware_metadata}, ["", 0, false, [], {}]]}}
   calls_prepare_metadata_files: {contains: [prepare_metadata_files, {get_param: functions_override}]}
   needs_hardware_metadata: {or: [has_hardware_metadata, calls_prepare_metadata_files]}
-  has_ntp_servers: {not: {contains: [{get_param: ntp_servers}, ["", 0, false, []]]}}
+  has_ntp_servers: {not: {contains: [{get_param: ntp_servers}, ["", 0, false, [], {}]]}}
   calls_configure_ntp: {contains: [configure_ntp, {get_param: functions_override}]}
   needs_host_ntp: {or: [has_ntp_servers, calls_configure_ntp]}
-  has_ironic_mt_enabled: {not: {contains: [{get_param: ironic_mt_enabled}, ["", 0, false, []]]}}
-  has_functions_override: {not: {contains: [{get_param: functions_override}, ["", 0, false, []]]}}
+  has_ironic_mt_enabled: {not: {contains: [{get_param: ironic_mt_enabled}, ["", 0, false, [], {}]]}}
+  has_functions_override: {not: {contains: [{get_param: functions_override}, ["", 0, false, [], {}]]}}
   kubernetes_installer_is_kubeadm: {contains: [{get_param: kubernetes_installer}, [kubeadm]]}
   needs_ironic_tenants:
     or:
       - has_ironic_mt_enabled
       - {and: [has_functions_override, {not: kubernetes_installer_is_kubeadm}]}
-  has_tungstenfabric_enabled: {not: {contains: [{get_param: tungstenfabric_enabled}, ["", 0, false, []]]}}
-  has_tun_network_gateway: {not: {contains: [{get_param: tun_network_gateway}, ["", 0, false, []]]}}
+  has_tungstenfabric_enabled: {not: {contains: [{get_param: tungstenfabric_enabled}, ["", 0, false, [], {}]]}}
+  has_tun_network_gateway: {not: {contains: [{get_param: tun_network_gateway}, ["", 0, false, [], {}]]}}
   needs_tungsten_fabric:
     or:
       - {and: [has_tungstenfabric_enabled, has_tun_network_gateway]}
       - {and: [has_functions_override, {not: kubernetes_installer_is_kubeadm}]}
-  has_huge_pages: {not: {contains: [{get_param: huge_pages}, ["", 0, false, []]]}}
+  has_huge_pages: {not: {contains: [{get_param: huge_pages}, ["", 0, false, [], {}]]}}
   huge_pages_is_0_0: {contains: [{get_param: huge_pages}, ["0,0"]]}
   needs_huge_pages:
     or:
       - {and: [has_huge_pages, {not: huge_pages_is_0_0}]}
       - {and: [has_functions_override, {not: kubernetes_installer_is_kubeadm}]}
-  has_lvm_loop_device_size: {not: {contains: [{get_param: lvm_loop_device_size}, ["", 0, false, []]]}}
-  has_cinder_lvm_loop_device_size: {not: {contains: [{get_param: cinder_lvm_loop_device_size}, ["", 0, false, []]]}}
+  has_lvm_loop_device_size: {not: {contains: [{get_param: lvm_loop_device_size}, ["", 0, false, [], {}]]}}
+  has_cinder_lvm_loop_device_size: {not: {contains: [{get_param: cinder_lvm_loop_device_size}, ["", 0, false, [], {}]]}}
   needs_lvm:
     or:
       - has_lvm_loop_device_size
       - has_cinder_lvm_loop_device_size
       - {and: [has_functions_override, {not: kubernetes_installer_is_kubeadm}]}
-  has_num_volumes: {not: {contains: [{get_param: num_volumes}, ["", 0, false, []]]}}
+  has_num_volumes: {not: {contains: [{get_param: num_volumes}, ["", 0, false, [], {}]]}}
   calls_volumes_attached: {contains: [volumes_attached, {get_param: functions_override}]}
   needs_volumes: {or: [has_num_volumes, calls_volumes_attached]}
   node_type_is_frr: {contains: [{get_param: node_type}, [frr]]}
@@ -258,6 +265,24 @@ conditions:
       - {and: [has_functions_override, {not: kubernetes_installer_is_kubeadm}]}
   needs_kubeadm_runtime: {and: [kubernetes_installer_is_kubeadm, node_type_is_ucp_or_master_or_worker]}
   needs_kubeadm_node: {and: [kubernetes_installer_is_kubeadm, node_type_is_ucp_or_master_or_worker]}
+  has_kubernetes_kubelet: {not: {contains: [{get_param: kubernetes.kubelet}, ["", 0, false, [], {}]]}}
+  has_kubernetes_cloud_provider: {not: {contains: [{get_param: kubernetes.cloud_provider}, ["", 0, false, [], {}]]}}
+  node_type_is_ucp_or_master: {contains: [{get_param: node_type}, [ucp, master]]}
+  has_kubernetes_api_server_flags: {not: {contains: [{get_param: kubernetes.api_server_flags}, ["", 0, false, [], {}]]}}
+  needs_settings:
+    or:
+      - and:
+          - kubernetes_installer_is_kubeadm
+          - node_type_is_ucp_or_master_or_worker
+          - has_kubernetes_kubelet
+      - and:
+          - kubernetes_installer_is_kubeadm
+          - node_type_is_ucp_or_master_or_worker
+          - has_kubernetes_cloud_provider
+      - and:
+          - kubernetes_installer_is_kubeadm
+          - node_type_is_ucp_or_master
+          - has_kubernetes_api_server_flags
   kubernetes_cni_is_routed: {contains: [{get_param: kubernetes.cni}, [routed]]}
   needs_routed_pods:
     and:
@@ -269,7 +294,6 @@ conditions:
   needs_kubeadm_join: {and: [kubernetes_installer_is_kubeadm, node_type_is_master_or_worker]}
   node_type_is_master: {contains: [{get_param: node_type}, [master]]}
   needs_kubeadm_manager: {and: [kubernetes_installer_is_kubeadm, node_type_is_master]}
-  node_type_is_ucp_or_master: {contains: [{get_param: node_type}, [ucp, master]]}
   needs_kubeconfig:
     or:
       - node_type_is_ucp_or_master
@@ -288,9 +312,10 @@ conditions:
       - node_type_is_ucp
       - {and: [has_functions_override, {not: kubernetes_installer_is_kubeadm}]}
   needs_network_policies: {and: [kubernetes_installer_is_kubeadm, node_type_is_ucp, kubernetes_cni_is_routed]}
-  has_kubernetes_manifests: {not: {contains: [{get_param: kubernetes.manifests}, ["", 0, false, []]]}}
+  has_kubernetes_manifests: {not: {contains: [{get_param: kubernetes.manifests}, ["", 0, false, [], {}]]}}
   needs_apply_manifests: {and: [has_kubernetes_manifests, node_type_is_ucp]}
-  has_role_taints: {not: {contains: [{get_param: role.taints}, ["", 0, false, []]]}}
+  needs_upkeep: {and: [kubernetes_installer_is_kubeadm, node_type_is_ucp_or_master]}
+  has_role_taints: {not: {contains: [{get_param: role.taints}, ["", 0, false, [], {}]]}}
   needs_mke_taints:
     and:
       - kubernetes_installer_is_ucp
@@ -303,6 +328,7 @@ conditions:
   metadata_labels_role_is_ceph_osd_node: {contains: [{get_param: [metadata, labels, role]}, [ceph-osd-node]]}
   calls_collect_ceph_metadata: {contains: [collect_ceph_metadata, {get_param: functions_override}]}
   needs_ceph: {or: [metadata_labels_role_is_ceph_osd_node, calls_collect_ceph_metadata]}
+  has_ssh_keys: {not: {equals: [{get_param: access.ssh_keys}, []]}}
   has_own_image: {not: {equals: [{get_param: role.image}, ""]}}
   has_root_volume: {not: {equals: [{get_param: root_volume_size}, 0]}}
   has_server_group: {not: {equals: [{get_param: server_group}, ""]}}
@@ -424,6 +450,7 @@ resources:
             Content-Type: text/cloud-config; charset="us-ascii"
 
             #cloud-config
+            @KEYS@
             mounts:
               - [ephemeral0]
             write_files:
@@ -470,6 +497,7 @@ resources:
                   "#@closed_node@": {if: [needs_closed_node, {get_file: ../scripts/module-closed-node.sh}, ""]}
                   "#@kubeadm_runtime@": {if: [needs_kubeadm_runtime, {get_file: ../scripts/module-kubeadm-runtime.sh}, ""]}
                   "#@kubeadm_node@": {if: [needs_kubeadm_node, {get_file: ../scripts/module-kubeadm-node.sh}, ""]}
+                  "#@settings@": {if: [needs_settings, {get_file: ../scripts/module-settings.sh}, ""]}
                   "#@routed_pods@": {if: [needs_routed_pods, {get_file: ../scripts/module-routed-pods.sh}, ""]}
                   "#@kubeadm_init@": {if: [needs_kubeadm_init, {get_file: ../scripts/module-kubeadm-init.sh}, ""]}
                   "#@members@": {if: [needs_members, {get_file: ../scripts/module-members.sh}, ""]}
@@ -481,6 +509,7 @@ resources:
                   "#@join_service@": {if: [needs_join_service, {get_file: ../scripts/module-join-service.sh}, ""]}
                   "#@network_policies@": {if: [needs_network_policies, {get_file: ../scripts/module-network-policies.sh}, ""]}
                   "#@apply_manifests@": {if: [needs_apply_manifests, {get_file: ../scripts/module-apply-manifests.sh}, ""]}
+                  "#@upkeep@": {if: [needs_upkeep, {get_file: ../scripts/module-upkeep.sh}, ""]}
                   "#@mke_taints@": {if: [needs_mke_taints, {get_file: ../scripts/module-mke-taints.sh}, ""]}
                   "#@labels@": {if: [needs_labels, {get_file: ../scripts/module-labels.sh}, ""]}
                   "#@ceph@": {if: [needs_ceph, {get_file: ../scripts/module-ceph.sh}, ""]}
@@ -514,6 +543,9 @@ resources:
               kubernetes.version: {get_param: kubernetes.version}
               kubernetes.image_repository: {get_param: kubernetes.image_repository}
               kubernetes.cni: {get_param: kubernetes.cni}
+              kubernetes.api_server_flags: {get_param: kubernetes.api_server_flags}
+              kubernetes.kubelet: {get_param: kubernetes.kubelet}
+              kubernetes.cloud_provider: {get_param: kubernetes.cloud_provider}
               kubernetes.manifests: {get_param: kubernetes.manifests}
               kubernetes_pod_cidr: {get_param: kubernetes_pod_cidr}
               kubernetes_service_cidr: {get_param: kubernetes_service_cidr}
@@ -583,6 +615,11 @@ resources:
                   mac: {get_attr: [external_services_port, mac_address]}
                   address: {get_attr: [external_services_port, fixed_ips, 0, ip_address]}
                   cidr: {get_param: external_services_network_cidr}
+            "@KEYS@":
+              if:
+                - has_ssh_keys
+                - {list_join: [" ", ["ssh_authorized_keys:", {get_param: access.ssh_keys}]]}
+                - ""
 
   volumes:
     type: OS::Heat::ResourceGroup

@@ -332,6 +332,7 @@ step packages install_required_packages
 #@closed_node@
 #@kubeadm_runtime@
 #@kubeadm_node@
+#@settings@
 #@routed_pods@
 #@kubeadm_init@
 #@members@
@@ -343,6 +344,7 @@ step packages install_required_packages
 #@join_service@
 #@network_policies@
 #@apply_manifests@
+#@upkeep@
 #@mke_taints@
 #@labels@
 #@ceph@

@@ -3,8 +3,13 @@ heatgen_keep 64-kubeadm-init.sh <<'EOF'
 kubeadm_init() {
 	write_kubeadm_config
 	retry kubeadm config images pull --config /etc/heatgen/kubeadm.yaml
-	make_token_key
-	run_kubeadm init --config /etc/heatgen/kubeadm.yaml --skip-token-print --skip-phases addon
+	local options=(--skip-token-print --skip-phases addon)
+	if [[ -d /var/lib/etcd/member ]]; then
+		options+=(--ignore-preflight-errors DirAvailable--var-lib-etcd)
+	else
+		make_token_key
+	fi
+	run_kubeadm init --config /etc/heatgen/kubeadm.yaml "${options[@]}"
 	retry install_addons
 }
 
@@ -38,9 +43,10 @@ END
 }
 
 kubeadm_cluster() {
-	jq --arg pods "$(pod_range)" '(."api.address" // .nics[0].address) as $address | {
+	jq --arg pods "$(pod_range)" --arg version "$(kubeadm version -o short)" '
+		(."api.address" // .nics[0].address) as $address | {
 		apiVersion: "kubeadm.k8s.io/v1beta4", kind: "ClusterConfiguration",
-		kubernetesVersion: ("v" + ."kubernetes.version"),
+		kubernetesVersion: $version,
 		imageRepository: ."kubernetes.image_repository", encryptionAlgorithm: "ECDSA-P256",
 		controlPlaneEndpoint: ($address + ":6443"),
 		apiServer: {certSANs: ([$address, .public_address, ."api.public_address"] - ["", null])},

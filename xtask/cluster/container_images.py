@@ -11,7 +11,7 @@ from pathlib import Path
 
 from build_cache import BuildCache
 from cloud import Json
-from kubernetes_release import VERSION
+from kubernetes_release import KubernetesRelease
 from programs import run
 
 REPOSITORY = "k8s"
@@ -31,37 +31,42 @@ class Image:
 
 
 def container_images(
-    cache: BuildCache, programs: Path, etcd: Path, environment: Sequence[str]
+    cache: BuildCache, releases: Sequence[KubernetesRelease], etcd: Path, environment: Sequence[str]
 ) -> Path:
     """Returns the folder to serve as /v2."""
 
     def build(out: Path) -> None:
         registry = Registry(out, environment)
         base = registry.add_blob(LAYER_TYPE, base_layer(out / "base"))
-        images = recipes(programs, etcd)
-        for name, tag in [*wanted_by_kubeadm(programs / "kubeadm"), ("busybox", "1")]:
-            registry.add_image(name, tag, base, images[name])
+        wanted = {
+            (name, tag): recipes(release.programs, etcd)[name]
+            for release in releases
+            for name, tag in [*wanted_by_kubeadm(release), ("busybox", "1")]
+        }
+        for (name, tag), image in wanted.items():
+            registry.add_image(name, tag, base, image)
 
-    return cache.get("+".join(["images", *environment]), build, WRAPPERS, str(programs), str(etcd))
+    name = "+".join(["images", *(it.version for it in releases), *environment])
+    return cache.get(name, build, WRAPPERS, str(releases), str(etcd))
 
 
-def wanted_by_kubeadm(kubeadm: Path) -> list[tuple[str, str]]:
-    options = ["--kubernetes-version", VERSION, "--image-repository", REPOSITORY]
-    references = run(kubeadm, "config", "images", "list", *options).split()
+def wanted_by_kubeadm(release: KubernetesRelease) -> list[tuple[str, str]]:
+    options = ["--kubernetes-version", release.version, "--image-repository", REPOSITORY]
+    references = run(release.programs / "kubeadm", "config", "images", "list", *options).split()
     parts = (it.removeprefix(f"{REPOSITORY}/").partition(":") for it in references)
     return [(name, tag) for name, _, tag in parts]
 
 
 def recipes(programs: Path, etcd: Path) -> dict[str, Image]:
-    def wrapped(program: Path) -> Image:
-        name = program.name
-        return Image({f"{BIN}/{name}": WRAPPERS / name, f"opt/{name}": program}, [name])
+    def wrapped(program: Path, *tools: Path) -> Image:
+        name, beside = program.name, {f"{BIN}/{it.name}": it for it in tools}
+        return Image({f"{BIN}/{name}": WRAPPERS / name, f"opt/{name}": program} | beside, [name])
 
     components = ("kube-apiserver", "kube-controller-manager", "kube-scheduler")
     return {name: Image({f"{BIN}/{name}": programs / name}) for name in components} | {
         "busybox": Image(),
         "coredns": wrapped(programs / "coredns"),
-        "etcd": wrapped(etcd),
+        "etcd": wrapped(etcd, etcd.with_name("etcdutl")),
         "kube-proxy": wrapped(programs / "kube-proxy"),
         "pause": Image(entrypoint=["/bin/sleep", "inf"]),
     }
@@ -121,7 +126,9 @@ class Registry:
         digest = self.add_blob(MANIFEST_TYPE, json.dumps(manifest).encode())["digest"]
 
         home = self.folder / REPOSITORY / name
-        (home / "manifests").mkdir(parents=True)
-        (home / "blobs").symlink_to("../../blobs")
+        if not home.exists():
+            (home / "manifests").mkdir(parents=True)
+            (home / "blobs").symlink_to("../../blobs")
         for reference in (tag, digest):
+            (home / "manifests" / reference).unlink(missing_ok=True)
             (home / "manifests" / reference).hardlink_to(self.blobs / digest)

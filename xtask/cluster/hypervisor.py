@@ -7,6 +7,7 @@ from pathlib import Path
 from threading import RLock
 
 from cloud_state import CloudState, Power
+from consoles import console_file
 from dataplane import Dataplane
 from firewall import Firewall
 from machine import Machine
@@ -89,6 +90,8 @@ class Hypervisor:
             if server.id not in self._instances:
                 console = self.logs / f"{server.name}.{server.id[:8]}.console"
                 console.touch()
+                console_file(server.id).unlink(missing_ok=True)
+                console_file(server.id).symlink_to(console.resolve())
                 machine, power = self.new_machine(server, console), state.servers[server.id]
                 self._instances[server.id] = Instance(server, machine, console, power)
             self._run(self._instances[server.id], server)

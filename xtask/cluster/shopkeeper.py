@@ -5,6 +5,7 @@ import subprocess
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
+from typing import Any
 
 from admin import Admin
 from cluster import Cluster
@@ -84,6 +85,10 @@ class Shopkeeper:
 
 
 @contextmanager
-def new_shopkeeper(name: str, work: Path) -> Iterator[Shopkeeper]:
-    with scratch_project() as project, new_stack(name) as stack, new_bed(stack, work) as bed:
+def new_shopkeeper(name: str, work: Path, **options: Any) -> Iterator[Shopkeeper]:
+    with (
+        scratch_project() as project,
+        new_stack(name) as stack,
+        new_bed(stack, work, **options) as bed,
+    ):
         yield Shopkeeper(Admin(project, bed))

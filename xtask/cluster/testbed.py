@@ -20,7 +20,7 @@ from dataplane import Dataplane
 from emulated_guest import EmulatedGuests
 from firewall import Firewall
 from hypervisor import Hypervisor
-from kubernetes_release import kubernetes_release
+from kubernetes_release import VERSION, downloads, kubernetes_release
 from machine import Machine, Platform
 from namespace import Namespace, new_namespace
 from native_node import NativeNodes
@@ -88,6 +88,7 @@ def new_bed(
     work: Path,
     *,
     images: Sequence[str] = ("debian-12",),
+    versions: Sequence[str] = (VERSION,),
     emulated: bool = False,
     walled: bool = True,
     dns: bool = True,
@@ -111,12 +112,12 @@ def new_bed(
         )
         with ThreadPoolExecutor() as builders:
             building = builders.map(platform.image, set(map(suite_of, images)))
-            kubernetes, etcd = kubernetes_release(cache), debian_13.etcd(cache)
-            environment = platform.container_environment
-            registry = container_images(cache, kubernetes.programs, etcd, environment)
+            releases = [kubernetes_release(cache, it) for it in versions]
+            etcd, environment = debian_13.etcd(cache), platform.container_environment
+            registry = container_images(cache, releases, etcd, environment)
             systems = {it.suite: it for it in building}
         content = {suite: it.apt_repository for suite, it in systems.items()}
-        content |= {"dl.k8s.io": kubernetes.downloads, "v2": registry}
+        content |= {"dl.k8s.io": downloads(cache, releases), "v2": registry}
 
         key = scratch.folder / "id_ed25519"
         run("ssh-keygen", "-q", "-t", "ed25519", "-N", "", "-C", "lab", "-f", key)
@@ -137,7 +138,7 @@ def new_bed(
         hypervisor = Hypervisor(tenant, dataplane, firewall, new_machine, logs)
         parts.callback(hypervisor.shut_down)
         parts.enter_context(repeating(hypervisor.follow, namespace.check_daemons))
-        kubectl = kubernetes.programs / "kubectl"
+        kubectl = releases[-1].programs / "kubectl"
         yield Bed(stack, namespace, outside, hypervisor, kubectl, key, logs, platform.patience)
 
 

@@ -4,6 +4,7 @@
 
 mod error;
 mod key_pairs;
+mod leftovers;
 mod login;
 mod offer;
 pub mod preflight;
@@ -16,6 +17,7 @@ mod stacks;
 mod web;
 
 pub use error::{CloudError, Service};
+pub use leftovers::Leftovers;
 pub use offer::{Flavor, Image, NamedNetwork};
 pub use rollout::{Errand, Rollout, Watch};
 pub use session::Session;

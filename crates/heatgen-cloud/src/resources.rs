@@ -30,16 +30,28 @@ impl Session {
 
     /// Tells a deployment or a wait handle that its server has failed.
     pub fn signal_failure(&self, resource: &LiveResource, reason: &str) -> Result<(), CloudError> {
-        let body = match resource.type_name.as_str() {
-            "OS::Heat::SoftwareDeployment" => json!({"failure": reason}),
-            _ => json!({"status": "FAILURE", "reason": reason}),
-        };
+        if resource.is_deployment() {
+            return self
+                .end_deployment(resource, json!({"status": "FAILED", "status_reason": reason}));
+        }
+        let path = [&resource.address()[..], &["signal"]].concat();
         self.repeat(
             Heat,
             Method::POST,
-            &[&resource.address()[..], &["signal"]].concat(),
-            Some(&body),
+            &path,
+            Some(&json!({"status": "FAILURE", "reason": reason})),
         )
+    }
+
+    pub fn relay_success(&self, deployment: &LiveResource) -> Result<(), CloudError> {
+        let outputs = json!({"data": r#"{"1": "empty"}"#});
+        self.end_deployment(deployment, json!({"status": "COMPLETE", "output_values": outputs}))
+    }
+
+    /// Unlike a signal, this needs no stored login, which a nested stack may have lost.
+    fn end_deployment(&self, deployment: &LiveResource, body: Json) -> Result<(), CloudError> {
+        let path = ["software_deployments", deployment.id().unwrap_or_default()];
+        self.repeat(Heat, Method::PUT, &path, Some(&body))
     }
 
     /// Gives whether it is gone in time.

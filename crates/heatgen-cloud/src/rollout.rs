@@ -4,7 +4,8 @@ use std::cell::RefCell;
 use std::collections::BTreeSet;
 
 use heatgen_fleet::{
-    Fleet, Goal, Halt, Infrastructure, Mending, Phase, Prediction, Running, StackNode, Step,
+    Fleet, Goal, Halt, Infrastructure, Mending, Phase, Prediction, Restoring, Running, StackNode,
+    Step,
 };
 use heatgen_hot::ResourcePath;
 use heatgen_yaml::Diagnostic;
@@ -162,6 +163,9 @@ impl Infrastructure for Rollout<'_> {
             return Err(Halt::UpdateFailed);
         }
         journey.stack = Some(end);
+        if let Errand::Reach(goal) = &mut journey.errand {
+            goal.restoring = Restoring::No;
+        }
         journey.renewed.extend(step.nodes().iter().map(|node| node.path.clone()).chain(coming));
         journey.has_sent_goal = Some(step.reaches_goal(fleet));
         Ok(())

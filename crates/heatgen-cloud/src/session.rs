@@ -62,6 +62,10 @@ impl Session {
         self.token.borrow().facts["project"][key].as_str().unwrap_or_default().to_owned()
     }
 
+    pub fn user(&self) -> String {
+        self.token.borrow().facts["user"]["name"].as_str().unwrap_or("admin").to_owned()
+    }
+
     /// Where a command is about to act, for its question.
     pub fn place(&self) -> String {
         let cloud = self.settings.name.as_deref().or(self.settings.keystone.host_str());

@@ -18,6 +18,7 @@ pub(crate) enum Wire {
     RoleName,
     NodeType,
     KeyName,
+    SshKeys,
     Image,
     OwnImage,
     AvailabilityZone,

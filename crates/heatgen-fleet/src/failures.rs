@@ -71,6 +71,7 @@ pub fn troubles(running: &Running, fleet: &Fleet) -> Vec<Diagnostic> {
             Ailment::NotReady | Ailment::NotServing => {
                 format!("mend it, or make it anew with {replace}")
             }
+            Ailment::Expired => "`heatgen deploy` renews them".to_owned(),
             _ => format!("make it anew with {replace}"),
         })
     };
@@ -101,6 +102,13 @@ pub fn of_stack(running: &Running) -> Option<Diagnostic> {
     };
     let error = Diagnostic::error(format!("{} is {state}", running.name));
     Some(error.help("`heatgen deploy` goes on from here, or goes back if the profile does"))
+}
+
+/// Of nodes that do not run what the stack says.
+pub fn out_of_date(fleet: &Fleet) -> Option<Diagnostic> {
+    let names = Vec::from_iter(fleet.unfit().map(StackNode::name)).join(", ");
+    let title = format!("these have another version or other settings than the stack: {names}");
+    (!names.is_empty()).then(|| Diagnostic::error(title).help("`heatgen deploy` brings them there"))
 }
 
 pub fn shared_host(fleet: &Fleet) -> Option<Diagnostic> {

@@ -5,7 +5,8 @@ use heatgen_hot::{ResourcePath, suggestion};
 use heatgen_yaml::Diagnostic;
 
 use crate::description::{self, Description, Rank};
-use crate::node::{Ailment, Due, Mending, StackNode};
+use crate::node::{Ailment, Due, Fit, Mending, StackNode};
+use crate::wishes::Wishes;
 
 #[derive(Clone, Debug, Default)]
 pub struct Fleet {
@@ -20,18 +21,31 @@ pub struct Fleet {
     pub has_other_changes: bool,
     /// Whether Heat has exactly the goal, and is done with it.
     pub is_settled: bool,
+    pub wishes: Wishes,
+    pub restoring: Restoring,
+}
+
+/// Whether the managers are made anew from a backup that is at hand.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Restoring {
+    #[default]
+    No,
+    /// If none is left: an earlier run has begun to replace the only one.
+    IfLost,
+    Yes,
 }
 
 impl Fleet {
     /// As its templates have it, with all well.
     pub fn planned(root: &Stack) -> Self {
-        let roles = Description::of(root);
+        let (roles, wishes) = (Description::of(root), Wishes::of(root));
         let nodes = description::servers(root).map(|server| StackNode {
             path: server.path.clone(),
             role: roles.role_at(&server.path),
+            fit: Fit { version: wishes.version, ..Fit::default() },
             ..StackNode::default()
         });
-        Self { nodes: nodes.collect(), ..Self::default() }
+        Self { nodes: nodes.collect(), wishes, ..Self::default() }
     }
 
     pub fn managers(&self) -> impl Iterator<Item = &StackNode> {
@@ -51,6 +65,30 @@ impl Fleet {
         self.nodes.iter().filter_map(|node| Some((node, node.ailment?)))
     }
 
+    /// Those that stay, and have yet to get the wished version or settings.
+    pub fn unfit(&self) -> impl Iterator<Item = &StackNode> {
+        let wished = self.wishes.version;
+        let stays = |node: &&StackNode| node.has_joined() && node.due != Some(Due::Remove);
+        let differs =
+            move |node: &&StackNode| node.fit.version != wished || node.fit.lacks_settings;
+        self.nodes.iter().filter(move |_| wished.is_some()).filter(stays).filter(differs)
+    }
+
+    pub fn is_to_be_restored(&self) -> bool {
+        match self.restoring {
+            Restoring::No => false,
+            Restoring::IfLost => {
+                self.managers().all(|it| it.needs_new_server() || !it.has_booted())
+            }
+            Restoring::Yes => true,
+        }
+    }
+
+    pub(crate) fn can_be_asked(&self) -> bool {
+        let lacks_way_in = self.nodes.iter().any(|it| it.role.is_bastion && it.needs_new_server());
+        self.managers().any(StackNode::is_up) && !lacks_way_in && !self.is_to_be_restored()
+    }
+
     /// Whether a member of the cluster is to be touched, and there is a way to ask about it.
     pub fn needs_login(&self) -> bool {
         let is_touched = |node: &StackNode| node.due.is_some() || node.needs_new_server();
@@ -59,7 +97,10 @@ impl Fleet {
         let lacks_way_in = self.nodes.iter().any(|it| it.role.is_bastion && it.needs_new_server());
         // A bastion can be made anew first, unless that update would also delete members.
         let has_leavers = members().any(|node| node.due == Some(Due::Remove));
-        members().any(is_touched) && stays.any(StackNode::is_up) && (has_leavers || !lacks_way_in)
+        (members().any(is_touched) || self.unfit().next().is_some())
+            && stays.any(StackNode::is_up)
+            && (has_leavers || !lacks_way_in)
+            && !self.is_to_be_restored()
     }
 
     /// The managers to log in to, the best first: those that are up, and are not among `busy`.
@@ -84,7 +125,7 @@ impl Fleet {
                 node.mending = Mending::Never;
             }
         }
-        self.is_settled = true;
+        (self.is_settled, self.wishes.version) = (true, None);
     }
 
     /// The path of the server that a user means by `name`.

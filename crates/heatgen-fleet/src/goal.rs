@@ -9,7 +9,7 @@ use heatgen_yaml::Diagnostic;
 
 use crate::due::Sides;
 use crate::expander::Expander;
-use crate::fleet::Fleet;
+use crate::fleet::{Fleet, Restoring};
 use crate::hazard::Hazard;
 use crate::hold;
 use crate::next::Step;
@@ -25,6 +25,7 @@ pub struct Goal {
     pub deployment: Deployment,
     pub updater: Updater,
     pub timeout_minutes: u32,
+    pub restoring: Restoring,
 }
 
 /// Who would send the update.
@@ -57,6 +58,14 @@ impl Goal {
         if let Some(running) = running {
             old = self.expand(&mut expander, &running.submission)?;
             (fleet, observed) = (running.fleet(&old), running.observed());
+            fleet.restoring = self.restoring;
+            if fleet.is_to_be_restored() {
+                for manager in
+                    fleet.nodes.iter_mut().filter(|it| it.manages() && !it.needs_new_server())
+                {
+                    manager.ailment = Some(Ailment::Marked);
+                }
+            }
             self.keep_parameters(running, &mut parameters, &mut expander.warnings);
             if let Updater::Deploy { .. } = self.updater {
                 doom(&fleet, running, &mut observed);

@@ -4,6 +4,7 @@ use derive_more::Display;
 use heatgen_yaml::Diagnostic;
 
 use crate::node::Ailment;
+use crate::version::Version;
 
 #[derive(Clone, Debug, Display, PartialEq, Eq)]
 pub enum Hazard {
@@ -51,6 +52,14 @@ pub enum Hazard {
     Unfinished,
     #[display("Running nodes cannot follow a change of `{key}`.")]
     Fixed { key: &'static str },
+    #[display(
+        "{node} runs {from}, and kubeadm goes up one minor version at a time, so not to {to}."
+    )]
+    Leap { node: String, from: Version, to: Version },
+    #[display("Kubernetes {to} needs containerd {least}, and {node} has {has}.")]
+    OldContainerd { node: String, has: Version, least: Version, to: Version },
+    #[display("This stack's managers cannot be made from a backup.")]
+    NoRestore,
     #[display("No other server can be touched while {node} is down: {ailment}.")]
     Down { node: String, ailment: Ailment },
     #[display("No other server can be touched while {node} is not up yet.")]
@@ -78,13 +87,19 @@ impl Hazard {
 
     fn way_out(&self) -> Option<&'static str> {
         Some(match self {
-            Self::FirstNodeDeleted
-            | Self::SecondCluster
-            | Self::AllAfresh
-            | Self::ClusterLost
-            | Self::Fixed { .. } => {
+            Self::ClusterLost => {
+                "undo that change; if the managers are gone, run `heatgen restore`"
+            }
+            Self::FirstNodeDeleted | Self::SecondCluster | Self::AllAfresh | Self::Fixed { .. } => {
                 "undo that change, or make a new stack and move your work to it"
             }
+            Self::Leap { .. } => {
+                "set `kubernetes.version` to what runs, or to the next minor version"
+            }
+            Self::OldContainerd { .. } => {
+                "give the nodes an image that has it, in this change or before"
+            }
+            Self::NoRestore => "that takes `base: kubernetes`, with the built-in step `restore`",
             Self::MajorityLeaves => "leave `--no-drain` out, so that heatgen does that",
             Self::Down { .. } => {
                 "mend it, or make it anew with `heatgen replace`; then run this again"

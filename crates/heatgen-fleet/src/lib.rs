@@ -5,6 +5,7 @@
 //! [`StackNode`]s. [`next`] picks a [`Step`] from the fleet alone, and [`run`] looks, picks and acts
 //! until none is left. A [`Rehearsal`] is the same run, in memory.
 
+mod backup;
 mod description;
 mod due;
 mod expander;
@@ -30,21 +31,28 @@ mod run;
 mod running;
 pub mod silence;
 mod single_update;
+mod verbs;
+mod version;
+mod wishes;
 pub mod words;
 
+pub use backup::Backup;
 pub use description::{Rank, RoleFacts};
 pub use expander::Expander;
-pub use fleet::Fleet;
+pub use fleet::{Fleet, Restoring};
 pub use fold::fold;
 pub use goal::{Goal, Prediction, Updater};
 pub use hazard::Hazard;
 pub use live::{LivePort, LiveResource, LiveResources, LiveServer, NameAndId, Phase, Status};
 pub use next::{Step, next};
-pub use node::{Ailment, Due, Membership, Mending, StackNode, State};
+pub use node::{Ailment, Due, Fit, Membership, Mending, StackNode, State};
 pub use order::Order;
 pub use outlook::Outlook;
 pub use rehearsal::Rehearsal;
 pub use report::ClusterReport;
 pub use route::Route;
-pub use run::{Halt, Infrastructure, Kubectl, VERBS, Verb, run};
+pub use run::{Halt, Infrastructure, Kubectl, run};
 pub use running::{Running, expanded};
+pub use verbs::{Verb, script};
+pub use version::Version;
+pub use wishes::{Wishes, marks};

@@ -98,6 +98,10 @@ impl LiveResource {
         self.type_name == "OS::Cinder::Volume"
     }
 
+    pub fn is_deployment(&self) -> bool {
+        self.type_name == "OS::Heat::SoftwareDeployment"
+    }
+
     pub fn is_stack(&self) -> bool {
         self.linked_stack("nested").is_some()
     }

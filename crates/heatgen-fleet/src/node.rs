@@ -8,6 +8,7 @@ use heatgen_hot::ResourcePath;
 use crate::description::{Rank, RoleFacts};
 use crate::fold::fold;
 use crate::live::{LiveResources, LiveServer, Phase};
+use crate::version::Version;
 use crate::words::printable;
 
 #[derive(Clone, Debug, Default)]
@@ -26,6 +27,17 @@ pub struct StackNode {
     pub ailment: Option<Ailment>,
     pub due: Option<Due>,
     pub mending: Mending,
+    pub fit: Fit,
+}
+
+/// What runs inside it: as its cluster says, or else as the stack had wished.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Fit {
+    pub version: Option<Version>,
+    pub containerd: Option<Version>,
+    pub lacks_settings: bool,
+    /// Until a manager's certificates end.
+    pub certificate_seconds: Option<i64>,
 }
 
 /// Whether an ailment gets it a new server.
@@ -82,6 +94,8 @@ pub enum Ailment {
     NotReady,
     #[display("its etcd or its API does not answer")]
     NotServing,
+    #[display("its certificates have ended")]
+    Expired,
 }
 
 /// What the goal asks of it.
@@ -96,7 +110,7 @@ pub enum Due {
 impl Ailment {
     /// The others may pass, or be mended on the server.
     pub fn needs_new_server(self) -> bool {
-        !matches!(self, Self::Stopped | Self::NotReady | Self::NotServing)
+        !matches!(self, Self::Stopped | Self::NotReady | Self::NotServing | Self::Expired)
     }
 }
 

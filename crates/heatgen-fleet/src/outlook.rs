@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use heatgen_analyze::Stack;
 use heatgen_analyze::diff::{Action, Diff, Observed, Opening, opened_and_closed};
-use heatgen_hot::Value;
+use heatgen_hot::{ResourcePath, Value};
 use heatgen_yaml::Diagnostic;
 
 use crate::description::Description;
@@ -12,9 +12,10 @@ use crate::due::Sides;
 use crate::fleet::Fleet;
 use crate::hazard::Hazard;
 use crate::live::belongs_to;
-use crate::node::{Ailment, Due, StackNode, State};
+use crate::node::{Ailment, Due, Fit, StackNode, State};
 use crate::rehearsal::Rehearsal;
 use crate::single_update::SingleUpdate;
+use crate::wishes::Wishes;
 
 /// The parameters that a cluster keeps for life, their keys, and what the installers take for none.
 const FIXED: [(&str, &str, &[&str]); 3] = [
@@ -29,6 +30,7 @@ const DESTRUCTIVE: &str = "this update is destructive, so nothing was changed";
 pub struct Outlook {
     pub hazards: Vec<Hazard>,
     pub rehearsal: Rehearsal,
+    to_restore: Vec<ResourcePath>,
 }
 
 impl Outlook {
@@ -64,7 +66,10 @@ impl Outlook {
         let mut rehearsal = Rehearsal::of(fleet, logs_in);
         let single = SingleUpdate::of(stacks, fleet, &diff.changes);
         let mut hazards = single.hazards();
-        if takes_turns {
+        if rehearsal.restores() {
+            hazards.retain(|hazard| matches!(hazard, Hazard::Unawaited { .. }));
+            hazards.extend(single.roles_down().filter(|_| !takes_turns));
+        } else if takes_turns {
             // No turns help a cluster whose first node or only manager goes.
             let has_one_manager = fleet.voters().count() == 1;
             hazards.retain(|hazard| match hazard {
@@ -86,7 +91,9 @@ impl Outlook {
                 fleet.spent_budgets.iter().cloned().map(|name| Hazard::SpentBudget { name }),
             );
         }
-        Self { hazards: with_common(hazards, fleet, stacks, diff), rehearsal }
+        let to_restore = fleet.managers().filter(|_| fleet.is_to_be_restored());
+        let to_restore = to_restore.map(|node| node.path.clone()).collect();
+        Self { hazards: with_common(hazards, fleet, stacks, diff), rehearsal, to_restore }
     }
 
     /// A server that takes its turn is deleted before the new one is made, with its root volume. So
@@ -108,6 +115,11 @@ impl Outlook {
         );
     }
 
+    /// Whether it is part of a manager that the user has asked to restore.
+    fn is_restored(&self, path: &ResourcePath) -> bool {
+        self.to_restore.iter().any(|manager| belongs_to(manager, path))
+    }
+
     pub fn is_refused(&self) -> bool {
         self.hazards.iter().any(Hazard::is_refused)
     }
@@ -120,9 +132,12 @@ impl Outlook {
     /// Why the plan must not be sent, if it must not.
     pub fn objection(&self, diff: &Diff, may_destroy: bool) -> Option<Diagnostic> {
         let obstacles = || diff.changes.iter().filter_map(|it| it.obstacle.as_ref());
-        let is_destructive = diff.changes.iter().any(|it| it.destructive)
-            || self.hazards.iter().any(Hazard::is_destructive)
-            || self.rehearsal.replaced().any(|node| node.ailment != Some(Ailment::Unbuilt));
+        let is_destructive =
+            diff.changes.iter().any(|it| it.destructive && !self.is_restored(&it.path))
+                || self.hazards.iter().any(Hazard::is_destructive)
+                || self.rehearsal.replaced().any(|node| {
+                    node.ailment != Some(Ailment::Unbuilt) && !self.is_restored(&node.path)
+                });
         let (title, way_out) = match self.hazards.first() {
             _ if !diff.refusals.is_empty() => {
                 ("Heat would refuse this update", "undo that edit, or make a new stack")
@@ -154,7 +169,12 @@ impl Outlook {
 /// Notes what is due on each node. Gives whether they can take turns; if not, one update does all.
 pub(crate) fn aim(fleet: &mut Fleet, old: &Stack, new: &Stack, diff: &Diff) -> bool {
     let (sides, roles) = (Sides::of(old, new, &diff.changes), Description::of(new));
+    let former = std::mem::replace(&mut fleet.wishes, Wishes::of(new));
+    // A cluster that kubeadm has not made cannot follow in place.
+    fleet.wishes.version =
+        fleet.wishes.version.filter(|_| former.version.is_some() || !fleet.has_cluster());
     for node in &mut fleet.nodes {
+        node.fit.lacks_settings = !former.has_same_settings(&fleet.wishes, node.manages());
         node.due = sides.due(&node.path);
         node.role.max_unavailable = roles.role_at(&node.path).max_unavailable;
         // It has nothing to lose, and Heat would wait for it before it replaced it.
@@ -173,6 +193,12 @@ pub(crate) fn aim(fleet: &mut Fleet, old: &Stack, new: &Stack, diff: &Diff) -> b
     let present = BTreeSet::from_iter(fleet.nodes.iter().map(|node| &node.path));
     let planned = Fleet::planned(new).nodes.into_iter();
     fleet.coming = planned.filter(|node| !present.contains(&node.path)).collect();
+    // A new node takes the version of the cluster that it joins.
+    let joined = if fleet.has_cluster() { former.version } else { fleet.wishes.version };
+    let newcomers = fleet.nodes.iter_mut().filter(|node| !node.has_joined());
+    newcomers
+        .chain(&mut fleet.coming)
+        .for_each(|it| it.fit = Fit { version: joined, ..Fit::default() });
     if !takes_turns {
         fleet.nodes.iter_mut().for_each(|node| node.due = node.due.filter(|it| *it == Due::Remove));
     }

@@ -2,11 +2,12 @@
 
 use std::cell::RefCell;
 
-use crate::fleet::Fleet;
+use crate::fleet::{Fleet, Restoring};
 use crate::hazard::Hazard;
 use crate::next::Step;
-use crate::node::{Ailment, Due, Membership, StackNode, State};
-use crate::run::{Halt, Infrastructure, Kubectl, Verb, run};
+use crate::node::{Ailment, Due, Fit, Membership, StackNode, State};
+use crate::run::{Halt, Infrastructure, Kubectl, run};
+use crate::verbs::Verb;
 
 #[derive(Debug, Default)]
 pub struct Rehearsal {
@@ -42,15 +43,30 @@ impl Rehearsal {
     }
 
     pub fn replaced(&self) -> impl Iterator<Item = &StackNode> {
-        let replacing = self.steps.iter().filter(|(step, _)| matches!(step, Step::Replace(_)));
-        replacing.flat_map(|(step, _)| step.nodes())
+        let steps = self.steps.iter().map(|(step, _)| step);
+        steps.filter(|it| matches!(it, Step::Replace(_) | Step::Restore(_))).flat_map(Step::nodes)
+    }
+
+    pub fn restores(&self) -> bool {
+        self.steps.iter().any(|(step, _)| matches!(step, Step::Restore(_)))
     }
 }
 
 fn effects(step: &Step, fleet: &Fleet) -> Vec<String> {
-    let nodes = if matches!(step, Step::Readmit(_)) { &[] } else { step.nodes() };
+    let nodes = match step {
+        Step::Readmit(_) | Step::Renew(_) => &[],
+        Step::Restore(_) => {
+            let effects = [
+                "the API is away for about five minutes",
+                "what is written after the backup is lost",
+            ];
+            return effects.map(str::to_owned).into();
+        }
+        _ => step.nodes(),
+    };
     let ailments = nodes.iter().filter_map(|node| Some(node.ailment?.to_string()));
-    let has_pods = nodes.iter().any(|node| node.has_joined() && node.is_up());
+    let moves_pods = !matches!(step, Step::Reconfigure(_));
+    let has_pods = moves_pods && nodes.iter().any(|node| node.has_joined() && node.is_up());
     let drain =
         has_pods.then_some(if fleet.is_logged_in { "drained first" } else { "not drained" });
     let voters = fleet.voters().count();
@@ -82,13 +98,16 @@ impl Infrastructure for Stage {
         for node in &mut fleet.nodes {
             if step.takes(node) {
                 (node.due, node.ailment, node.member) = (None, None, None);
+                if !matches!(step, Step::Resize(_)) {
+                    node.fit = Fit { version: node.fit.version, ..Fit::default() };
+                }
             }
             node.state = State::Ready;
         }
         let coming = std::mem::take(&mut fleet.coming);
         fleet.nodes.extend(coming);
         fleet.is_settled = step.reaches_goal(seen) || self.1;
-        fleet.is_logged_in = false;
+        (fleet.is_logged_in, fleet.restoring) = (false, Restoring::No);
         fleet.has_other_changes = false;
         Ok(())
     }
@@ -111,12 +130,15 @@ impl Kubectl for Stage {
 
     fn perform(&self, verb: Verb, nodes: &[StackNode], _: &Fleet) -> Result<(), Halt> {
         let mut fleet = self.0.borrow_mut();
+        let version = fleet.wishes.version;
         for node in
             fleet.nodes.iter_mut().filter(|it| nodes.iter().any(|node| node.path == it.path))
         {
             match verb {
                 Verb::Dismiss => (node.member, node.ailment) = (None, Some(Ailment::Left)),
                 Verb::Uncordon => node.member = Some(Membership::default()),
+                Verb::Seal => node.fit = Fit { version, ..Fit::default() },
+                Verb::Renew | Verb::Refit => node.ailment = None,
                 _ => {}
             }
         }

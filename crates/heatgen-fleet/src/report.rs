@@ -5,7 +5,8 @@ use std::net::IpAddr;
 use serde::Deserialize;
 
 use crate::fleet::Fleet;
-use crate::node::{Ailment, Membership, StackNode};
+use crate::node::{Ailment, Fit, Membership, StackNode};
+use crate::version::Version;
 
 #[derive(Debug, Deserialize)]
 pub struct ClusterReport {
@@ -13,12 +14,17 @@ pub struct ClusterReport {
     /// None unless kubeadm runs it.
     etcd: Option<Vec<EtcdReport>>,
     spent_budgets: Vec<String>,
+    /// Whether this manager's certificates have, so that it can tell nothing.
+    #[serde(default)]
+    has_ended: bool,
 }
 
 #[derive(Debug, Deserialize)]
 struct NodeReport {
     addresses: Vec<String>,
     version: String,
+    runtime: String,
+    has_settings: bool,
     ready: bool,
     cordoned: bool,
 }
@@ -28,11 +34,16 @@ struct EtcdReport {
     address: IpAddr,
     /// Whether it votes, and both it and the API beside it answer.
     serving: bool,
+    certificate_seconds: Option<i64>,
 }
 
 impl ClusterReport {
     pub fn add_to(self, fleet: &mut Fleet) {
         for node in fleet.nodes.iter_mut().filter(|node| node.has_joined()) {
+            if self.has_ended {
+                node.ailment = node.ailment.or(node.manages().then_some(Ailment::Expired));
+                continue;
+            }
             let (member, ailment) = self.of(node);
             node.member = member;
             // What the cloud says is the cause, unless the node has no way back.
@@ -42,7 +53,7 @@ impl ClusterReport {
         (fleet.is_logged_in, fleet.spent_budgets) = (true, self.spent_budgets);
     }
 
-    fn of(&self, node: &StackNode) -> (Option<Membership>, Option<Ailment>) {
+    fn of(&self, node: &mut StackNode) -> (Option<Membership>, Option<Ailment>) {
         let is_its =
             |address: &String| address.parse().is_ok_and(|it| node.addresses.contains(&it));
         let listed = self.nodes.iter().find(|it| it.addresses.iter().any(is_its));
@@ -51,7 +62,16 @@ impl ClusterReport {
         let member = listed
             .map(|it| Membership { version: it.version.clone(), is_cordoned: it.cordoned })
             .or_else(|| in_etcd.flatten().map(|_| Membership::default()));
+        if let Some(listed) = listed {
+            node.fit = Fit {
+                version: Version::in_text(&listed.version),
+                containerd: Version::in_text(&listed.runtime),
+                lacks_settings: !listed.has_settings,
+                certificate_seconds: in_etcd.flatten().and_then(|it| it.certificate_seconds),
+            };
+        }
         let ailment = match (listed, in_etcd) {
+            _ if node.fit.certificate_seconds.is_some_and(|it| it <= 0) => Some(Ailment::Expired),
             (_, Some(None)) | (None, None) => Some(Ailment::Left),
             (_, Some(Some(etcd))) if !etcd.serving => Some(Ailment::NotServing),
             (Some(listed), _) if listed.ready => None,

@@ -1,12 +1,12 @@
 //! Looks, decides and acts, until the fleet is at its goal or something stops it.
 
-use derive_more::Display;
 use heatgen_yaml::Diagnostic;
 
 use crate::fleet::Fleet;
 use crate::hazard::Hazard;
 use crate::next::{Step, next};
 use crate::node::StackNode;
+use crate::verbs::Verb;
 
 /// Why a run has stopped short.
 #[derive(Debug)]
@@ -50,49 +50,26 @@ pub trait Kubectl {
     fn perform(&self, verb: Verb, nodes: &[StackNode], fleet: &Fleet) -> Result<(), Halt>;
 }
 
-/// The script that is sent to a manager with each call.
-pub const VERBS: &str = include_str!("../verbs.sh");
-
-/// What [`VERBS`] can do to nodes.
-#[derive(Clone, Copy, Debug, Display, PartialEq, Eq)]
-#[display(rename_all = "snake_case")]
-pub enum Verb {
-    /// Saves etcd's data on another manager.
-    Snapshot,
-    Drain,
-    /// Has a manager give up the API's address and the lead of etcd.
-    StepDown,
-    /// Lets a manager take the API's address again.
-    StepUp,
-    /// Takes them out of etcd and Kubernetes.
-    Dismiss,
-    /// Waits until they do their work.
-    Await,
-    Uncordon,
-}
-
-impl Verb {
-    /// The others run on a manager that is not among the nodes.
-    pub fn runs_on_the_node(self) -> bool {
-        matches!(self, Self::StepDown | Self::StepUp)
-    }
-}
-
 /// Gives the fleet as it is in the end. With no `cluster`, it logs in to no server.
 pub fn run(
     cloud: &dyn Infrastructure,
     cluster: Option<&dyn Kubectl>,
     tell: &mut dyn FnMut(&Step, &Fleet),
 ) -> Result<Fleet, Halt> {
-    let mut last = None;
+    let (mut last, mut is_refitting) = (None, false);
     loop {
         let mut fleet = cloud.look()?;
+        // Once Heat has the goal, only the cluster knows which nodes have yet to follow.
+        is_refitting |= fleet.unfit().next().is_some();
         match cluster {
-            Some(cluster) if fleet.needs_login() => cluster.inspect(&mut fleet)?,
+            Some(cluster) if fleet.needs_login() || (is_refitting && fleet.can_be_asked()) => {
+                cluster.inspect(&mut fleet)?
+            }
             // No step needs it, so a failure stops nothing.
             Some(cluster) if cluster.has_answered() => drop(cluster.inspect(&mut fleet)),
             _ => {}
         }
+        is_refitting |= fleet.unfit().next().is_some();
         let Some(step) = next(&fleet).map_err(Halt::Hazard)? else { return Ok(fleet) };
         if last.replace(step.to_string()) == Some(step.to_string()) {
             return Err(Halt::Refused(Diagnostic::error(format!(
@@ -129,7 +106,35 @@ impl Actor<'_> {
                 self.perform(Verb::Await, nodes, StackNode::is_up)?;
                 self.perform(Verb::Uncordon, nodes, StackNode::is_member)
             }),
+            Step::Upgrade(..) => self.once_empty(nodes, || self.refit(nodes)),
+            Step::Reconfigure(_) => {
+                self.perform(Verb::Snapshot, nodes, StackNode::manages)?;
+                let stepped_down =
+                    self.perform(Verb::StepDown, nodes, |node| self.has_deputy(node));
+                stepped_down.and_then(|()| self.refit(nodes)).inspect_err(|_| self.undo(nodes))
+            }
+            Step::Renew(_) => {
+                self.perform(Verb::Renew, nodes, |_| true)?;
+                self.perform(Verb::Await, nodes, |_| true)
+            }
+            Step::Restore(_) => {
+                self.perform(Verb::Backup, nodes, |_| !self.fleet.is_to_be_restored())?;
+                nodes.iter().try_for_each(|node| self.cloud.discard(node))?;
+                self.cloud.update(self.fleet, step)
+            }
         }
+    }
+
+    fn refit(&self, nodes: &[StackNode]) -> Result<(), Halt> {
+        // An only manager that is down can note nothing, and has been unsealed by the try before.
+        self.perform(Verb::Unseal, nodes, StackNode::is_up)?;
+        [Verb::Refit, Verb::Await]
+            .into_iter()
+            .try_for_each(|it| self.perform(it, nodes, |_| true))?;
+        self.perform(Verb::StepUp, nodes, StackNode::manages)?;
+        [Verb::Seal, Verb::Uncordon]
+            .into_iter()
+            .try_for_each(|it| self.perform(it, nodes, |_| true))
     }
 
     /// After this there is nothing to undo: the next run makes them anew.

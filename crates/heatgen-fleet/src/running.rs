@@ -13,8 +13,9 @@ use crate::description::{Description, fragment_of, ports_of, servers};
 use crate::fleet::Fleet;
 use crate::hold;
 use crate::live::{LivePort, LiveResource, LiveResources, LiveServer, Phase, Status};
-use crate::node::{Ailment, StackNode, State};
+use crate::node::{Ailment, Fit, StackNode, State};
 use crate::run::Halt;
+use crate::wishes::Wishes;
 
 pub struct Running {
     pub name: String,
@@ -114,7 +115,7 @@ impl Running {
 
     /// `root` is its expansion.
     pub fn fleet(&self, root: &Stack) -> Fleet {
-        let roles = Description::of(root);
+        let (roles, wishes) = (Description::of(root), Wishes::of(root));
         let node = |(path, resource): (&ResourcePath, &LiveResource)| {
             let server = resource.id().and_then(|id| self.servers.get(id));
             let ports = self.ports_of(root, path, server);
@@ -128,6 +129,7 @@ impl Running {
                 addresses,
                 floating_ip: ports.iter().find_map(|port| port.floating_ip),
                 ailment: self.ailment(path, resource, server, &ports),
+                fit: Fit { version: wishes.version, ..Fit::default() },
                 ..StackNode::default()
             }
         };
@@ -137,7 +139,7 @@ impl Running {
             let parts = node.path.names().iter().flat_map(|name| name.split('-'));
             Vec::from_iter(parts.map(|part| (part.parse::<u64>().ok(), part.to_owned())))
         });
-        Fleet { nodes, ..Fleet::default() }
+        Fleet { nodes, wishes, ..Fleet::default() }
     }
 
     /// Those that its template names, in that order, and then any other that it has.

@@ -16,7 +16,8 @@ mod topology;
 mod vocabulary;
 
 pub use checks::Cluster;
-pub use cluster::{Assignment, Candidate, Choices, Installer, Servers, Subnet};
+pub use cluster::{Addon, Assignment, Candidate, Choices, Installer, Servers, Subnet};
+pub use forms::Manifest;
 pub use forms::{Metadata, Pool, Ports};
 pub use problems::{At, Problems, mistake};
 pub use profile::{Demands, Override, ProfileName, ProfileSource, Profiles, ProjectFiles, Request};

@@ -63,7 +63,7 @@ impl Project {
         let topology = Topology::load(sources.topology.as_ref(), problems)?;
         let types = Mapping::all(&topology).into_iter().map(|it| it.kind).collect();
         let profiles = Profiles::new(sources.profiles.clone(), &topology, types, problems);
-        let demands = profiles.demands(&topology);
+        let demands = profiles.demands(&topology, &*sources.others);
         let templates = Templates::compile(&topology, &sources.fragments, &demands, problems);
         Some(Self { topology, profiles, templates, layout: StackLayout::Nested, sources })
     }

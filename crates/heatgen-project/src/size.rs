@@ -114,7 +114,7 @@ fn too_much_user_data(
         _ => cluster.blame(title, &[(id, &format!("the largest value, of {bytes} bytes"))]),
     };
     let way_out = match id.is(Kubernetes::manifests) {
-        true => "name a large manifest by its URL",
+        true => "name a manifest by its URL",
         false => "have a step download what is large, or put it in the image",
     };
     Some(error.help(format!("cut {excess} bytes: {way_out}")))

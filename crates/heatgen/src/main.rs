@@ -1,5 +1,6 @@
 //! The command line, and all access to files.
 
+mod backups;
 mod baseline;
 mod bundle_file;
 mod commands;
@@ -15,6 +16,7 @@ mod new_files;
 mod output_folder;
 mod parameters;
 mod project;
+mod silent_servers;
 mod ssh;
 mod table;
 mod watch;
@@ -64,6 +66,8 @@ enum Command {
     Replace(commands::replace::Args),
     Inventory(commands::inventory::Args),
     Kubeconfig(commands::kubeconfig::Args),
+    Backup(commands::backup::Args),
+    Restore(commands::deploy::restore::Args),
     Destroy(commands::destroy::Args),
     Init(commands::init::Args),
     Lsp(commands::lsp::Args),
@@ -97,7 +101,9 @@ fn run(Cli { folder, command }: Cli) -> Result<Answer, Failure> {
         Command::Status(args) => args.run(),
         Command::Replace(args) => args.run(),
         Command::Inventory(args) => args.run(),
-        Command::Kubeconfig(args) => args.run(),
+        Command::Kubeconfig(args) => args.run(&folder),
+        Command::Backup(args) => args.run(&folder),
+        Command::Restore(args) => args.run(&folder),
         Command::Destroy(args) => args.run(),
         Command::Init(args) => args.run(&folder),
         Command::Lsp(args) => args.run(),

@@ -40,14 +40,30 @@ pub(crate) fn replace(path: &Path, text: &str) -> Result<(), Failure> {
     moved.map_err(|error| Failure::io("write", path, &error))
 }
 
+/// Only its owner can read it, as with any of tempfile's own.
+pub(crate) fn replace_secret(path: &Path, content: &[u8]) -> Result<(), Failure> {
+    let write = || {
+        let mut file =
+            tempfile::Builder::new().prefix(TEMPORARY_PREFIX).tempfile_in(folder_of(path)?)?;
+        file.write_all(content)?;
+        file.as_file().sync_all()?;
+        Ok(file.into_temp_path().persist(path)?)
+    };
+    write().map_err(|error| Failure::io("write", path, &error))
+}
+
+/// It is made if it is missing.
+fn folder_of(path: &Path) -> io::Result<&Path> {
+    let folder = path.parent().filter(|it| !it.as_os_str().is_empty()).unwrap_or(Path::new("."));
+    fs::create_dir_all(folder).map(|()| folder)
+}
+
 /// A file beside `path` that holds `text`, and that goes away unless it is moved into place.
 fn stage(path: &Path, text: &str) -> io::Result<TempPath> {
-    let folder = path.parent().filter(|it| !it.as_os_str().is_empty()).unwrap_or(Path::new("."));
-    fs::create_dir_all(folder)?;
     // Unlike tempfile's own, this file gets the permissions that the user's umask gives.
     let mut file = tempfile::Builder::new()
         .prefix(TEMPORARY_PREFIX)
-        .make_in(folder, |path| File::create_new(path))?;
+        .make_in(folder_of(path)?, |path| File::create_new(path))?;
     file.as_file_mut().write_all(text.as_bytes())?;
     Ok(file.into_temp_path())
 }

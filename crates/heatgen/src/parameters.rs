@@ -8,7 +8,7 @@ use clap::error::ErrorKind;
 use crate::failure::Failure;
 use crate::files;
 
-#[derive(clap::Args)]
+#[derive(Default, clap::Args)]
 pub(crate) struct ParameterArgs {
     /// The value of a parameter that no file sets
     #[arg(long, value_name = "KEY=VALUE", value_parser = KeyAndValue)]

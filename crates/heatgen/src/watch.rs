@@ -1,18 +1,17 @@
 //! Follows a stack until it is done, and shows how its nodes are getting on.
 
-use std::collections::BTreeMap;
 use std::time::{Duration, Instant};
 
 use heatgen_cloud::{LiveStack, Session};
-use heatgen_fleet::failures::CONSOLE_LINES;
-use heatgen_fleet::{Halt, LiveResource, LiveResources, Phase, overview, silence};
+use heatgen_fleet::{Halt, Phase, overview};
 use heatgen_hot::ResourcePath;
 use heatgen_yaml::Diagnostic;
 use indicatif::{ProgressBar, ProgressStyle};
 
 use crate::console;
+use crate::silent_servers::SilentServers;
 
-/// No server gives up sooner.
+/// So that a silent server is failed, with its cause, before the stack is given up on.
 const GRACE: Duration = Duration::from_secs(60);
 
 /// Gives the stack as it ended, unless it is gone. `coming` are servers that Heat may not list yet.
@@ -22,6 +21,17 @@ pub(crate) fn until_done(
     stack: &LiveStack,
     coming: &[ResourcePath],
     patience: Duration,
+) -> Result<Option<LiveStack>, Halt> {
+    until_done_with(session, stack, coming, patience, &|_| ())
+}
+
+/// The same, with something to do at each look.
+pub(crate) fn until_done_with(
+    session: &Session,
+    stack: &LiveStack,
+    coming: &[ResourcePath],
+    patience: Duration,
+    meanwhile: &dyn Fn(&LiveStack),
 ) -> Result<Option<LiveStack>, Halt> {
     session.be_patient();
     let name = stack.name.clone();
@@ -51,8 +61,9 @@ pub(crate) fn until_done(
         if is_done {
             return Ok(Some(now));
         }
+        meanwhile(&now);
         if patience < Duration::MAX {
-            silent.fail(session, &resources, patience);
+            silent.speak_for(session, &resources, patience)?;
         }
         let latest = Vec::from_iter(resources.values().map(|it| it.status.clone()));
         if latest != statuses {
@@ -65,36 +76,6 @@ pub(crate) fn until_done(
         // A stack's resources are dear to list, and Heat has better things to do.
         let pause = (10 * start.elapsed()).clamp(Duration::from_secs(4), Duration::from_secs(20));
         next_listing = Instant::now() + pause;
-    }
-}
-
-/// Since when each server that Heat waits for has been booting, and when its console was last read.
-#[derive(Default)]
-struct SilentServers(BTreeMap<String, [Instant; 2]>);
-
-impl SilentServers {
-    /// Tells Heat what those cannot tell it that have failed, or have run out of time.
-    fn fail(&mut self, session: &Session, resources: &LiveResources, limit: Duration) {
-        let awaited = |(path, server): (_, &LiveResource)| {
-            let id = server.id()?.to_owned();
-            Some((
-                resources.awaited_signal(path)?,
-                *self.0.entry(id.clone()).or_insert([Instant::now(); 2]),
-                id,
-            ))
-        };
-        let longest_unread =
-            resources.servers().filter_map(awaited).min_by_key(|(_, [_, read], _)| *read);
-        let Some((awaited, [since, _], id)) = longest_unread else { return };
-        if since.elapsed() < GRACE.min(limit) {
-            return;
-        }
-        self.0.insert(id.clone(), [since, Instant::now()]);
-        let console = session.console(&id, CONSOLE_LINES).unwrap_or_default();
-        let late = || format!("it was silent for the {} s of `boot.timeout`", limit.as_secs());
-        let reason = silence::last_word(&console).or((since.elapsed() >= limit).then(late));
-        // Its own signal may have come meanwhile.
-        let _ = reason.map(|it| session.signal_failure(awaited, &it));
     }
 }
 

@@ -32,8 +32,10 @@ parameters:
   boot.secrets: {type: json, description: Its secrets., default: {}, hidden: true}
   report_config: {type: string, description: ID of the config that says what a node reports.}
   boot_script: {type: string, description: The boot script.}
+  access.ssh_keys: {type: json, description: "SSH keys, beside that of a key pair.", default: []}
 
 conditions:
+  has_ssh_keys: {not: {equals: [{get_param: access.ssh_keys}, []]}}
   has_own_image: {not: {equals: [{get_param: role.image}, ""]}}
   has_server_group: {not: {equals: [{get_param: server_group}, ""]}}
 
@@ -68,6 +70,7 @@ resources:
             Content-Type: text/cloud-config; charset="us-ascii"
 
             #cloud-config
+            @KEYS@
             mounts:
               - [ephemeral0]
             write_files:
@@ -98,6 +101,11 @@ resources:
                       mac: {get_param: [control_ports, mac_address, {get_param: server_index}]}
                       address: {get_param: [control_ports, fixed_ips, {get_param: server_index}, 0, ip_address]}
                       cidr: {get_param: control_network_cidr}
+            "@KEYS@":
+              if:
+                - has_ssh_keys
+                - {list_join: [" ", ["ssh_authorized_keys:", {get_param: access.ssh_keys}]]}
+                - ""
 
   ready:
     type: OS::Heat::SoftwareDeployment

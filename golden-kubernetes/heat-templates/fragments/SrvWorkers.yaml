@@ -32,8 +32,10 @@ parameters:
   boot_values: {type: json, description: What the boot script is told.}
   boot.secrets: {type: json, description: Its secrets., default: {}, hidden: true}
   report_config: {type: string, description: ID of the config that says what a node reports.}
+  access.ssh_keys: {type: json, description: "SSH keys, beside that of a key pair.", default: []}
 
 conditions:
+  has_ssh_keys: {not: {equals: [{get_param: access.ssh_keys}, []]}}
   has_own_image: {not: {equals: [{get_param: role.image}, ""]}}
 
 resources:
@@ -75,6 +77,7 @@ resources:
             Content-Type: text/cloud-config; charset="us-ascii"
 
             #cloud-config
+            @KEYS@
             mounts:
               - [ephemeral0]
             write_files:
@@ -105,6 +108,11 @@ resources:
                       mac: {get_attr: [control_port, mac_address]}
                       address: {get_attr: [control_port, fixed_ips, 0, ip_address]}
                       cidr: {get_param: control_network_cidr}
+            "@KEYS@":
+              if:
+                - has_ssh_keys
+                - {list_join: [" ", ["ssh_authorized_keys:", {get_param: access.ssh_keys}]]}
+                - ""
 
   ready:
     type: OS::Heat::SoftwareDeployment

@@ -405,18 +405,23 @@ decide_on_founding() {
 	if find_manager >/dev/null; then return; fi
 	retry read_founding_record
 	if grep -q deploy_server_id "$WORK/founded"; then
-		attempt 7 find_manager >/dev/null ||
+		attempt 23 manager_or_backup ||
 			fail "none of the cluster's other managers answers, and this one will not found a second"
-	elif [[ $(value api.managers), == "$(value nic.control.address),"* ]]; then
+		[[ -e $BACKUP ]] || return 0
+		VALUES[kubernetes.version]=$(tar -xzOf "$BACKUP" backup.json | sed -n 's/.*"version": "\(.*\)".*/\1/p')
+	fi
+	if [[ $(value api.managers), == "$(value nic.control.address),"* ]]; then
 		FOUNDS_CLUSTER=yes
 		touch /etc/heatgen/founding
 	fi
 }
 
+manager_or_backup() { [[ -e $BACKUP ]] || find_manager >/dev/null; }
+
 read_founding_record() { deployments_under "$(value api.founding_record)" >"$WORK/founded"; }
 EOF
 if manages_cluster && is_set api.address; then
-	STEP=founding
+	STEP=founding BACKUP=/var/lib/heatgen/restore.tar.gz
 	decide_on_founding
 fi
 
@@ -477,6 +482,7 @@ install_kubeadm() {
 	if is_set api.address; then STEP=cluster await_cluster; fi
 	if founds_cluster; then version=v$(value kubernetes.version); else version=$(ask version); fi
 	[[ $version =~ ^v[0-9]+\.[0-9]+\.[0-9]+$ ]] || fail "the version is not of the form v1.34.3"
+	check_containerd "${version#v1.}"
 	install_checked kubeadm "$version"
 	install_checked kubelet "$version"
 	install_containerd "$version"
@@ -494,6 +500,14 @@ RestartSec=5
 WantedBy=multi-user.target
 END
 	systemctl enable --no-reload kubelet
+}
+
+check_containerd() {
+	local least=1.7
+	((${1%.*} > 34)) || return 0
+	((${1%.*} < 36)) || least=2.2
+	dpkg --compare-versions "$(containerd --version | awk '{sub(/^v/, "", $3); print $3}')" ge $least ||
+		fail "Kubernetes 1.$1 needs containerd $least: use a later image"
 }
 
 install_checked() {
@@ -549,6 +563,41 @@ run_kubeadm() {
 }
 EOF
 
+heatgen_keep 61-settings.sh <<'EOF'
+settings_of() {
+	jq -cS --arg type "$1" '{kubelet: ."kubernetes.kubelet", provider: ."kubernetes.cloud_provider",
+		flags: (if $type == "worker" then {} else ."kubernetes.api_server_flags" end)}
+		| del(.[] | select(length == 0))'
+}
+
+fingerprint() { [[ $1 == '{}' ]] || sha256sum <<<"$1" | cut -c-16; }
+
+write_settings() {
+	local patches=/etc/kubernetes/patches flags
+	mkdir -p $patches /etc/kubernetes/api-server
+	echo '{"apiVersion": "audit.k8s.io/v1", "kind": "Policy", "rules": [{"level": "Metadata"}]}' \
+		>/etc/kubernetes/api-server/audit-metadata.json
+	jq --rawfile id /var/lib/cloud/data/instance-id '.kubelet + if .provider
+		then {providerID: "openstack:///\($id | rtrimstr("\n"))"} else {} end' <<<"$1" \
+		>$patches/kubeletconfiguration0heatgen+merge.json
+	jq '[.flags // empty | if ."audit-log-path"
+			then ."audit-policy-file" //= "/etc/kubernetes/api-server/audit-metadata.json" else . end
+		| (to_entries[] | ["containers/0/command", "--\(.key)=\(.value)"]),
+			({name: "own-files", path: "/etc/kubernetes/api-server"}, {name: "own-logs", path: "/var/log/kubernetes"}
+			| ["volumes", {name, hostPath: {path, type: "DirectoryOrCreate"}}],
+				["containers/0/volumeMounts", {name, mountPath: .path}])
+		| {op: "add", path: "/spec/\(.[0])/-", value: .[1]}]' <<<"$1" >$patches/kube-apiserver0heatgen+json.json
+	flags="--node-labels=heatgen.io/settings=$(fingerprint "$1")$(jq -r '.provider // empty | " --cloud-provider=\(.)"' <<<"$1")"
+	sed -i "s|\(bin/kubelet\) .*--config=|\1 $flags --config=|" /etc/systemd/system/kubelet.service
+	systemctl daemon-reload
+}
+EOF
+apply_settings() { write_settings "$(settings_of "$(value node_type)" </etc/heatgen/values.json)"; }
+if installer_is kubeadm && { is_set kubernetes.kubelet || is_set kubernetes.cloud_provider ||
+	{ is_set kubernetes.api_server_flags && ! node_is worker; }; }; then
+	step settings apply_settings
+fi
+
 heatgen_keep route_pods.py <<'EOF'
 import json
 import os
@@ -597,6 +646,24 @@ if installer_is kubeadm && [[ $(value kubernetes.cni) == routed ]]; then
 	step routed_pods route_pods
 fi
 
+heatgen_keep 63-restore.sh <<'EOF'
+restore_backup() {
+	local image peer
+	peer=https://$(value nic.control.address):2380
+	tar -xzf "$BACKUP" -C "$WORK" etcd.db && tar -xzf "$BACKUP" -C /etc/kubernetes pki
+	write_kubeadm_config
+	retry kubeadm config images pull --config /etc/heatgen/kubeadm.yaml
+	image=$(kubeadm config images list --config /etc/heatgen/kubeadm.yaml | grep /etcd:)
+	mkdir /run/etcd && ctr -n k8s.io images mount "$image" /run/etcd
+	/run/etcd/usr/local/bin/etcdutl snapshot restore "$WORK/etcd.db" --data-dir /var/lib/etcd \
+		--name "$(hostname)" --initial-cluster "$(hostname)=$peer" --initial-advertise-peer-urls "$peer" \
+		--bump-revision 1000000000 --mark-compacted
+	ctr -n k8s.io images unmount --rm /run/etcd
+	rm "$BACKUP"
+}
+EOF
+if [[ -e ${BACKUP-} ]]; then step restore restore_backup; fi
+
 heatgen_keep 63-virtual-ip.sh <<'EOF'
 hold_virtual_ip() {
 	local address nic
@@ -637,8 +704,13 @@ heatgen_keep 64-kubeadm-init.sh <<'EOF'
 kubeadm_init() {
 	write_kubeadm_config
 	retry kubeadm config images pull --config /etc/heatgen/kubeadm.yaml
-	make_token_key
-	run_kubeadm init --config /etc/heatgen/kubeadm.yaml --skip-token-print --skip-phases addon
+	local options=(--skip-token-print --skip-phases addon)
+	if [[ -d /var/lib/etcd/member ]]; then
+		options+=(--ignore-preflight-errors DirAvailable--var-lib-etcd)
+	else
+		make_token_key
+	fi
+	run_kubeadm init --config /etc/heatgen/kubeadm.yaml "${options[@]}"
 	retry install_addons
 }
 
@@ -672,9 +744,10 @@ END
 }
 
 kubeadm_cluster() {
-	jq --arg pods "$(pod_range)" '(."api.address" // .nics[0].address) as $address | {
+	jq --arg pods "$(pod_range)" --arg version "$(kubeadm version -o short)" '
+		(."api.address" // .nics[0].address) as $address | {
 		apiVersion: "kubeadm.k8s.io/v1beta4", kind: "ClusterConfiguration",
-		kubernetesVersion: ("v" + ."kubernetes.version"),
+		kubernetesVersion: $version,
 		imageRepository: ."kubernetes.image_repository", encryptionAlgorithm: "ECDSA-P256",
 		controlPlaneEndpoint: ($address + ":6443"),
 		apiServer: {certSANs: ([$address, .public_address, ."api.public_address"] - ["", null])},
@@ -1061,6 +1134,61 @@ download_manifest() {
 }
 EOF
 if founds_cluster && is_set kubernetes.manifests; then step apply_manifests apply_manifests; fi
+
+heatgen_keep 77-upkeep.sh <<'EOF'
+install_upkeep() {
+	local unit=/etc/systemd/system/heatgen-upkeep program=/usr/local/sbin/heatgen-upkeep
+	printf '%s\n' '#!/bin/bash' 'set -euo pipefail' 'export KUBECONFIG=/etc/kubernetes/admin.conf' \
+		"$(declare -f make_backup keep_backup renew_certificates)" '"$@"' >$program.new
+	chmod 700 $program.new && mv $program.new $program
+	printf '%s\n' '[Service]' Type=oneshot TimeoutStartSec=1h "ExecStart=$program renew_certificates" \
+		"ExecStart=$program keep_backup" >$unit.service
+	printf '%s\n' '[Timer]' OnActiveSec=10m OnUnitInactiveSec=1h '[Install]' WantedBy=timers.target >$unit.timer
+	systemctl enable --now heatgen-upkeep.timer
+}
+
+make_backup() (
+	umask 077 && mkdir -p /var/lib/heatgen/backups && cd "$(mktemp -dp /var/lib/heatgen)" || exit
+	trap 'rm -r "$PWD"' EXIT
+	keys=/etc/kubernetes/pki/etcd
+	curl -fsS --noproxy '*' --max-time 600 --cacert $keys/ca.crt --cert $keys/healthcheck-client.crt \
+		--key $keys/healthcheck-client.key --data '{}' https://127.0.0.1:2379/v3/maintenance/snapshot |
+		jq -r .result.blob | base64 -d >etcd.db
+	head -c -32 etcd.db | openssl dgst -sha256 -binary | cmp - <(tail -c 32 etcd.db) >&2 || exit
+	jq --arg version "$(sed -n 's/.*image: .*:v//p' /etc/kubernetes/manifests/kube-apiserver.yaml)" \
+		'{format: 1, stack: ."api.founding_record", $version, made: now | todate}' /etc/heatgen/values.json >backup.json
+	tar -cz backup.json etcd.db -C /etc/kubernetes pki/{,front-proxy-,etcd/}ca.{crt,key} pki/sa.{key,pub}
+)
+
+keep_backup() {
+	local file
+	file=/var/lib/heatgen/backups/daily-$(date -u +%F).tar.gz
+	[[ ! -e $file ]] || return 0
+	install -D -m 600 /dev/null "${file%/*}/new" && make_backup >"${file%/*}/new" && mv "${file%/*}/new" "$file" || return
+	printf '%s\n' "${file%/*}"/daily-* | head -n -3 | xargs -r rm
+}
+
+renew_certificates() {
+	local file=/etc/kubernetes/pki/apiserver.crt lock=(--namespace kube-system heatgen-renewal) ends born old
+	ends=$(date +%s -d "$(openssl x509 -in $file -noout -enddate | cut -d= -f2)")
+	born=$(date +%s -d "$(openssl x509 -in $file -noout -startdate | cut -d= -f2)")
+	((ends - $(date +%s) < (ends - born) / 3)) || return 0
+	if openssl x509 -in $file -noout -checkend 0 && ! kubectl create configmap "${lock[@]}"; then
+		kubectl get configmap "${lock[@]}" -o json | jq -e 'now - (.metadata.creationTimestamp | fromdate) > 86400' &&
+			kubectl delete configmap "${lock[@]}"
+		return 0
+	fi
+	kubeadm certs renew all
+	systemctl try-restart keepalived || true
+	old=$(pidof kube-apiserver kube-controller-manager kube-scheduler) && xargs kill <<<"$old" || true
+	for _ in {1..100}; do
+		[[ -e /proc/${old%% *}/exe ]] || ! curl -fsk --noproxy '*' https://127.0.0.1:6443/readyz || break
+		sleep 2
+	done
+	kubectl delete configmap "${lock[@]}" --ignore-not-found
+}
+EOF
+if installer_is kubeadm && node_is ucp master; then step upkeep install_upkeep; fi
 
 heatgen_keep 80-labels.sh <<'EOF'
 wait_for_node() { ask ready; }

@@ -457,6 +457,7 @@ install_kubeadm() {
 	if is_set api.address; then STEP=cluster await_cluster; fi
 	if founds_cluster; then version=v$(value kubernetes.version); else version=$(ask version); fi
 	[[ $version =~ ^v[0-9]+\.[0-9]+\.[0-9]+$ ]] || fail "the version is not of the form v1.34.3"
+	check_containerd "${version#v1.}"
 	install_checked kubeadm "$version"
 	install_checked kubelet "$version"
 	install_containerd "$version"
@@ -474,6 +475,14 @@ RestartSec=5
 WantedBy=multi-user.target
 END
 	systemctl enable --no-reload kubelet
+}
+
+check_containerd() {
+	local least=1.7
+	((${1%.*} > 34)) || return 0
+	((${1%.*} < 36)) || least=2.2
+	dpkg --compare-versions "$(containerd --version | awk '{sub(/^v/, "", $3); print $3}')" ge $least ||
+		fail "Kubernetes 1.$1 needs containerd $least: use a later image"
 }
 
 install_checked() {
@@ -528,6 +537,41 @@ run_kubeadm() {
 		fail "kubeadm $1: $(grep -im1 '^\s*\[\?error' "$WORK/log")"
 }
 EOF
+
+heatgen_keep 61-settings.sh <<'EOF'
+settings_of() {
+	jq -cS --arg type "$1" '{kubelet: ."kubernetes.kubelet", provider: ."kubernetes.cloud_provider",
+		flags: (if $type == "worker" then {} else ."kubernetes.api_server_flags" end)}
+		| del(.[] | select(length == 0))'
+}
+
+fingerprint() { [[ $1 == '{}' ]] || sha256sum <<<"$1" | cut -c-16; }
+
+write_settings() {
+	local patches=/etc/kubernetes/patches flags
+	mkdir -p $patches /etc/kubernetes/api-server
+	echo '{"apiVersion": "audit.k8s.io/v1", "kind": "Policy", "rules": [{"level": "Metadata"}]}' \
+		>/etc/kubernetes/api-server/audit-metadata.json
+	jq --rawfile id /var/lib/cloud/data/instance-id '.kubelet + if .provider
+		then {providerID: "openstack:///\($id | rtrimstr("\n"))"} else {} end' <<<"$1" \
+		>$patches/kubeletconfiguration0heatgen+merge.json
+	jq '[.flags // empty | if ."audit-log-path"
+			then ."audit-policy-file" //= "/etc/kubernetes/api-server/audit-metadata.json" else . end
+		| (to_entries[] | ["containers/0/command", "--\(.key)=\(.value)"]),
+			({name: "own-files", path: "/etc/kubernetes/api-server"}, {name: "own-logs", path: "/var/log/kubernetes"}
+			| ["volumes", {name, hostPath: {path, type: "DirectoryOrCreate"}}],
+				["containers/0/volumeMounts", {name, mountPath: .path}])
+		| {op: "add", path: "/spec/\(.[0])/-", value: .[1]}]' <<<"$1" >$patches/kube-apiserver0heatgen+json.json
+	flags="--node-labels=heatgen.io/settings=$(fingerprint "$1")$(jq -r '.provider // empty | " --cloud-provider=\(.)"' <<<"$1")"
+	sed -i "s|\(bin/kubelet\) .*--config=|\1 $flags --config=|" /etc/systemd/system/kubelet.service
+	systemctl daemon-reload
+}
+EOF
+apply_settings() { write_settings "$(settings_of "$(value node_type)" </etc/heatgen/values.json)"; }
+if installer_is kubeadm && { is_set kubernetes.kubelet || is_set kubernetes.cloud_provider ||
+	{ is_set kubernetes.api_server_flags && ! node_is worker; }; }; then
+	step settings apply_settings
+fi
 
 heatgen_keep route_pods.py <<'EOF'
 import json

@@ -18,6 +18,7 @@ from keystoneauth1.identity import v3
 import cloud
 import user_data
 from cloud import Json
+from consoles import console_file
 from database import rows
 
 CURL = re.compile(
@@ -91,6 +92,11 @@ def boot(server: Json) -> bool:
             timeout=120,
         )
         print(f"{name}: {status} to {path.split('/')[-2]}: HTTP {reply.status_code}")
+        if not reply.ok:
+            shown = f"curl: (22) The requested URL returned error: {reply.status_code}\n"
+            shown += "heatgen: trying post_signal again in 1s\n"
+            failure = "" if status == "SUCCESS" else f"heatgen: FAILURE: {REASON}\n"
+            console_file(server["id"]).write_text(failure + shown)
     return True
 
 

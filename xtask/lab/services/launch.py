@@ -9,6 +9,7 @@ import os
 import sys
 from typing import Any
 
+import consoles
 import short_tokens
 import tuning
 
@@ -43,6 +44,8 @@ def main() -> Any:
     # Loading comes first, because eventlet must patch the standard library before all else.
     run = importlib.metadata.entry_points(group="console_scripts")[program].load()
     tuning.apply(program)
+    if program == "nova-compute":
+        consoles.install()
     return run()
 
 

@@ -143,8 +143,10 @@ CASES = {
     ),
     "an unknown profile": case(f"profile: acme, {AUTH}"),
     "{region_name}": case(AUTH.replace("@", "@/{region_name}") + ", region_name: R2"),
-    "%(project_id)s": case(f"{AUTH}, network_endpoint_override: '@/%(project_id)s/network'"),
-    "an RC file": case("", **RC_FILE, PROJECT_ID="p1", USER_DOMAIN_NAME="D", ENDPOINT_TYPE="admin"),
+    "an endpoint of one's own": case(f"{AUTH}, network_endpoint_override: '@/own/network'"),
+    "an RC file": case(
+        "", **RC_FILE, PROJECT_ID="p1", USER_DOMAIN_NAME="D", ENDPOINT_TYPE="internalURL"
+    ),
     "a token": case(
         "", CLOUD="", AUTH_URL="@/v3", AUTH_TYPE="token", TOKEN=SECRET, PROJECT_ID="p1"
     ),
@@ -183,6 +185,13 @@ def picks(cloud, folder, files, variables):
 def test_both_go_to_the_same_place(plain, tmp_path, name):
     client, heatgen = picks(plain, tmp_path, *CASES[name])
     assert client and "networks" in client and heatgen == client
+
+
+def test_an_endpoint_may_hold_the_project(plain, tmp_path):
+    """The client takes this form only for services whose version it need not discover."""
+    override = "network_endpoint_override: '@/%(project_id)s/network'"
+    _, heatgen = picks(plain, tmp_path, *case(f"{AUTH}, {override}"))
+    assert heatgen["networks"] == "/p/network/v2.0/networks"
 
 
 @pytest.mark.parametrize("regions", ["region_name: R1", "regions: [R1]"])

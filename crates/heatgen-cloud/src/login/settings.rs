@@ -113,8 +113,7 @@ impl Settings {
 
 fn variables() -> Json {
     let entry = |(name, value): (std::ffi::OsString, std::ffi::OsString)| {
-        // RC files set this one, and the client does not read it.
-        let key = name.to_str()?.strip_prefix("OS_").filter(|it| *it != "ENDPOINT_TYPE")?;
+        let key = name.to_str()?.strip_prefix("OS_")?;
         Some((plain_key(key), Json::from(value.to_str().filter(|it| !it.is_empty())?)))
     };
     let mut all = Vec::from_iter(env::vars_os());

@@ -4,6 +4,7 @@ mod known;
 mod module;
 mod need;
 mod own;
+mod packing;
 mod review;
 mod script;
 mod shell;
@@ -89,7 +90,7 @@ impl Boot {
         for (kind, kit) in bound {
             let (text, read) = steps.whole(|need| kit.meets(need, topology, kind));
             let path = format!("scripts/boot-{}.sh", topology[kind.roles[0]].name);
-            scripts.insert(path.clone(), text.clone());
+            scripts.insert(path.clone(), packing::to_fit(&text, demands.texts));
             kit.script.clone_from(paths.entry(text).or_insert(path));
             kit.pack(read.as_ref(), topology, kind);
         }

@@ -115,7 +115,7 @@ impl Conditions<'_> {
         let (name, test) = match fact.test {
             Test::IsSet => (
                 format!("has_{name}"),
-                Expr::negation(Expr::is_among(value, json!(["", 0, false, []]))),
+                Expr::negation(Expr::is_among(value, json!(["", 0, false, [], {}]))),
             ),
             Test::OneOf(words) => {
                 let test = Expr::is_among(value, Expr::list(words.split('|')));

@@ -3,9 +3,11 @@
 //! Roles with the same networks share a fragment, unless one needs more. So no new role changes
 //! another's servers.
 
+use heatgen_hot::ParameterType::Json;
 use heatgen_hot::build::{Expr, Parameter, Resource};
 use heatgen_model::settings::Cloud;
 use heatgen_model::{Api, Endpoint, Network};
+use serde_json::json;
 
 use super::boot_values::BootValues;
 use super::machine::Machine;
@@ -14,10 +16,14 @@ use super::port::{self, Nic, floating_ip, nics};
 use super::waiting::Wait;
 use super::{Fragment, volume};
 use crate::boot::{self, Binding, Boot};
+use crate::parameters::optional;
 use crate::wires::Wire;
 
 pub(crate) const PUBLIC_ADDRESS_OUTPUT: &str = "server_public_ip";
 pub(crate) const SIGNAL_OUTPUT: &str = "wc_data";
+
+const CLOUD_CONFIG: &str = "#cloud-config\n";
+const KEYS_MARK: &str = "@KEYS@";
 
 /// For the server type at `index`.
 pub(super) fn build(fragment: &mut Fragment<'_>, index: usize, boot: &Boot) {
@@ -64,14 +70,10 @@ pub(super) fn build(fragment: &mut Fragment<'_>, index: usize, boot: &Boot) {
         script = values.fill(script, boot, fragment, &kind.networks[..plugged]);
     }
     let volumes = values.get("num_volumes").zip(values.get("volume_size"));
-    let mut contents =
-        vec![(boot::SCRIPT_MARK, script), (boot::VALUES_MARK, values.finish(fragment))];
-    let mut user_data = boot.user_data.clone();
-    if !topology.has_key_pair {
-        user_data =
-            user_data.replacen("#cloud-config\n", "#cloud-config\nssh_authorized_keys: @KEY@\n", 1);
-        contents.push(("@KEY@", Expr::list(fragment.setting(Cloud::ssh_public_key)).inline()));
-    }
+    let (keys, values) = (authorized_keys(fragment), values.finish(fragment));
+    let contents = [(boot::SCRIPT_MARK, script), (boot::VALUES_MARK, values), (KEYS_MARK, keys)];
+    let user_data =
+        boot.user_data.replacen(CLOUD_CONFIG, &format!("{CLOUD_CONFIG}{KEYS_MARK}\n"), 1);
     let zone = machine.zone.clone();
     let template = &mut fragment.template;
     let server = machine
@@ -90,6 +92,15 @@ pub(super) fn build(fragment: &mut Fragment<'_>, index: usize, boot: &Boot) {
         template.output(address_output, &format!("Address on {name}."), nic.address);
     }
     template.output(SIGNAL_OUTPUT, "What the boot script reported, as JSON text.", report);
+}
+
+/// A line of cloud-config, which takes no empty list.
+fn authorized_keys(fragment: &mut Fragment<'_>) -> Expr {
+    let parameter = optional(Parameter::new(Json, "SSH keys, beside that of a key pair."));
+    let keys = fragment.input("access.ssh_keys", parameter, Wire::SshKeys);
+    let has_keys =
+        fragment.template.condition("has_ssh_keys", Expr::differs(keys.clone(), json!([])));
+    has_keys.choose(Expr::list_join(" ", Expr::list(["ssh_authorized_keys:".into(), keys])), "")
 }
 
 fn join_load_balancer(fragment: &mut Fragment<'_>, nic: &Nic) {

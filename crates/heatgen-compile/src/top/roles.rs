@@ -137,6 +137,7 @@ impl Roles<'_, '_> {
             Wire::OfRole(key) => top.setting(key.of(role.id)),
             Wire::ServerName => Some(server_name(role, "%index%")),
             Wire::OwnImage => top.setting(RoleSettings::image.of(role.id)),
+            Wire::SshKeys => self.secrets.ssh_keys.clone(),
             Wire::KeyName => self.secrets.key_pair.clone(),
             Wire::AvailabilityZone => (top.setting(RoleSettings::availability_zone.of(role.id)))
                 .or(top.setting(Cloud::availability_zone)),

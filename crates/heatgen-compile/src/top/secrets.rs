@@ -9,6 +9,8 @@ use super::Top;
 /// Heat makes these once and keeps them, so a node that is added weeks later can still join.
 pub(super) struct Secrets {
     pub(super) key_pair: Option<Expr>,
+    /// Those that travel in user data.
+    pub(super) ssh_keys: Option<Expr>,
     pub(super) worker: Option<Expr>,
     pub(super) manager: Option<Expr>,
     pub(super) admin_password: Option<Expr>,
@@ -22,6 +24,7 @@ impl Secrets {
             key_pair: top.topology.has_key_pair.then(|| {
                 top.topology.key_pair.as_deref().map_or_else(|| key_pair(top), Expr::from)
             }),
+            ssh_keys: ssh_keys(top),
             worker: has_kubernetes.then(|| random(top, "worker_secret", 64)),
             manager: has_kubernetes.then(|| random(top, "manager_secret", 64)),
             admin_password: admin_password(top),
@@ -41,6 +44,16 @@ fn key_pair(top: &mut Top<'_>) -> Expr {
         .with_some("public_key", top.setting(Cloud::ssh_public_key))
         .with("save_private_key", false);
     (&top.template.resource("key_pair", key_pair)).into()
+}
+
+fn ssh_keys(top: &mut Top<'_>) -> Option<Expr> {
+    let listed = top.setting(Cloud::ssh_keys)?;
+    let Some(first) = top.setting(Cloud::ssh_public_key).filter(|_| !top.topology.has_key_pair)
+    else {
+        return Some(listed);
+    };
+    let has_keys = top.template.condition("has_ssh_keys", Expr::differs(listed.clone(), json!([])));
+    Some(has_keys.choose(listed, Expr::list([first])).inline())
 }
 
 fn random(top: &mut Top<'_>, name: &str, length: u32) -> Expr {

@@ -96,7 +96,7 @@ impl Rules<'_, '_> {
     }
 
     fn of_role(&mut self, role: &Role) -> ResourceRef {
-        let (mut fixed, mut lists) = (Vec::new(), Vec::new());
+        let (mut fixed, mut lists, mut of_roles) = (Vec::new(), Vec::new(), Vec::new());
         for &AllowRule { protocol, ports, from } in &role.allow {
             let ports = ports.map(|it| [it.first, it.last]);
             let from_range =
@@ -106,7 +106,7 @@ impl Rules<'_, '_> {
                     fixed.push(from_range(range.to_string().into(), range.addr().is_ipv6()))
                 }
                 Sender::Role(id) => {
-                    fixed.extend(self.of_members(protocol, ports, self.members.get(&id)))
+                    of_roles.extend(self.of_members(protocol, ports, self.members.get(&id)))
                 }
                 Sender::ControlNetwork => {
                     let cidr =
@@ -119,7 +119,10 @@ impl Rules<'_, '_> {
             }
         }
         lists.extend((!fixed.is_empty()).then(|| Expr::list(fixed)));
-        let rules = (!lists.is_empty()).then(|| Expr::list_concat_unique(lists));
+        let of_ranges = (!lists.is_empty()).then(|| Expr::list_concat_unique(lists));
+        let of_roles = (!of_roles.is_empty()).then(|| Expr::list(of_roles));
+        let lists = Vec::from_iter(of_ranges.into_iter().chain(of_roles));
+        let rules = (!lists.is_empty()).then(|| Expr::list_concat(lists));
         let name = &role.name;
         self.group(
             &format!("{name}_security_group"),

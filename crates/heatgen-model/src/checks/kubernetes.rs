@@ -16,7 +16,17 @@ const INSTALLER: (SettingId, &str) = (Installation::installer.id, "the installer
 const OWN_SETTINGS: [(InstallerName, &[SettingId]); 3] = [
     (InstallerName::Mke, &[Mke::secure_overlay.id, Mke::audit_log_level.id]),
     (InstallerName::K0s, &[K0s::version.id]),
-    (InstallerName::Kubeadm, &[Kubeadm::version.id, Kubeadm::image_repository.id, Kubeadm::cni.id]),
+    (
+        InstallerName::Kubeadm,
+        &[
+            Kubeadm::version.id,
+            Kubeadm::image_repository.id,
+            Kubeadm::cni.id,
+            Kubeadm::api_server_flags.id,
+            Kubeadm::kubelet.id,
+            Kubeadm::cloud_provider.id,
+        ],
+    ),
 ];
 
 /// From this release on, a kubelet does not start under cgroup v1.
@@ -150,7 +160,7 @@ fn pod_range_smaller_than(
 }
 
 fn no_pod_network(cluster: &Candidate<'_>) -> Option<Diagnostic> {
-    cluster.choices.get(Kubernetes::manifests).filter(|it| it.is_empty())?;
+    cluster.addons.is_empty().then_some(())?;
     let title = "no node will be Ready until it has a pod network";
     let way_out = "name one in `kubernetes.manifests`, or install one after the stack is complete";
     Some(cluster.caution(title, &[(Kubeadm::cni.id, "")]).help(way_out))

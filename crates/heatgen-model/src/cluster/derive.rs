@@ -47,7 +47,7 @@ pub(super) fn fill_in(choices: &mut Choices<'_>) {
 }
 
 impl Choices<'_> {
-    fn derive<T: Plain>(&mut self, key: Key<T>, value: T, reason: &'static str) {
+    pub(super) fn derive<T: Plain>(&mut self, key: Key<T>, value: T, reason: &'static str) {
         self.derive_any(key.id, SettingValue::new(value), reason);
     }
 

@@ -1,14 +1,28 @@
-//! Puts the text of each manifest file in place of its path, so that the env file carries it.
+//! Reads each manifest, and decides whether the env file carries them to the first boot.
 
 use std::sync::Arc;
 
 use heatgen_yaml::{Node, Source, read_stream};
+use sha2::{Digest, Sha256};
 
 use super::Choices;
 use crate::forms::Manifest;
 use crate::problems::Problems;
 use crate::profile::ProjectFiles;
-use crate::settings::{Kubernetes, SettingValue};
+use crate::settings::{Kubernetes, Owner, Reach, Setting, SettingValue};
+
+/// How many bytes of manifests may travel in user data.
+const ROOM: usize = 12_000;
+
+/// A manifest, as `deploy` applies it.
+#[derive(Clone, Debug)]
+pub struct Addon {
+    /// Its text, or its URL.
+    pub manifest: Manifest,
+    /// The hidden ones that it names as `${NAME}`.
+    pub parameters: Vec<String>,
+    pub is_in_user_data: bool,
+}
 
 /// Why a manifest cannot be used, and the way out. It quotes nothing, which might be secret.
 struct Flaw(String, &'static str);
@@ -16,30 +30,80 @@ struct Flaw(String, &'static str);
 const NAME_ANOTHER: &str =
     "name a file of Kubernetes resources, by its path from the project's folder";
 
-pub(super) fn load(choices: &mut Choices<'_>, files: &dyn ProjectFiles, problems: &mut Problems) {
-    let key = Kubernetes::manifests;
+pub(super) fn load(
+    choices: &mut Choices<'_>,
+    files: &dyn ProjectFiles,
+    problems: &mut Problems,
+) -> Vec<Addon> {
+    let (key, settings) = (Kubernetes::manifests, choices.topology.settings.iter());
+    let own = settings.filter(|(id, it)| matches!(id.owner, Owner::Project(_)) && it.secret);
+    let hidden = Vec::from_iter(own.map(|(_, it)| it));
     let load = |(index, item): (usize, &Manifest)| {
         let (name, text) = match item {
-            Manifest::Url { .. } => return Ok(item.clone()),
-            Manifest::File(path) => (path.clone(), text_of(path, files)),
+            Manifest::Url { .. } => return Ok((item.clone(), Vec::new())),
+            Manifest::File(path) => (path.clone(), text_of(path, files, &hidden)),
             Manifest::Text(text) => {
-                let checked = inspect(&Source::new("", text.clone())).map(|()| text.clone());
-                (format!("number {}", index + 1), checked)
+                let checked = inspect(&Source::new("", text.clone()), &hidden);
+                (format!("number {}", index + 1), checked.map(|()| text.clone()))
             }
         };
-        text.map(Manifest::Text).map_err(|Flaw(cause, way_out)| {
+        let loaded = text.and_then(|text| Ok((parameters_of(&text, &hidden)?, text)));
+        loaded.map(|(names, text)| (Manifest::Text(text), names)).map_err(|Flaw(cause, way_out)| {
             let title = format!("cannot use the manifest {name}: {cause}");
             choices.blame(title, &[(key.id, "")]).help(way_out)
         })
     };
     let items = choices.get(key).into_iter().flatten().enumerate();
-    let loaded = Vec::from_iter(items.filter_map(|item| problems.take(load(item))));
-    choices.chosen.entry(key.id).and_modify(|it| it.value = SettingValue::new(loaded));
+    let (manifests, parameters): (Vec<_>, Vec<_>) =
+        items.filter_map(|item| problems.take(load(item))).unzip();
+
+    // All or none, since one may need another, and the nodes would wait for a pod network.
+    let fit = manifests.is_empty() || Manifest::bytes_in_user_data(&manifests, files) > 0;
+    let is_in_user_data = fit && parameters.concat().is_empty();
+    let carried = if is_in_user_data { manifests.clone() } else { Vec::new() };
+    choices.chosen.entry(key.id).and_modify(|it| it.value = SettingValue::new(carried));
+    if !is_in_user_data {
+        let sums = manifests.iter().map(checksum).collect();
+        choices.derive(Kubernetes::manifest_sums, sums, "the manifests do not travel in user data");
+    }
+    let addon = |(manifest, parameters)| Addon { manifest, parameters, is_in_user_data };
+    manifests.into_iter().zip(parameters).map(addon).collect()
 }
 
-fn text_of(path: &str, files: &dyn ProjectFiles) -> Result<String, Flaw> {
+impl Manifest {
+    /// None travel there if they are too large.
+    pub(crate) fn bytes_in_user_data(all: &[Self], files: &dyn ProjectFiles) -> usize {
+        let text = |manifest: &Self| match manifest {
+            Self::File(path) => files.read(path).map(|it| it.text_with_lf()).unwrap_or_default(),
+            other => other.to_string(),
+        };
+        let bytes = all.iter().map(|it| serde_json::json!(text(it)).to_string().len()).sum();
+        if bytes <= ROOM { bytes } else { 0 }
+    }
+}
+
+fn checksum(manifest: &Manifest) -> String {
+    Sha256::digest(manifest.to_string()).iter().map(|it| format!("{it:02x}")).collect()
+}
+
+fn named_in<'a>(text: &str, hidden: &[&'a Setting]) -> Vec<&'a Setting> {
+    hidden.iter().copied().filter(|it| text.contains(&format!("${{{}}}", it.name()))).collect()
+}
+
+fn parameters_of(text: &str, hidden: &[&Setting]) -> Result<Vec<String>, Flaw> {
+    let named = named_in(text, hidden);
+    match named.iter().find(|it| it.reach == Reach::EveryNode) {
+        Some(it) => Err(Flaw(
+            format!("its parameter `{}` would be in every server's user data", it.name()),
+            "give the parameter `roles: []` in heatgen.yaml",
+        )),
+        None => Ok(named.iter().map(|it| it.name().to_owned()).collect()),
+    }
+}
+
+fn text_of(path: &str, files: &dyn ProjectFiles, hidden: &[&Setting]) -> Result<String, Flaw> {
     let source = files.read(path).map_err(|cause| Flaw(cause, NAME_ANOTHER))?;
-    inspect(&source)?;
+    inspect(&source, hidden)?;
     let text = source.text_with_lf();
     // kubectl reads a file that opens with a brace as JSON, which has no comments.
     let origin =
@@ -47,14 +111,18 @@ fn text_of(path: &str, files: &dyn ProjectFiles) -> Result<String, Flaw> {
     Ok(format!("{origin}{text}{}", if text.ends_with('\n') { "" } else { "\n" }))
 }
 
-fn inspect(source: &Arc<Source>) -> Result<(), Flaw> {
+fn inspect(source: &Arc<Source>, hidden: &[&Setting]) -> Result<(), Flaw> {
     let resources = read_stream(source).map_err(|error| {
         let line = error.span().map(|it| format!(" at line {}", it.line())).unwrap_or_default();
         Flaw(format!("it is not YAML{line}"), "`kubectl apply --dry-run=client` tells more")
     })?;
-    if let Some(kind) = resources.iter().find_map(secret_in) {
+    let is_literal = |it: &&Node| named_in(&it.to_json().to_string(), hidden).is_empty();
+    if let Some(kind) = resources.iter().filter(is_literal).find_map(secret_in) {
         let cause = format!("its Secret at line {} would be committed", kind.span.line());
-        return Err(Flaw(cause, "take the Secret out, and create it with kubectl"));
+        return Err(Flaw(
+            cause,
+            "write its values under `stringData` as `${NAME}`, of hidden parameters",
+        ));
     }
     match resources.iter().any(|it| it.get("apiVersion").is_some()) {
         true => Ok(()),

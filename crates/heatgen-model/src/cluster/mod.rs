@@ -6,6 +6,7 @@ mod derive;
 mod installer;
 mod labels;
 mod manifests;
+mod ssh_keys;
 mod subnet;
 
 use std::collections::BTreeMap;
@@ -17,6 +18,7 @@ use heatgen_yaml::Diagnostic;
 pub use self::assignments::Assignment;
 pub use self::choices::Choices;
 pub use self::installer::Installer;
+pub use self::manifests::Addon;
 pub use self::subnet::Subnet;
 use crate::problems::{At, Problems};
 use crate::profile::{ProfileName, ProfileSource, Profiles, ProjectFiles, Request};
@@ -35,6 +37,7 @@ pub struct Candidate<'t> {
     /// `None` in a topology without Kubernetes.
     pub installer: Option<Installer>,
     pub external_router: Option<RouterName>,
+    pub addons: Vec<Addon>,
     /// One for each of the topology's roles.
     pub roles: Vec<Servers<'t>>,
     /// One for each of the topology's networks.
@@ -74,7 +77,8 @@ impl<'t> Candidate<'t> {
         for role in &topology.roles {
             labels::settle(&mut choices, role, &layers, &profiles.defaults);
         }
-        manifests::load(&mut choices, files, problems);
+        let addons = manifests::load(&mut choices, files, problems);
+        ssh_keys::load(&mut choices, files, problems);
 
         let cloud = Cloud::read(choices.of_owner(Owner::Cluster));
         let routers = [(Vsrx::enabled, RouterName::Vsrx), (Vmx::enabled, RouterName::Vmx)];
@@ -100,6 +104,7 @@ impl<'t> Candidate<'t> {
             networks: topology.networks.iter().map(subnet).collect(),
             cloud,
             external_router,
+            addons,
             choices,
             is_well_written: problems.errors() == before,
         })

@@ -5,7 +5,7 @@ use heatgen_yaml::{Diagnostic, Node};
 use serde::Serialize;
 
 use super::metadata::{is_dns_subdomain, is_label_name};
-use super::{MOST_SERVERS, is_url};
+use super::{MOST_SERVERS, is_url, spell_key};
 use crate::reading::{Domain, Form, scalar};
 
 const EFFECTS: [&str; 3] = ["NoSchedule", "PreferNoSchedule", "NoExecute"];
@@ -39,6 +39,37 @@ fn of_words(
 
 pub(crate) fn word_list() -> Form<Vec<String>> {
     of_words(Domain::Words(Domain::Text.into()), |word, _| Ok(word.to_owned()))
+}
+
+pub(crate) fn text_list() -> Form<Vec<String>> {
+    of_words(Domain::List(Domain::Text.into()), |word, _| Ok(word.to_owned()))
+}
+
+/// Each is a key, or the path of a file.
+pub(crate) fn ssh_keys() -> Form<Vec<String>> {
+    let item = |node: &Node| {
+        let typed = scalar::text(node)?.trim();
+        match is_key_file(typed) {
+            true => path_in_project(typed, node),
+            false => spell_key(typed, node).map(Option::unwrap_or_default),
+        }
+    };
+    let read = move |node: &Node| scalar::items(node).iter().map(item).collect();
+    Form::new(Domain::List(Domain::Text.into()), read)
+}
+
+pub(crate) fn is_key_file(typed: &str) -> bool {
+    !typed.contains(" AAAA") && !typed.contains("PRIVATE KEY") && !typed.contains('\n')
+}
+
+fn path_in_project(typed: &str, node: &Node) -> Result<String, Diagnostic> {
+    let path = typed.replace('\\', "/");
+    let leaves = path.starts_with(['/', '~']) || path.split('/').any(|it| it == "..");
+    if leaves || path.contains(':') {
+        return Err(scalar::expected("a file of the project", node)
+            .help("put the file in the project, and give its path from there"));
+    }
+    Ok(path)
 }
 
 /// The names of a group's members, which are their indexes.
@@ -112,12 +143,7 @@ fn manifest(node: &Node) -> Result<Manifest, Diagnostic> {
     if typed.contains('\n') {
         return Ok(Manifest::Text(scalar::text(node)?.to_owned()));
     } else if !typed.contains("://") {
-        let path = typed.replace('\\', "/");
-        let leaves = path.starts_with(['/', '~']) || path.split('/').any(|it| it == "..");
-        if leaves || path.contains(':') {
-            return Err(wrong("put the file in the project, and give its path from there"));
-        }
-        return Ok(Manifest::File(path));
+        return path_in_project(typed, node).map(Manifest::File);
     }
     match typed.split_once(CHECKSUM_MARK).map_or((typed, None), |(url, sum)| (url, Some(sum))) {
         (url, _) if url.contains(|it: char| it == '#' || it.is_whitespace()) => {

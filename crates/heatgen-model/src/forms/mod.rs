@@ -9,6 +9,7 @@ mod plain;
 
 pub(crate) use address::*;
 pub use address::{Pool, Ports};
+pub use lists::Manifest;
 pub(crate) use lists::*;
 pub use metadata::Metadata;
 pub(crate) use metadata::{LabelEdits, MetadataEdits, labels, metadata};

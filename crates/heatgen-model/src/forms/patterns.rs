@@ -142,17 +142,26 @@ pub(crate) fn ssh_public_key() -> Form<String> {
     pattern([regex, "an SSH public key in OpenSSH form", "ssh-ed25519 AAAA... you@host"], spell_key)
 }
 
-fn spell_key(typed: &str, node: &Node) -> Spelt {
+pub(super) fn spell_key(typed: &str, node: &Node) -> Spelt {
     const WAY_OUT: &str = "paste the one line of a `.pub` file, such as ~/.ssh/id_ed25519.pub";
-    if typed.contains("PRIVATE KEY") || typed.starts_with("PuTTY-User-Key-File") {
-        return Err(scalar::unquoted(node, "this is a private key")
+    match key_flaw(typed) {
+        None => Ok(Some(typed.to_owned())),
+        Some(PRIVATE_KEY) => Err(scalar::unquoted(node, PRIVATE_KEY)
             .help(WAY_OUT)
-            .help("if this file has been shared or committed, replace the key"));
+            .help("if this file has been shared or committed, replace the key")),
+        Some(flaw) => Err(Diagnostic::error(flaw).at(&node.span, "").help(WAY_OUT)),
     }
-    let error = |title| Err(Diagnostic::error(title).at(&node.span, "").help(WAY_OUT));
+}
+
+const PRIVATE_KEY: &str = "this is a private key";
+
+pub(crate) fn key_flaw(typed: &str) -> Option<&'static str> {
     match ssh_key::PublicKey::from_openssh(typed) {
-        _ if typed.contains('\n') => error("an SSH public key is one line"),
-        Ok(_) => Ok(Some(typed.to_owned())),
-        Err(_) => error("this SSH public key is cut short or damaged"),
+        _ if typed.contains("PRIVATE KEY") || typed.starts_with("PuTTY-User-Key-File") => {
+            Some(PRIVATE_KEY)
+        }
+        _ if typed.contains('\n') => Some("an SSH public key is one line"),
+        Ok(_) => None,
+        Err(_) => Some("this SSH public key is cut short or damaged"),
     }
 }

@@ -1,6 +1,8 @@
 //! Text, names, numbers, flags and words.
 
+use heatgen_yaml::Entry;
 use heatgen_yaml::{Diagnostic, Node, Span};
+use indexmap::IndexMap;
 use serde_json::Value as Json;
 
 use crate::reading::{Domain, Form, Spelt, Word, scalar};
@@ -99,6 +101,35 @@ pub(crate) fn data() -> Form<Json> {
             Err(scalar::expected("a list or a map", node).help("write `[a, b]` or `{key: value}`"))
         }
     })
+}
+
+/// A program's flags by name, each with its value as it was typed.
+pub(crate) fn flags() -> Form<IndexMap<String, String>> {
+    Form::new(Domain::Map(Domain::Any.into()), |node| {
+        let flag = |entry: &Entry| {
+            let name = entry.name().trim_start_matches('-').to_lowercase();
+            if name.is_empty() || name.contains(|it: char| !it.is_ascii_alphanumeric() && it != '-')
+            {
+                let error = scalar::expected("the name of a flag", &entry.key);
+                return Err(error.help("write such as `oidc-client-id: k8s`"));
+            }
+            let words = scalar::items(&entry.value).iter().map(scalar::text);
+            Ok((name, words.collect::<Result<Vec<_>, _>>()?.join(",")))
+        };
+        entries(node)?.iter().map(flag).collect()
+    })
+}
+
+/// A map that is another program's to judge.
+pub(crate) fn fields() -> Form<serde_json::Map<String, Json>> {
+    Form::new(Domain::Map(Domain::Any.into()), |node| {
+        Ok(entries(node)?.iter().map(|it| (it.name().to_owned(), it.value.to_json())).collect())
+    })
+}
+
+fn entries(node: &Node) -> Result<&[Entry], Diagnostic> {
+    let entries = node.as_map().or(node.is_null().then_some(&[]));
+    entries.ok_or_else(|| scalar::expected("a map", node).help("write `{key: value}`"))
 }
 
 /// A value that can only be read once the rest of the file is.

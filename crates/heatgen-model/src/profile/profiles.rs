@@ -10,10 +10,11 @@ use serde::Serialize;
 use super::keys::ProfileKeys;
 use super::tokens::Parts;
 use super::{Edit, Layer, Override, ProfileName, extends};
+use crate::forms::Manifest;
 use crate::problems::{At, Problems};
 use crate::provenance::Author;
 use crate::reading::keys::read_document;
-use crate::settings::Booting;
+use crate::settings::{Booting, Cloud, Kubernetes};
 use crate::topology::Topology;
 
 static BUILT_IN: Dir<'_> = include_dir!("$CARGO_MANIFEST_DIR/profiles");
@@ -58,6 +59,8 @@ pub struct Demands {
     /// Resource types, each with a file in the project's `fragments/`.
     pub registry: Vec<(String, At<String>)>,
     pub overrides: Vec<String>,
+    /// At most how many bytes of certificates, overrides and manifests a server's user data gets.
+    pub texts: usize,
 }
 
 /// The other files of a project, which a profile may name.
@@ -107,16 +110,23 @@ impl Profiles {
         Self { project, built_in, keys: keys.into(), defaults }
     }
 
-    pub fn demands(&self, topology: &Topology) -> Demands {
+    pub fn demands(&self, topology: &Topology, files: &dyn ProjectFiles) -> Demands {
         let read = |source| {
             let (mut ignored, setup) = (Problems::default(), (topology, &*self.keys));
             Some(Layer::read(&read_document(source, &mut ignored)?, false, setup, &mut ignored))
         };
         let own = Vec::from_iter(self.project.values().filter_map(read));
         let layers = || self.defaults.iter().chain(&own);
-        let edits = layers().flat_map(|it| &it.edits);
-        let overrides = edits.filter(|it| it.id.is(Booting::functions_override));
+        let edits = |id| layers().flat_map(|it| &it.edits).filter(move |it| it.id == id);
+        let overrides = edits(Booting::functions_override.id);
+        let bytes = |edit: &Edit| match edit.value.get::<Vec<Manifest>>() {
+            Some(manifests) => Manifest::bytes_in_user_data(manifests, files),
+            None => edit.value.to_json().to_string().len(),
+        };
+        let long =
+            [Cloud::ca_certificates.id, Booting::functions_override.id, Kubernetes::manifests.id];
         Demands {
+            texts: long.into_iter().filter_map(|id| edits(id).map(bytes).max()).sum(),
             registry: layers().flat_map(|it| it.registry.clone()).collect(),
             overrides: overrides.filter_map(|it| it.value.get().cloned()).collect(),
         }

@@ -2,7 +2,9 @@
 
 use std::net::Ipv4Addr;
 
+use indexmap::IndexMap;
 use ipnet::Ipv4Net;
+use serde_json::Value as Json;
 
 use super::Reach::{EveryNode, FirstNode, Ignored, NodesOn};
 use super::Requirement::*;
@@ -22,6 +24,7 @@ words! {
     pub enum InstallerName { #[strum(message = "ucp")] Mke, K0s, Kubeadm }
     pub enum OnlyKubeadm { Kubeadm }
     pub enum Cni { Routed, None }
+    pub enum CloudProvider { #[strum(message = "")] None, External }
     pub enum Runtime { Docker, Containerd }
     pub enum AuditLogLevel { #[strum(message = "")] None, Metadata, Request }
     pub enum RouterName { None, Vmx, Vsrx }
@@ -50,6 +53,9 @@ settings! { 1, ();
         /// SSH public key that opens every server. A running stack cannot change it.
         ssh_public_key: String, ssh_public_key()
             => key("ssh_public_key", "cluster_public_key").needs(&[WithOwnKeyPair]).immutable();
+        /// SSH public keys, or files of the project with such keys. If there are any, they alone open
+        /// the servers, running ones too.
+        ssh_keys: Vec<String> = Vec::new(), ssh_keys() => key("ssh_keys", "access.ssh_keys");
         /// Address ranges of the people who run the stack. While there are none, nobody gets in.
         admins: Vec<Ipv4Net> = Vec::new(), cidrs() => key("admins", "access.admins");
         /// Whether the servers are bare metal. They then join `public_network` itself, which is to be
@@ -128,7 +134,7 @@ settings! { 1, ();
     }
 
     Kubeadm in "Kubernetes", [WithKubernetes] {
-        /// Version of Kubernetes that kubeadm installs. A node that joins takes the first node's.
+        /// Version of Kubernetes that kubeadm installs. With a change, `deploy` upgrades the cluster.
         version: String = "1.34.3".into(), kubernetes_version()
             => dotted("kubernetes.version").reaches(FirstNode);
         /// Registry and path from which kubeadm pulls the images of Kubernetes.
@@ -136,14 +142,25 @@ settings! { 1, ();
             => dotted("kubernetes.image_repository").reaches(EveryNode);
         /// kubeadm's pod network: plain routes between the nodes, or none, to bring your own.
         cni: Cni = Cni::Routed, one_of() => dotted("kubernetes.cni").reaches(EveryNode);
+        /// Flags of the API server, without their `--`.
+        api_server_flags: IndexMap<String, String> = IndexMap::new(), flags()
+            => dotted("kubernetes.api_server_flags").reaches(EveryNode);
+        /// Fields of every node's KubeletConfiguration.
+        kubelet: serde_json::Map<String, Json> = Default::default(), fields()
+            => dotted("kubernetes.kubelet").reaches(EveryNode);
+        /// With `external`, nodes are ready for OpenStack's cloud controller, and wait for it.
+        cloud_provider: CloudProvider = CloudProvider::None, one_of()
+            => dotted("kubernetes.cloud_provider").reaches(EveryNode);
     }
 
     /// What holds with any installer.
     Kubernetes in "Kubernetes", [WithKubernetes] {
-        /// Manifests that the first node applies once, in order: files of the project, or URLs that
-        /// end in `#sha256=` and their checksum.
+        /// Manifests that each `deploy` applies, in order: files of the project, or URLs that end in
+        /// `#sha256=` and their checksum.
         manifests: Vec<Manifest> = Vec::new(), manifests()
             => dotted("kubernetes.manifests").reaches(FirstNode);
+        /// Checksums of the manifests, if they cannot travel in user data. Only `deploy` applies those.
+        manifest_sums: Vec<String> = Vec::new(), text_list() => parameter_only("kubernetes.manifest_sums");
         /// Address range of the pods. Empty means the installer's own.
         pod_cidr: Option<Ipv4Net> = None, optional_cidr()
             => key("kubernetes.pod_cidr", "kubernetes_pod_cidr").reaches(EveryNode);

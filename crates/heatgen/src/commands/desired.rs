@@ -11,7 +11,7 @@ use heatgen_fleet::words::counted;
 use heatgen_fleet::{Goal, Updater};
 use heatgen_model::settings::Cloud;
 use heatgen_model::{
-    Cluster, Guard, Installer, Network, Override, Problems, ProfileName, Purpose, Subnet,
+    Addon, Cluster, Guard, Installer, Network, Override, Problems, ProfileName, Purpose, Subnet,
 };
 use heatgen_project::{ExistingFiles, Rendering, Selection, StackLayout};
 use heatgen_yaml::{Diagnostic, Span};
@@ -33,6 +33,7 @@ pub(super) struct Desired {
     /// The parameter of the SSH key, if that is given at deploy time.
     pub(super) key_parameter: Option<String>,
     pub(super) needs: Needs,
+    pub(super) addons: Vec<Addon>,
     /// Where the user wrote each text.
     pub(super) places: BTreeMap<String, Span>,
     /// Set if the profile names no `admins`, and so nobody could get in.
@@ -93,10 +94,12 @@ impl Desired {
                 deployment,
                 updater,
                 timeout_minutes: timeout_minutes(cluster),
+                restoring: Default::default(),
             },
             longest_boot: boots.max().map_or(Duration::MAX, |it| Duration::from_secs(it.into())),
             key_parameter: key.and_then(|(_, setting)| setting.parameter.clone()),
             needs: Needs { sizes: least_sizes(cluster), subnets: used_subnets(cluster) },
+            addons: cluster.addons.clone(),
             places: places(cluster),
             lockout: cluster.admits_nobody().then(|| lockout(cluster)),
             placeholder: placeholder(cluster),

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use heatgen_cloud::{LiveStack, Session};
+use heatgen_cloud::{Leftovers, LiveStack, Session};
 use heatgen_fleet::words::{printable, shell_word};
 use heatgen_fleet::{Phase, expanded, overview};
 use heatgen_yaml::Diagnostic;
@@ -45,6 +45,16 @@ impl Args {
             };
             let listed = look()?;
             console::print(&listed)?;
+            let Leftovers { load_balancers, volumes } =
+                session.leftovers(&stack.name, &session.resources(stack)?)?;
+            for [volume, id] in volumes {
+                let line =
+                    format!("  keep    the volume {volume} ({id}), which the stack has not made");
+                console::print(format_args!("{}\n", printable(&line)))?;
+            }
+            if !load_balancers.is_empty() {
+                return Ok(console::refuse(in_the_way(&load_balancers)));
+            }
             let action = format!("Delete {name}, with all its data");
             if console::agree(&action, session, self.yes) == Answer::No {
                 return Ok(Answer::No);
@@ -77,4 +87,12 @@ impl Args {
             .help("remove what holds on to that resource, and run this again")]);
         Ok(Answer::No)
     }
+}
+
+fn in_the_way(load_balancers: &[[String; 2]]) -> Diagnostic {
+    let error = Diagnostic::error("load balancers that the stack has not made are on its network")
+        .help("nothing was deleted; delete their Services in Kubernetes, or run:");
+    load_balancers.iter().fold(error, |error, [name, id]| {
+        error.help(printable(&format!("openstack loadbalancer delete --cascade {id}  # {name}")))
+    })
 }

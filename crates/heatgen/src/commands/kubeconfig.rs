@@ -1,47 +1,60 @@
 //! `heatgen kubeconfig`.
 
+use std::path::PathBuf;
+
+use heatgen_fleet::Halt;
 use heatgen_fleet::kubeconfig::{Public, pointed_at};
 use heatgen_yaml::Diagnostic;
+use serde_json::Value as Json;
 
-use crate::console;
 use crate::failure::{Answer, Failure};
+use crate::folder::Folder;
 use crate::login::StackArgs;
-use crate::ssh::{self, SshArgs};
+use crate::ssh::SshArgs;
+use crate::{console, new_files};
 
-/// Print the admin's kubeconfig, fetched from a manager with your own ssh
+/// Fetch an admin's kubeconfig from a manager, with your own ssh
 #[derive(clap::Args)]
-#[command(after_help = "Examples:\n  (umask 077; heatgen kubeconfig prod >kubeconfig)")]
+#[command(after_help = "Examples:\n  heatgen kubeconfig prod -o kubeconfig --valid 8h")]
 pub(crate) struct Args {
     #[command(flatten)]
     target: StackArgs,
+    /// Where to write, so that only you can read it [default: stdout]
+    #[arg(long, short, value_name = "FILE", alias = "output")]
+    out: Option<PathBuf>,
+    /// Make a credential in your own name, which ends after such as `8h` or `30d`
+    #[arg(long, value_name = "DURATION")]
+    valid: Option<humantime::Duration>,
     #[command(flatten)]
     ssh: SshArgs,
 }
 
 impl Args {
-    pub(crate) fn run(self) -> Result<Answer, Failure> {
+    pub(crate) fn run(self, folder: &Folder) -> Result<Answer, Failure> {
         let (session, stack) = self.target.open()?;
-        let running = session.running(&stack)?;
-        let mut fleet = running.fleet(&running.expanded());
-        if fleet.managers().next().is_none() {
-            let error = Diagnostic::error(format!("{} has no Kubernetes of heatgen's", stack.name));
-            return Err(error.help("`heatgen inventory` shows the way to its servers").into());
-        }
-        self.ssh.choose_user(&mut fleet);
-        let fetched = ssh::run_on_any(&fleet, &fleet.deputies(&[]), "cat /root/.kube/config", &[])?;
-        let (manager, text) = fetched.ok_or_else(ssh::not_reached)?;
+        let fleet = self.ssh.cluster_of(&session, &stack)?;
+        let (user, seconds) =
+            (session.user(), self.valid.map(|it| it.as_secs().max(1).to_string()));
+        let words = seconds.as_ref().map_or(vec!["kubeconfig"], |it| vec!["credential", &user, it]);
         let outputs = session.outputs(&stack)?;
         let url = outputs.get("api_url").and_then(|it| it.as_str());
-        let config = text.and_then(|text| {
-            pointed_at(&text, url.map_or(Public::Address(manager.floating_ip), Public::Url))
-        });
+        let config = match self.ssh.open().call(&fleet, &fleet.deputies(&[]), &words, Json::Null) {
+            Ok((manager, text)) => {
+                let public = url.map_or(Public::Address(manager.floating_ip), Public::Url);
+                pointed_at(&String::from_utf8_lossy(&text), public)
+            }
+            Err(Halt::Refused(_)) => None,
+            Err(halt) => return Err(halt.into()),
+        };
         let Some(config) = config else {
             let error = Diagnostic::error("the manager has no kubeconfig");
-            console::report(&[error
-                .help(format!("the stack is {}; a manager gets one as it boots", stack.status))]);
-            return Ok(Answer::No);
+            let way_out = format!("the stack is {}; a manager gets one as it boots", stack.status);
+            return Ok(console::refuse(error.help(way_out)));
         };
-        console::print(config)?;
+        match self.out {
+            Some(path) => new_files::replace_secret(&folder.join(path), config.as_bytes())?,
+            None => console::print(config)?,
+        }
         Ok(Answer::Yes)
     }
 }

@@ -16,6 +16,10 @@ pub(super) struct ProfileArg {
 }
 
 impl ProfileArg {
+    pub(super) fn named(name: String) -> Self {
+        Self { name: Some(name), profile: None }
+    }
+
     pub(super) fn name(&self) -> &str {
         self.name.as_deref().or(self.profile.as_deref()).unwrap_or_default()
     }

@@ -62,6 +62,6 @@ impl Args {
         if console::agree(action, steps.session, self.steps.yes) == Answer::No {
             return Ok(Answer::No);
         }
-        steps.take(Some(stack), Errand::Replace(paths))
+        steps.take(Some(stack), Errand::Replace(paths), |_| Ok(()))
     }
 }

@@ -53,11 +53,13 @@ impl Args {
             troubles.extend(Failure::from(halt).0);
         }
         troubles.extend(failures::troubles(&running, &fleet));
+        troubles.extend(failures::out_of_date(&fleet));
         console::print(match self.format {
             TextOrJson::Text => as_text(&running, &fleet),
             TextOrJson::Json => as_json(&running, &fleet, &troubles),
         })?;
         console::report(&Vec::from_iter(failures::shared_host(&fleet)));
+        super::steps::warn_of_ended_release(&fleet);
         console::report(&troubles);
         Ok(troubles.is_empty().into())
     }
@@ -67,6 +69,8 @@ fn as_text(running: &Running, fleet: &Fleet) -> String {
     let nodes = Vec::from_iter(&fleet.nodes);
     let mut columns = super::inventory::columns(&nodes);
     columns.push(Column::of("Kubernetes", Code, &nodes, |node| version(node)));
+    let days = |node: &&StackNode| certificate_days(node).map(|it| counted(it, "day"));
+    columns.push(Column::of("Certificates", Words, &nodes, days));
     columns.push(Column::of("Health", Words, &nodes, |node| [node.health()]));
     columns.retain(|column| nodes.is_empty() || !column.is_blank());
     let etcd = fleet.etcd_margin().map(|margin| match margin {
@@ -81,6 +85,7 @@ fn as_json(running: &Running, fleet: &Fleet, troubles: &[Diagnostic]) -> String 
     let server = |node: &StackNode| {
         let mut entry = inventory::as_json(node);
         (entry["kubernetes"], entry["health"]) = (version(node).into(), node.health().into());
+        entry["certificate_days"] = certificate_days(node).into();
         entry
     };
     let report = json!({
@@ -90,6 +95,10 @@ fn as_json(running: &Running, fleet: &Fleet, troubles: &[Diagnostic]) -> String 
         "troubles": Vec::from_iter(troubles.iter().map(Diagnostic::title)),
     });
     format!("{report:#}\n")
+}
+
+fn certificate_days(node: &StackNode) -> Option<i64> {
+    node.fit.certificate_seconds.map(|it| it.div_euclid(86_400))
 }
 
 fn version(node: &StackNode) -> Option<String> {

@@ -1,11 +1,12 @@
 //! What `deploy` and `replace` share: looking at the cluster, taking the steps, and the last word.
 
-use std::time::Duration;
+use std::time::{Duration, SystemTime};
 
 use heatgen_cloud::{Errand, LiveStack, Rollout, Session};
 use heatgen_fleet::words::counted;
-use heatgen_fleet::{Fleet, Halt, Kubectl, Running, Step, failures, run};
+use heatgen_fleet::{Fleet, Halt, Kubectl, Phase, Running, Step, failures, run};
 
+use crate::backups::Safekeeping;
 use crate::failure::{Answer, Failure};
 use crate::ssh::{Ssh, SshArgs};
 use crate::{console, watch};
@@ -34,7 +35,7 @@ pub(super) enum Remedy {
 pub(super) struct Steps<'a> {
     pub(super) session: &'a Session,
     name: &'a str,
-    ssh: Option<Ssh<'a>>,
+    pub(super) ssh: Option<Ssh<'a>>,
     /// How long an update may stand still.
     pub(super) patience: Duration,
 }
@@ -66,14 +67,27 @@ impl<'a> Steps<'a> {
         Ok(fleet.is_logged_in)
     }
 
-    /// `stack` is the one that the plan was made for.
+    /// `stack` is the one that the plan was made for. `finish` gets the fleet as the steps leave it.
     pub(super) fn take(
         &self,
         stack: Option<LiveStack>,
         errand: Errand<'_>,
+        finish: impl FnOnce(&Fleet) -> Result<(), Halt>,
     ) -> Result<Answer, Halt> {
-        let watch =
-            |stack: &_, coming: &_| watch::until_done(self.session, stack, coming, self.patience);
+        let deliver = |stack: &LiveStack| {
+            if let Some(ssh) = self.ssh.as_ref().filter(|it| it.to_deliver.borrow().is_some())
+                && let Ok(running) = self.session.running(stack)
+            {
+                ssh.deliver(&running.fleet(&running.expanded()));
+            }
+        };
+        let watch = |stack: &LiveStack, coming: &_| {
+            let end = watch::until_done_with(self.session, stack, coming, self.patience, &deliver)?;
+            if end.as_ref().is_some_and(|it| it.status.phase() == Phase::Complete) {
+                Safekeeping::of(&stack.id).clear();
+            }
+            Ok(end)
+        };
         let rollout = Rollout::new(self.session, self.name, stack, errand, &watch);
         let mut number = 0;
         let mut tell = |step: &Step, _: &Fleet| {
@@ -83,6 +97,7 @@ impl<'a> Steps<'a> {
             }
         };
         let fleet = run(&rollout, self.ssh.as_ref().map(|it| it as &dyn Kubectl), &mut tell)?;
+        finish(&fleet)?;
         let is_well = rollout.into_running().is_none_or(|it| is_well(&it, &fleet));
         if is_well {
             let (name, servers) = (self.name, counted(fleet.nodes.len(), "server"));
@@ -122,6 +137,14 @@ impl<'a> Steps<'a> {
         }
         Ok(has_failed_boot.then_some(Remedy::NewServer))
     }
+}
+
+pub(super) fn warn_of_ended_release(fleet: &Fleet) {
+    let now = humantime::format_rfc3339(SystemTime::now()).to_string();
+    let today = now.split('T').next().unwrap_or_default();
+    console::report(&Vec::from_iter(
+        fleet.wishes.version.and_then(|it| it.warning_if_ended(today)),
+    ));
 }
 
 /// Says what is wrong, if anything is.

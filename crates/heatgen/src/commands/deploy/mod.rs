@@ -1,17 +1,23 @@
 //! `heatgen deploy`.
 
 mod parameters;
+mod provisions;
+pub(crate) mod restore;
 
 use heatgen_cloud::{Errand, LiveStack, Session, StackName};
 use heatgen_fleet::review::Review;
-use heatgen_fleet::{Halt, Phase, Prediction, Running, StackNode, Step, Updater};
+use heatgen_fleet::{
+    Backup, Goal, Halt, Hazard, Phase, Prediction, Restoring, Running, StackNode, Step, Updater,
+};
 use heatgen_hot::quoted;
 use heatgen_yaml::Diagnostic;
 
+use self::provisions::Provisions;
 use super::desired::Desired;
 use super::options::{LayoutArg, ProfileArg};
 use super::preflight;
 use super::steps::{self, Remedy, StepArgs, Steps};
+use crate::backups::Safekeeping;
 use crate::console::{self, refuse};
 use crate::failure::{Answer, Failure};
 use crate::folder::Folder;
@@ -74,6 +80,11 @@ struct Deployer<'a> {
 
 impl Args {
     pub(crate) fn run(self, folder: &Folder) -> Result<Answer, Failure> {
+        self.run_from(folder, None)
+    }
+
+    /// With a `backup`, the managers are made anew from that.
+    fn run_from(self, folder: &Folder, backup: Option<Backup>) -> Result<Answer, Failure> {
         let mut desired = Desired::load(folder, self.profile.name(), &[], self.layout.into())?;
         let given = self.parameters.read()?;
         let lockout = desired.lockout.take().filter(|_| given.iter().all(|it| it.0 != ADMINS));
@@ -90,6 +101,7 @@ impl Args {
         let mut deployer =
             Deployer { args: &self, session: &session, steps, desired, is_agreed: false };
 
+        deployer.hold_ready(backup)?;
         let (mut remedy, mut new_tokens) = (None, 0);
         loop {
             remedy = match deployer.attempt(remedy) {
@@ -106,6 +118,37 @@ impl Args {
 }
 
 impl Deployer<'_> {
+    /// The one that was named, or else one that an earlier run has left in safekeeping.
+    fn hold_ready(&mut self, named: Option<Backup>) -> Result<(), Failure> {
+        let Goal { name, restoring, .. } = &mut self.desired.goal;
+        let id = self.session.stack(name)?.map(|it| it.id);
+        let (backup, when) = match (named, &id) {
+            (Some(backup), _) => (backup, Restoring::Yes),
+            (None, Some(id)) => match Safekeeping::of(id).get()? {
+                Some(backup) => (backup, Restoring::IfLost),
+                None => return Ok(()),
+            },
+            (None, None) => return Ok(()),
+        };
+        if id.is_none() || backup.stack != id {
+            let error = Diagnostic::error(format!("this backup is of another cluster than {name}"));
+            return Err(error
+                .help("it fits only the stack of `base: kubernetes` that it was made of")
+                .into());
+        }
+        let Some(ssh) = &self.steps.ssh else {
+            let error = Diagnostic::error("a backup reaches the new manager by SSH");
+            return Err(error.help("leave `--no-drain` out").into());
+        };
+        console::note(format_args!(
+            "The backup is of {}, with Kubernetes {}.",
+            backup.made, backup.version
+        ));
+        *restoring = when;
+        ssh.to_deliver.replace(Some(backup));
+        Ok(())
+    }
+
     fn offers_new_server(&self) -> bool {
         let is_wanted =
             !self.args.steps.yes && console::confirm("Try again with a new server", self.session);
@@ -139,12 +182,23 @@ impl Deployer<'_> {
             || remedy == Some(Remedy::NewServer)
             || is_unasked;
         // What is refused anyway is no reason to log in.
-        if outlook.objection(&prediction.diff, may_destroy).is_none() {
+        // But only the cluster knows its version.
+        let is_leap = matches!(outlook.rehearsal.stop, Some(Hazard::Leap { .. }));
+        if outlook.objection(&prediction.diff, may_destroy).is_none() || is_leap {
             let logs_in = self.steps.ask_cluster(&mut prediction.fleet)?;
             outlook = prediction.rehearse(logs_in);
         }
+        steps::warn_of_ended_release(&prediction.fleet);
         let name = self.desired.goal.name.clone();
+        let provisions = Provisions::of(&prediction, &self.desired.addons);
+        if let Some(ssh) = self.steps.ssh.as_ref().filter(|_| !prediction.fleet.is_to_be_restored())
+        {
+            ssh.to_deliver.take();
+        }
         if let Some(running) = running.as_ref().filter(|_| outlook.is_idle()) {
+            if !self.args.dry_run {
+                provisions.give(self.steps.ssh.as_ref(), &prediction.fleet)?;
+            }
             let is_well = steps::is_well(running, &prediction.fleet);
             let state = if is_well { "is up to date" } else { "is not well" };
             console::print(format_args!("No change. {name} {state}.\n"))?;
@@ -159,7 +213,11 @@ impl Deployer<'_> {
             }
         }
         let objection = outlook.objection(&prediction.diff, may_destroy);
-        let plan = Review::of_one(&name, prediction.diff, outlook);
+        let ssh = self.steps.ssh.as_ref();
+        let objection = objection.or_else(|| {
+            provisions.lockout(ssh.filter(|_| !self.args.allow_destructive), &prediction.fleet)
+        });
+        let plan = Review::of_one(&name, std::mem::take(&mut prediction.diff), outlook);
         console::print(plan.to_text(console::has_colour(&std::io::stdout())))?;
         if let Some(objection) = objection {
             return Ok(refuse(objection));
@@ -172,7 +230,8 @@ impl Deployer<'_> {
             return Ok(Answer::No);
         }
         self.is_agreed = true;
-        self.steps.take(stack, Errand::Reach(&mut self.desired.goal))
+        self.steps
+            .take(stack, Errand::Reach(&mut self.desired.goal), |fleet| provisions.give(ssh, fleet))
     }
 
     /// The stack, if there is one, once Heat has nothing under way on it.

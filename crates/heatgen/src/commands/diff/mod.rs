@@ -135,6 +135,7 @@ impl Args {
                     deployment: Deployment { template, environments, ..Deployment::default() },
                     updater: Updater::Client,
                     timeout_minutes: 0,
+                    restoring: Default::default(),
                 }
             }
             _ => {

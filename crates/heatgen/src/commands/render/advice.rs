@@ -16,6 +16,9 @@ pub(super) fn give(clusters: &[Measured<'_>], is_new: impl Fn(&Cluster<'_>) -> b
                 .to_owned()
         }));
         if is_new(cluster) {
+            notes.extend(cluster.addons.iter().any(|it| !it.is_in_user_data).then(|| {
+                "the manifests are large or take a secret, so only `heatgen deploy` applies them".to_owned()
+            }));
             notes.extend(missing_dns(cluster).into_iter().chain(missing_key(cluster)));
         }
     }
@@ -36,8 +39,9 @@ fn missing_dns(cluster: &Cluster<'_>) -> Option<String> {
 
 fn missing_key(cluster: &Cluster<'_>) -> Option<String> {
     let is_open = cluster.topology.settings.find(Cloud::ssh_public_key).is_some()
-        && cluster.cloud.ssh_public_key.is_none();
+        && cluster.cloud.ssh_public_key.is_none()
+        && cluster.cloud.ssh_keys.is_empty();
     is_open.then(|| {
-        "a stack keeps its first SSH key; so that anyone can update it, set `ssh_public_key`".into()
+        "only the key of whoever creates the stack opens it, until you set `ssh_keys`".into()
     })
 }

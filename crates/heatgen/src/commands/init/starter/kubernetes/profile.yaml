@@ -11,5 +11,5 @@ roles:
 
 kubernetes: {version: 1.34.3}
 
-# Without this, the key is given at deploy time.
-# ssh_public_key: ssh-ed25519 AAAA... you@host
+# Without these, only the key of whoever creates the stack opens it.
+# ssh_keys: [ssh-ed25519 AAAA... you@host, keys/ops.pub]

@@ -8,5 +8,5 @@ description: Two servers behind a bastion
 roles:
   apps: {count: 2}
 
-# Without this, the key is given at deploy time.
-# ssh_public_key: ssh-ed25519 AAAA... you@host
+# Without these, only the key of whoever creates the stack opens it.
+# ssh_keys: [ssh-ed25519 AAAA... you@host, keys/ops.pub]

@@ -1,1 +1,0 @@
-../../fragments/node/verbs.sh

@@ -1,0 +1,1 @@
+../boot/61-settings.sh

@@ -1,0 +1,1 @@
+../boot/77-upkeep.sh
