@@ -68,7 +68,7 @@ def recipes(programs: Path, etcd: Path) -> dict[str, Image]:
         "coredns": wrapped(programs / "coredns"),
         "etcd": wrapped(etcd, etcd.with_name("etcdutl")),
         "kube-proxy": wrapped(programs / "kube-proxy"),
-        "pause": Image(entrypoint=["/bin/sleep", "inf"]),
+        "pause": Image({"pause": WRAPPERS / "pause"}, ["/pause"]),
     }
 
 

@@ -1,6 +1,7 @@
 """answers.py SEED COUNT: prints COUNT random uses of each function, with Heat's answer to each.
 
 A line is `[template, answer]`. The answer is `[value]` of the output `o`, or `[]` for a refusal.
+It is `["<fails>"]` for a `yaql` that Heat validates and cannot evaluate.
 """
 
 import json
@@ -13,6 +14,7 @@ from heat.engine import stk_defn
 
 import offline_heat
 from offline_heat import Request
+from queries import QUERIED, Queries
 
 Json = dict[str, Any]
 
@@ -31,7 +33,7 @@ URL_PARTS: dict[str, list[Any]] = {
     "fragment": TEXTS,
     "query": [{}, {"a": "b c/d", "e": 1}, {"é": True}],
 }
-YAQL = ["$", "$.data", "a", "f(", *"()[]{},.+-*", "=>", "->", "=", "1", "1.5", "'a'"]
+YAQL = ["$", "$.data", "a", "len(", *"()[]{},.+-*", "=>", "->", "=", "1", "1.5", "'a'"]
 YAQL += ["and", "not", "in", "true", "?.", "!"]
 CONSTRAINTS: list[Json] = [
     {"range": {"min": 0, "max": 2}},
@@ -166,12 +168,19 @@ def template_of(value: Any, version: str) -> Json:
     return {"heat_template_version": version, "outputs": {"o": {"value": value}}}
 
 
+def answer_of_yaql(stack: Any) -> list[Any]:
+    try:
+        return [json.loads(json.dumps(stack.outputs["o"].get_value()))]
+    except Exception:  # So does yaql.
+        return ["<fails>"]
+
+
 def answer(template: Json) -> list[Any]:
     try:
         stack = offline_heat.build(Request(json.loads(json.dumps(template)), dict(FILES), [], {}))
         stack.validate()
         if "yaql" in template["outputs"]["o"]["value"]:
-            return ["<result of yaql>"]
+            return answer_of_yaql(stack)
         for name, resource in stack.resources.items():
             resource.action, resource.status = resource.CREATE, resource.COMPLETE
             resource.resource_id = f"<id of {name}>"
@@ -188,6 +197,9 @@ def main(seed: str, count: int) -> None:
     for _ in range(count):
         for template in [cases.of_call(*call) for call in cases.calls()] + cases.of_parameters():
             templates[json.dumps(template)] = template
+    for _ in range(count * 25):
+        call = {"expression": Queries(cases.random()).any(3), "data": QUERIED}
+        templates[json.dumps(call)] = template_of({"yaql": call}, "wallaby")
     for template in templates.values():
         print(json.dumps([template, answer(template)], separators=(",", ":")))
 

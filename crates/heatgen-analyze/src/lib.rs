@@ -7,6 +7,7 @@ mod bundle;
 pub mod check;
 pub mod diff;
 mod expand;
+mod holdings;
 mod limits;
 mod load;
 mod schema;

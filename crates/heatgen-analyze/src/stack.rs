@@ -134,6 +134,28 @@ impl Resource {
         usize::try_from(rolling.get("max_batch_size").map_or(Some(1), Value::as_int)?).ok()
     }
 
+    /// A server's block devices, in both notations.
+    pub(crate) fn disks(&self) -> impl Iterator<Item = &Value> {
+        self.items("block_device_mapping").iter().chain(self.items("block_device_mapping_v2"))
+    }
+
+    /// The router that it adds routes to, and those routes.
+    pub(crate) fn routes(&self) -> Option<(&Value, &[Value])> {
+        Some(match self.builtin_name() {
+            "OS::Neutron::ExtraRoute" => {
+                (self.property("router_id")?, std::slice::from_ref(&self.properties))
+            }
+            "OS::Neutron::ExtraRouteSet" => (self.property("router")?, self.items("routes")),
+            _ => return None,
+        })
+    }
+
+    /// How many members a scaling group starts with.
+    pub(crate) fn first_size(&self) -> Option<usize> {
+        let size = self.property("desired_capacity").or(self.property("min_size"));
+        size.filter(|_| self.is("OS::Heat::AutoScalingGroup"))?.as_int()?.try_into().ok()
+    }
+
     /// Whether deleting it leaves it in the cloud.
     pub fn is_retained(&self) -> bool {
         let policy = self.deletion_policy.as_ref().and_then(Value::as_text);

@@ -74,21 +74,29 @@ impl Usage {
     }
 
     fn add_tree(&mut self, resource: &Resource, times: u64) {
-        self.add(resource, times);
-        if let Some(nested) = resource.nested.as_ref().filter(|_| resource.condition.is_known()) {
-            self.stacks = self.stacks.saturating_add(times);
-            self.add_stack(nested, times);
+        if resource.condition.is_known() {
+            self.add_existing(resource, times);
         }
     }
 
-    /// Without what is nested in it.
+    fn add_existing(&mut self, resource: &Resource, times: u64) {
+        self.add(resource, times);
+        let Some(nested) = &resource.nested else { return };
+        self.stacks = self.stacks.saturating_add(times);
+        match resource.first_size().zip(nested.resources.first()) {
+            Some((size, (_, any))) => self.add_existing(any, times.saturating_mul(size as u64)),
+            None => self.add_stack(nested, times),
+        }
+    }
+
+    /// Of one that exists, without what is nested in it.
     pub(crate) fn add(&mut self, resource: &Resource, times: u64) {
         let mut add = |quota: Quota, amount: u64| {
             let total = &mut self.counts[quota as usize];
             *total = total.saturating_add(amount.saturating_mul(times));
         };
-        add(Quota::HeatResources, resource.condition.is_known().into());
-        if !resource.condition.is_known() || resource.external_id.is_some() {
+        add(Quota::HeatResources, 1);
+        if resource.external_id.is_some() {
             return;
         }
         let size = |value: Option<&Value>| {

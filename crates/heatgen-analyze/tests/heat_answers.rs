@@ -24,6 +24,23 @@ fn answer(template: &Value) -> Value {
     }
 }
 
+/// Any `yaql` that Heat validates may stay unknown.
+fn agrees(heat: &Value, ours: &Value) -> bool {
+    let is_unknown = *ours == json!(["<result of yaql>"]) && *heat != json!([]);
+    heat == ours || is_unknown || (*heat == json!(["<fails>"]) && *ours == json!([]))
+}
+
+#[test]
+fn most_of_yaql_that_has_a_result_is_evaluated() {
+    let lines =
+        include_str!("data/heat-answers.jsonl").lines().filter(|it| it.contains("\"data\""));
+    let cases = lines.map(|line| serde_json::from_str::<[Value; 2]>(line).unwrap());
+    let cases =
+        Vec::from_iter(cases.filter(|[_, heat]| heat.get(0).is_some_and(|it| it != "<fails>")));
+    let evaluated = cases.iter().filter(|[template, heat]| answer(template) == *heat).count();
+    assert!(evaluated > 400 && evaluated * 10 > cases.len() * 8, "{evaluated} of {}", cases.len());
+}
+
 #[test]
 fn rare_arguments_give_what_they_give_in_heat() {
     let of = |value| {
@@ -40,7 +57,7 @@ fn the_evaluator_agrees_with_heat() {
     let cases: Vec<[Value; 2]> = cases.map(|line| serde_json::from_str(line).unwrap()).collect();
     let differences: Vec<_> =
         (cases.iter().map(|[template, heat]| (template, heat, answer(template))))
-            .filter(|(_, heat, ours)| *heat != ours)
+            .filter(|(_, heat, ours)| !agrees(heat, ours))
             .map(|(template, heat, ours)| format!("{template}\n  Heat: {heat}\n  ours: {ours}"))
             .collect();
     assert!(cases.len() > 1000);

@@ -39,7 +39,7 @@ fn expanded(mut library: Library, deployment: &Deployment) -> Stack {
 
 #[test]
 fn every_file_is_named_by_its_key() {
-    let sent = tree().submission("top.yaml", "env/e.yaml").unwrap();
+    let sent = tree().submission(&Deployment::of("top.yaml", "env/e.yaml")).unwrap();
     assert_eq!(sent.template["resources"]["direct"]["type"], "file:///parts/node.yaml");
     assert_eq!(sent.environment["resource_registry"]["My::Node"], "file:///parts/node.yaml");
     assert!(sent.files["file:///parts/node.yaml"].contains(r#""get_file":"file:///boot.sh""#));
@@ -48,7 +48,7 @@ fn every_file_is_named_by_its_key() {
 
 #[test]
 fn what_comes_back_is_the_same_stack_even_with_a_masked_secret() {
-    let mut running = tree().submission("top.yaml", "env/e.yaml").unwrap();
+    let mut running = tree().submission(&Deployment::of("top.yaml", "env/e.yaml")).unwrap();
     running.environment["parameters"]["secret"] = MASK.into();
     let (library, deployment) = running.unpack();
     let parameters = vec![("secret".to_owned(), MASK.to_owned())];
@@ -59,7 +59,7 @@ fn what_comes_back_is_the_same_stack_even_with_a_masked_secret() {
 
 #[test]
 fn a_parameter_is_the_env_files_only_while_it_has_that_value() {
-    let mut running = tree().submission("top.yaml", "env/e.yaml").unwrap();
+    let mut running = tree().submission(&Deployment::of("top.yaml", "env/e.yaml")).unwrap();
     running.environment["parameters"] = json!({"size": "2", "secret": MASK});
     assert_eq!(Vec::from_iter(running.deploy_time_parameters().into_keys()), ["secret"]);
     running.environment["parameters"] = json!({"size": 3});

@@ -110,8 +110,7 @@ impl Goal {
         step: &Step,
     ) -> Result<Order, Vec<Diagnostic>> {
         let Prediction { old, new, diff, parameters, .. } = prediction;
-        let Deployment { template, environments, .. } = &self.deployment;
-        let rendered = self.library.submission(template, &environments[0]);
+        let rendered = self.library.submission(&self.deployment);
         let mut submission =
             rendered.ok_or_else(|| vec![Diagnostic::error("the tree cannot be read")])?;
         if !step.reaches_goal(fleet) && prediction.takes_turns && !new.is_bundle() {

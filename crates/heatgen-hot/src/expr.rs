@@ -39,6 +39,12 @@ impl Expr {
         }
     }
 
+    /// An entry of a map that has a call in it.
+    pub fn entry(&self, key: &str) -> Option<&Self> {
+        let Self::Map(_, keys, values) = self else { return None };
+        values.get(keys.get_full(key)?.0)
+    }
+
     /// The name in the arguments of `get_param`, `get_attr` or `get_resource`, unless computed.
     pub fn leading_name(&self) -> Option<&Value> {
         let first = match self {

@@ -27,7 +27,7 @@ pub use evaluate::{Conditions, Evaluator, Memo, Notes, Replacement, Surroundings
 pub use expr::Expr;
 pub use fault::{Fault, Hints, quoted, suggestion};
 pub use function::Function;
-pub use functions::{Segment, segments};
+pub use functions::{Segment, is_volatile_yaql, segments};
 pub use parameter::{Parameter, ParameterType};
 pub use shape::Shape;
 pub use template::{Condition, Definition, Output, Template};

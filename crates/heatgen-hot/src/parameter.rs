@@ -55,7 +55,15 @@ impl Parameter {
         self.check_against(&self.constraints, value)
     }
 
-    pub(crate) fn check_against<'a>(
+    /// Heat holds a default to the constraints even when a value is given, custom ones aside.
+    pub fn fault_of_default(&self) -> Option<Diagnostic> {
+        let built_in = || self.constraints.iter().filter(|it| !matches!(it, Constraint::Custom(_)));
+        let is_list = self.data_type == Some(ParameterType::CommaDelimitedList);
+        let default = self.default.as_ref().filter(|_| is_list || built_in().next().is_some())?;
+        self.convert(default).and_then(|it| self.check_against(built_in(), &it)).err()
+    }
+
+    fn check_against<'a>(
         &self,
         constraints: impl IntoIterator<Item = &'a Constraint>,
         value: &Value,

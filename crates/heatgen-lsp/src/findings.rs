@@ -118,16 +118,6 @@ fn message(diagnostic: &Diagnostic, is_at_home: bool) -> String {
     Vec::from_iter(lines.chain(helps)).join("\n")
 }
 
-/// A finding may be at a whole call, or at its function's name with the argument below it.
-fn fix(Slip { typed, meant }: &Slip, Place { text, bytes, .. }: &Place) -> Option<TextEdit> {
-    let (before, after) = text.body().split_at_checked(bytes.end)?;
-    let lines = after.split_inclusive('\n').take(if after.starts_with(':') { 2 } else { 0 });
-    let end = before.len() + lines.map(str::len).sum::<usize>();
-    let searched = text.body().get(bytes.start..end)?;
-    let is_word = |it: char| it.is_alphanumeric() || it == '_';
-    let (at, _) = searched.match_indices(typed).find(|(at, _)| {
-        !searched[..*at].ends_with(is_word) && !searched[at + typed.len()..].starts_with(is_word)
-    })?;
-    let start = bytes.start + at;
-    Some(TextEdit::new(text.range(start..start + typed.len()), meant.clone()))
+fn fix(slip: &Slip, Place { text, bytes, .. }: &Place) -> Option<TextEdit> {
+    Some(TextEdit::new(text.range(slip.place(text.body(), bytes.clone())?), slip.meant.clone()))
 }

@@ -1,6 +1,7 @@
 //! "Did you mean ...?"
 
 use std::fmt;
+use std::ops::Range;
 
 /// A way out of a mistake. Any text is one.
 #[derive(Clone, Debug)]
@@ -14,6 +15,22 @@ pub struct Help {
 pub struct Slip {
     pub typed: String,
     pub meant: String,
+}
+
+impl Slip {
+    /// Where it is in `text`, for a finding at `bytes`. That may be a whole call, or its function's
+    /// name with the argument below it.
+    pub fn place(&self, text: &str, bytes: Range<usize>) -> Option<Range<usize>> {
+        let (typed, (before, after)) = (&self.typed, text.split_at_checked(bytes.end)?);
+        let lines = after.split_inclusive('\n').take(if after.starts_with(':') { 2 } else { 0 });
+        let searched = text.get(bytes.start..before.len() + lines.map(str::len).sum::<usize>())?;
+        let is_word = |it: char| it.is_alphanumeric() || it == '_';
+        let (at, _) = searched.match_indices(typed).find(|(at, _)| {
+            !searched[..*at].ends_with(is_word)
+                && !searched[at + typed.len()..].starts_with(is_word)
+        })?;
+        Some(bytes.start + at..bytes.start + at + typed.len())
+    }
 }
 
 impl Help {

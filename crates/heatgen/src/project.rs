@@ -132,3 +132,10 @@ fn two_files(one: &str, other: &Path) -> Failure {
         .help("keep one of the two")
         .into()
 }
+
+/// Whether the folder has any file of a project.
+pub(crate) fn is_in(folder: &Folder) -> bool {
+    ["heatgen.yaml", "heatgen.yml", "profiles", DEFAULT_OUT]
+        .iter()
+        .any(|it| folder.join(it).exists())
+}

@@ -110,7 +110,7 @@ def test_an_update_that_outlasts_its_token(project, stack):
     operator = Operator(project, stack)
     operator.run(f"{START} servers")
     edit(operator, roles=apps(1))
-    with stack.tenant.tokens_that_last(seconds=20):
+    with stack.tenant.tokens_that_last(seconds=9):
         operator.run(DEPLOY, "has ended before its work did", "is ready, with 2 servers")
 
 

@@ -1,6 +1,7 @@
 //! Works out what a heap of files is: rendered trees, lone templates, lone environments.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
 
 use heatgen_hot::Fault;
 use heatgen_yaml::{Diagnostic, Source, Span};
@@ -60,7 +61,9 @@ impl Checker<'_> {
 
     fn lone_environment(&mut self, path: &str) {
         if let Some(environment) = self.library.environment(path) {
-            Registry::default().extend(&environment.registry, self.library);
+            let mut registry = Registry::default();
+            registry.extend(&environment.registry, self.library);
+            Arc::make_mut(&mut self.mapped_nearby).extend(registry.names().map(str::to_owned));
         }
         self.findings.extend(self.library.take_faults());
     }

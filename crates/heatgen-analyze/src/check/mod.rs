@@ -54,6 +54,8 @@ pub struct Checker<'a> {
     findings: Findings,
     /// For each template, the registries and `parameter_defaults` that it has been checked under.
     checked: BTreeMap<String, Vec<(Registry, BTreeSet<String>)>>,
+    /// The types that lone env files map.
+    mapped_nearby: Arc<BTreeSet<String>>,
 }
 
 /// How much of a deployment the user has named.
@@ -70,7 +72,8 @@ struct Expectations<'a> {
 impl<'a> Checker<'a> {
     /// The rules in `allowed` report nothing.
     pub fn new(library: &'a mut Library, limits: Limits, allowed: &[&'static Rule]) -> Self {
-        Self { library, limits, findings: Findings::new(allowed), checked: BTreeMap::new() }
+        let (checked, mapped_nearby) = Default::default();
+        Self { library, limits, findings: Findings::new(allowed), checked, mapped_nearby }
     }
 
     /// Judges all that `openstack stack create` would be given, and gives its stack.
@@ -121,7 +124,7 @@ impl<'a> Checker<'a> {
         let deployment = Deployment { template: tidy(path), ..Deployment::default() };
         let is_new = !self.checked.contains_key(&deployment.template);
         let Some((file, settings)) = self.load(&deployment).filter(|_| is_new) else { return };
-        let settings = Inputs { is_shallow, ..settings };
+        let settings = Inputs { is_shallow, mapped_nearby: self.mapped_nearby.clone(), ..settings };
         let expected =
             Expectations { values_later: true, custom_types: Some(&BTreeSet::new()), alone: true };
         let (registry, values) = (types.registry.clone(), Values::Any);

@@ -244,10 +244,11 @@ impl Subnet<'_> {
         })
     }
 
-    /// Null, unlike no value at all, asks for a subnet without a gateway.
+    /// Null, unlike no value at all, asks for none. But a range that a pool chooses always has one.
     pub(super) fn lacks_gateway(&self) -> bool {
         let written = self.resource.written.as_map().and_then(|it| it.get("gateway_ip"));
         written.is_some_and(|it| it.is_null() || matches!(it.as_text(), Some("" | "~")))
+            && self.resource.property("cidr").is_some_and(|it| it.is_truthy() != Some(false))
     }
 
     pub(super) fn gateway(&self) -> Option<IpAddr> {

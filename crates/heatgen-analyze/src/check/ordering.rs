@@ -50,6 +50,11 @@ impl<'s, 'a> Ordering<'s, 'a> {
         }
     }
 
+    /// Whether either waits for the other.
+    pub(super) fn are_in_turn(&mut self, one: &Resource, other: &Resource) -> bool {
+        self.racer(one, other).is_none() || self.racer(other, one).is_none()
+    }
+
     /// Reports once for each resource that is needed, with all that race for it.
     pub(super) fn report(self, report: &mut Report<'_>, what: &str) {
         for (needed, racers) in self.races.into_values() {

@@ -2,7 +2,7 @@
 
 use std::cell::OnceCell;
 
-use heatgen_hot::{Expr, Function, Kind, Replacement, Symbol, Value};
+use heatgen_hot::{Expr, Function, Kind, Parameter, Replacement, Symbol, Value};
 use heatgen_yaml::Diagnostic;
 
 use super::Expectations;
@@ -81,11 +81,13 @@ impl<'a> Subject<'a> {
 
     /// `both_ways` tells whether both sides of an unknown `if` are to be judged.
     fn gather(&mut self, stack: &'a Stack, holder: Option<Judged<'a>>, both_ways: bool) {
-        let copies = holder.map_or(1, |it| it.copies);
+        let scaled = |it: Judged<'_>| it.resource.first_size().unwrap_or(1).max(1);
+        let copies = holder.map_or(1, |it| it.copies.saturating_mul(scaled(it)));
         let all: Vec<&Resource> = stack.resources.values().map(|resource| &**resource).collect();
         for equal in all.chunk_by(|a, b| std::ptr::eq(*a, *b)).filter(|equal| !equal[0].speculative)
         {
-            let (resource, copies, first) = (equal[0], copies * equal.len(), self.properties.len());
+            let (resource, copies, first) =
+                (equal[0], copies.saturating_mul(equal.len()), self.properties.len());
             if resource.external_id.is_none() {
                 if let Some(schema) = resource.implementation.schema() {
                     self.meet(resource, None, schema, &resource.written, both_ways);
@@ -154,7 +156,12 @@ impl<'a> Subject<'a> {
     }
 
     pub(super) fn faults(&self) -> impl Iterator<Item = Diagnostic> {
-        self.expanded.faults.iter().cloned()
+        // In a nested template, `parameter_defaults` replaces a default before Heat judges it.
+        let is_top = self.template.path() == self.settings.template;
+        let parameters = self.template.parameters.values();
+        let judged =
+            parameters.filter(move |it| is_top || self.settings.defaults.get(&it.name).is_none());
+        judged.filter_map(Parameter::fault_of_default).chain(self.expanded.faults.iter().cloned())
     }
 
     /// The resources of one built-in type.

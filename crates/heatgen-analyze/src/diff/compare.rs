@@ -3,7 +3,7 @@
 use std::cell::RefCell;
 use std::collections::BTreeMap;
 
-use heatgen_hot::{Function, Kind, Piece, ResourcePath, Symbol, Value};
+use heatgen_hot::{Function, Kind, Piece, ResourcePath, Symbol, Value, is_volatile_yaql};
 
 use super::{Action, Cause, paired, rules};
 use crate::{Resource, Stack};
@@ -160,11 +160,11 @@ impl<'a> Fates<'a> {
             (
                 Symbol::Call { function, arguments: old },
                 Symbol::Call { function: other, arguments: new },
-            ) if function == other => self.compare(old, new).min(if keeps_differences(*function) {
-                Changed
-            } else {
-                Maybe
-            }),
+            ) if function == other => {
+                let most = if keeps_differences(*function) { Changed } else { Maybe };
+                let least = if sees_more_than_equality(*function, old, new) { Maybe } else { Same };
+                self.compare(old, new).clamp(least, most)
+            }
             (Symbol::Part(old), Symbol::Part(new)) => self.lists(old, new).min(Maybe),
             (Symbol::Failed(old), Symbol::Failed(new)) => self.compare(old, new).min(Maybe),
             (Symbol::Untracked(_), _) => Maybe,
@@ -203,7 +203,11 @@ impl<'a> Fates<'a> {
             deepest_parts(&old.properties, &fate.new.properties, path);
         let is_scalar = !matches!(new_part.kind(), Kind::List(_) | Kind::Map(_));
         let is_asked_for = depth == path.len() && is_scalar && new_part.as_text() != Some("");
-        if depth > 0 && (is_asked_for || fate.new_id == Same) && self.is_settled(old_part, new_part)
+        let is_overridden = fate.changed_properties.iter().any(|it| it.0 == rules::VALUE_SPECS);
+        if depth > 0
+            && !is_overridden
+            && (is_asked_for || fate.new_id == Same)
+            && self.is_settled(old_part, new_part)
         {
             return Same;
         }
@@ -251,6 +255,33 @@ fn deepest_parts<'v>(
         reached = (old, new, reached.2 + 1);
     }
     reached
+}
+
+/// Whether equal arguments may give another result: by the order of a map, or by the time.
+fn sees_more_than_equality(function: Function, old: &Value, new: &Value) -> bool {
+    let expression = new.get("expression").and_then(Value::as_text);
+    let is_reordered =
+        |key| old.get(key).zip(new.get(key)).is_some_and(|(a, b)| !is_in_order(a, b));
+    match function {
+        Function::Yaql => is_reordered("data") || expression.is_some_and(is_volatile_yaql),
+        Function::Repeat => is_reordered("for_each"),
+        _ => false,
+    }
+}
+
+fn is_in_order(old: &Value, new: &Value) -> bool {
+    match (old.kind(), new.kind()) {
+        (Kind::Map(old), Kind::Map(new)) => {
+            old.iter().zip(new.iter()).all(|(old, new)| old.0 == new.0 && is_in_order(old.1, new.1))
+        }
+        (Kind::List(old), Kind::List(new)) => {
+            old.iter().zip(&**new).all(|(a, b)| is_in_order(a, b))
+        }
+        (Kind::Unknown(old), Kind::Unknown(new)) => {
+            old.symbol.parts().iter().zip(new.symbol.parts()).all(|(a, b)| is_in_order(a, b))
+        }
+        _ => true,
+    }
 }
 
 /// Whether other arguments give another result. A query or a choice may not look at what differs.

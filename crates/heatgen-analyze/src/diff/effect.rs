@@ -8,7 +8,7 @@ use wildmatch::WildMatch;
 
 use super::change::{NO_RULE, UNKNOWN_CONTENTS, UNKNOWN_VALUE};
 use super::compare::{Fates, Verdict};
-use super::rules::{self, INSTANCE, PORT, SERVER, VOLUME};
+use super::rules::{self, INSTANCE, PORT, ROUTER, SERVER, VOLUME};
 use super::{Action, paired};
 use crate::{Resource, Stack};
 
@@ -141,6 +141,13 @@ impl Pair<'_, '_> {
                 self.keeps_own_ports(),
                 "a port that was made for a NIC that goes is deleted, and its address is lost",
             ),
+            (ROUTER, "external_gateway_info") => Effect::losing_unless(
+                Some(self.keeps_gateway()),
+                "the router loses its external address",
+            ),
+            (PORT, "fixed_ips") => {
+                Effect::losing_unless(self.keeps_addresses(), "the port may lose an address")
+            }
             (VOLUME, "backup_id") => {
                 Effect::of(Action::Rebuild).noting("the backup is restored over the volume's data")
             }
@@ -247,6 +254,23 @@ impl Pair<'_, '_> {
         let own =
             old.iter().filter(|nic| nic.get("port").is_none_or(|it| it.is_truthy() != Some(true)));
         Some(!old.is_empty() && self.all_stay(own, new.iter())?)
+    }
+
+    fn keeps_gateway(&self) -> bool {
+        const GATEWAY: &str = "external_gateway_info";
+        let asked = |it: &Resource, key| {
+            it.property(GATEWAY).is_some_and(|it| it.as_map().is_none() || it.get(key).is_some())
+        };
+        let moves = |key| self.differs_in(GATEWAY, key);
+        !asked(self.old, "network")
+            || !(moves("network")
+                || (asked(self.new, "external_fixed_ips") && moves("external_fixed_ips")))
+    }
+
+    /// A port that named none has one all the same.
+    fn keeps_addresses(&self) -> Option<bool> {
+        let [old, new] = [self.old, self.new].map(|it| it.property("fixed_ips")?.as_list());
+        self.all_stay(old?.iter(), new?.iter())
     }
 
     fn keeps_named(&self, property: &str) -> Option<bool> {

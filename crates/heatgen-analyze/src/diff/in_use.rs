@@ -5,13 +5,14 @@ use std::collections::{BTreeMap, BTreeSet};
 use heatgen_hot::{ResourcePath, Symbol, Value};
 
 use super::compare::{Fates, Verdict};
-use super::rules::{PORT, SERVER, SUBNET, VOLUME};
+use super::rules::{PORT, ROUTER, SERVER, SUBNET, VOLUME};
 use super::{Action, Change};
 use crate::{Resource, Stack};
 
+const GROUP: &str = "OS::Neutron::SecurityGroup";
+
 /// The types that cannot be deleted while they are in use.
-const HELD: [&str; 5] =
-    [SUBNET, VOLUME, "OS::Neutron::Net", "OS::Neutron::Router", "OS::Neutron::SecurityGroup"];
+const HELD: [&str; 5] = [SUBNET, VOLUME, "OS::Neutron::Net", ROUTER, GROUP];
 
 /// The types that use them, with the properties by which they do.
 const HOLDERS: [(&str, &[&str]); 5] = [
@@ -50,6 +51,10 @@ pub(super) fn mark(changes: &mut [Change], old: &Stack, new: &Stack, fates: &Fat
                 user.path
             );
             change.obstruct(reason, true);
+        }
+        // That only closes what its rules opened, as an edit of them would.
+        if going.is(GROUP) && change.action == Action::Delete && !users.is_empty() {
+            change.destructive = users.iter().any(|it| new.find(&it.path).is_none());
         }
         if going.is(SUBNET)
             && let Some(user) = left_on(going, old, new, fates)

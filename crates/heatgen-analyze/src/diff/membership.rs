@@ -11,7 +11,7 @@ use crate::Resource;
 use crate::expand::removed_names;
 
 /// No cloud has larger groups, and each member that goes is an entry of the answer.
-const MOST_MEMBERS: i64 = 10_000;
+pub(super) const MOST_MEMBERS: i64 = 10_000;
 
 const REMOVAL_KEYS: &[&str] = &["count", "removal_policies", "removal_policies_mode"];
 const LATE_REMOVAL: &str = "Heat ignores a removal that names no member; if it ever makes that member, it deletes it at the next update";

@@ -3,7 +3,7 @@
 //! `walk` pairs the resources of two expanded trees, each after those that it reads, and
 //! `difference` goes through each pair. `compare` says whether a value changes, given the fates so
 //! far; `effect` and `membership` say what Heat does about it; `trace` finds the edit behind it.
-//! Last, `claims` and `in_use` look for what the cloud will refuse.
+//! Last, `claims`, `in_use` and `routers` look for what the cloud will refuse.
 //!
 //! A change is harmless only where a rule says so. Any other is in doubt, and counts as destructive.
 
@@ -18,7 +18,9 @@ mod membership;
 mod observed;
 mod openings;
 mod quota;
-mod rules;
+mod retention;
+mod routers;
+pub(crate) mod rules;
 mod trace;
 mod waiting;
 mod walk;
@@ -74,6 +76,7 @@ impl Diff {
         changes.extend(observed.leftovers(old, new));
         claims::mark(&mut changes, old, new, &fates);
         in_use::mark(&mut changes, old, new, &fates);
+        routers::mark(&mut changes, old, new, &fates);
         waiting::mark(&mut changes, new, &fates);
         for change in &mut changes {
             change.settle_doubt();

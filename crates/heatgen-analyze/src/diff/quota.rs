@@ -22,9 +22,13 @@ pub(super) fn changes(
     changes: &[&Change],
 ) -> Vec<QuotaChange> {
     let going = changes.iter().filter(|it| matches!(it.action, Action::Replace | Action::Delete));
-    let going = going.filter_map(|change| old.find(&change.path));
+    let going = going.filter_map(|change| {
+        old.find(&change.path).filter(|it| it.condition.is_known() || change.doubt.is_none())
+    });
     let lingering = usage_of(going.filter(|it| observed.holds_quota(&it.path)));
-    let absent = usage_of(old.walk().filter(|it| !observed.holds_quota(&it.path)));
+    let absent = usage_of(
+        old.walk().filter(|it| it.condition.is_known() && !observed.holds_quota(&it.path)),
+    );
     let [old, new] = [old, new].map(|it| by_name(Usage::of(it)));
     let names = new.keys().chain(old.keys().filter(|name| !new.contains_key(*name)));
     let change = |name: &String| {

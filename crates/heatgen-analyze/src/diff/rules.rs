@@ -6,11 +6,12 @@ use super::compare::Verdict;
 use super::{Action, Change};
 use crate::{Resource, Stack};
 
-pub(super) const SERVER: &str = "OS::Nova::Server";
+pub(crate) const SERVER: &str = "OS::Nova::Server";
 pub(super) const INSTANCE: &str = "AWS::EC2::Instance";
-pub(super) const KEY_PAIR: &str = "OS::Nova::KeyPair";
-pub(super) const PORT: &str = "OS::Neutron::Port";
-pub(super) const SUBNET: &str = "OS::Neutron::Subnet";
+pub(crate) const KEY_PAIR: &str = "OS::Nova::KeyPair";
+pub(crate) const PORT: &str = "OS::Neutron::Port";
+pub(super) const ROUTER: &str = "OS::Neutron::Router";
+pub(crate) const SUBNET: &str = "OS::Neutron::Subnet";
 pub(super) const VOLUME: &str = "OS::Cinder::Volume";
 
 /// Types that are only rows in Heat's database, which it can make again from the template.
@@ -39,12 +40,6 @@ pub(super) fn is_precious(resource: &Resource) -> bool {
     resource.nested.is_none()
         && resource.external_id.is_none()
         && !RECORDS.iter().any(|record| resource.is(record))
-}
-
-/// The ids of the volumes that a server is made with.
-pub(super) fn boot_volumes(server: &Resource) -> impl Iterator<Item = &Value> {
-    let disks = ["block_device_mapping", "block_device_mapping_v2"].map(|it| server.items(it));
-    disks.into_iter().flatten().filter_map(|disk| disk.get("volume_id"))
 }
 
 /// The `SecurityGroupRule` resources that may belong to a security group.
@@ -76,28 +71,39 @@ pub(super) fn is_policy(property: &str) -> bool {
         || matches!(property, "update_policy" | "deletion_policy" | "replacement_policy")
 }
 
-/// Whether changing a property in place changes an attribute.
+/// Types, some of their attributes, and the only other properties that can change those in place.
+const STEADY: [(&str, &str, &str); 13] = [
+    (SERVER, "addresses networks first_address accessIPv4 accessIPv6", "networks"),
+    (SERVER, "name instance_name tags", ""),
+    (VOLUME, "size created_at snapshot_id source_volid display_name display_description", ""),
+    (VOLUME, "availability_zone encrypted multiattach", "volume_type"),
+    (PORT, "name mac_address network_id tenant_id allowed_address_pairs", ""),
+    (PORT, "fixed_ips subnets", "fixed_ips no_fixed_ips"),
+    (PORT, "dns_assignment", "fixed_ips dns_name"),
+    (SUBNET, "name cidr ip_version network_id tenant_id gateway_ip allocation_pools", ""),
+    (SUBNET, "dns_nameservers host_routes enable_dhcp", ""),
+    (ROUTER, "name tenant_id external_gateway_info", ""),
+    ("OS::Neutron::Net", "name mtu tenant_id subnets segments", ""),
+    ("OS::Neutron::FloatingIP", "floating_ip_address floating_network_id tenant_id", ""),
+    ("OS::Octavia::LoadBalancer", "vip_address vip_port_id vip_subnet_id", ""),
+];
+
+/// It goes to Neutron as it is, and so can set anything.
+pub(super) const VALUE_SPECS: &str = "value_specs";
+
+/// Whether changing a property in place changes an attribute. It may, unless a rule says otherwise.
 pub(super) fn effect_on_attribute(resource: &Resource, property: &str, attribute: &str) -> Verdict {
-    let type_name = resource.builtin_name();
-    match (type_name, property, attribute) {
+    let has = |words: &str, word| words.split(' ').any(|it| it == word);
+    let is_steady = STEADY.iter().any(|(type_name, attributes, movers)| {
+        resource.is(type_name) && has(attributes, attribute) && !has(movers, property)
+    });
+    match (resource.builtin_name(), property, attribute) {
         _ if is_policy(property) => Verdict::Same,
-        _ if property == attribute => Verdict::Changed,
-        (SERVER, "networks", "addresses" | "networks") | (VOLUME, "name", "display_name") => {
+        _ if property == attribute || attribute.strip_prefix("display_") == Some(property) => {
             Verdict::Changed
         }
-        (_, _, "show")
-        | (SERVER, "networks", "first_address")
-        | (PORT, "fixed_ips", "subnets" | "dns_assignment")
-        | ("OS::Neutron::FloatingIP", "port_id", "fixed_ip_address" | "router_id") => {
-            Verdict::Maybe
-        }
-        (_, "dns_name", "dns_assignment") => Verdict::Maybe,
-        // Such as `display_description` and `qos_policy_id`.
-        _ if attribute.contains(property) && (type_name, property) != (SERVER, "name") => {
-            Verdict::Maybe
-        }
-        (SERVER | VOLUME, ..) => Verdict::Same,
-        _ if type_name.starts_with("OS::Neutron::") => Verdict::Same,
+        (SERVER, "networks", "addresses" | "networks") => Verdict::Changed,
+        _ if is_steady && property != VALUE_SPECS => Verdict::Same,
         _ => Verdict::Maybe,
     }
 }

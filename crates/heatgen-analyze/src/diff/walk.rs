@@ -10,8 +10,9 @@ use super::change::UNKNOWN_EXISTENCE;
 use super::compare::{Fate, Fates, Verdict};
 use super::effect::Pair;
 use super::observed::{AILING, Health, Observed};
+use super::retention::mark_loss;
 use super::trace::explain;
-use super::{Action, Cause, Change, difference, membership, rules};
+use super::{Action, Cause, Change, difference, membership, retention, rules};
 use crate::expand::{ANY_MEMBER, dependencies_first};
 use crate::{Resource, Stack};
 
@@ -52,8 +53,32 @@ impl<'a> Walk<'a> {
             Self { changes, refusals, fates, new_root: new, observed, scaled, is_edited };
         walk.stacks(Level { old, new, owners: None, replaced_for: None, doubt: None });
         walk.lose_separate_rules();
+        walk.count_scaled_members(old);
         walk.forget_member_names(old);
+        retention::lose_volumes_with_servers(&mut walk.changes, old);
         walk
+    }
+
+    /// One member stands for all of a scaling group's. If the group goes whole, each of them does.
+    fn count_scaled_members(&mut self, old: &Stack) {
+        let gone =
+            self.changes.iter().filter(|it| it.action >= Action::Replace && it.doubt.is_none());
+        let groups = Vec::from_iter(gone.filter_map(|it| old.find(&it.path)));
+        for group in groups {
+            let least = || usize::try_from(group.property("min_size")?.as_int()?).ok();
+            let is_scaled = self.scaled.contains(&group.path);
+            let size = if is_scaled { least() } else { group.first_size() };
+            let Some(size) = size.filter(|it| *it > 0) else { continue };
+            let any = group.path.child(&ANY_MEMBER.into());
+            let is_its = |it: &mut Change| {
+                it.action >= Action::Replace && it.path.names().starts_with(any.names())
+            };
+            let member = Vec::from_iter(self.changes.extract_if(.., is_its));
+            let sure = member.iter().map(|it| Change { doubt: None, ..it.clone() });
+            let times = size.min(membership::MOST_MEMBERS as usize);
+            self.changes.extend(std::iter::repeat_n(sure, times).flatten());
+            self.changes.extend(member.into_iter().filter(|_| is_scaled));
+        }
     }
 
     /// Once a member has been removed by its id, nothing shows which indexes the others have. The same
@@ -393,13 +418,6 @@ fn forced_replacement(old: &Resource, new: &Resource, level: Level<'_, '_>) -> O
             Some(vec![Cause::plain(edit, new.type_name.source())])
         }
         None => rules::always_replaced(new).map(|why| vec![Cause::plain(why, Some(&new.span))]),
-    }
-}
-
-fn mark_loss(change: &mut Change, old: &Resource, is_retained: bool) {
-    change.destructive = rules::is_precious(old) && !is_retained;
-    if old.is_retained() && is_retained {
-        change.notes.push("`deletion_policy: Retain` leaves the old one in the cloud".to_owned());
     }
 }
 

@@ -131,7 +131,7 @@ impl Read<'_> {
             |path| move |member: &Resource| member_attribute(members, member, path, self.hints);
         let is_scaled = members == Members::Scaled;
         match self.name {
-            "show" => Ok(self.unknown(Shape::Any)),
+            "show" if members != Members::Counted => Ok(self.unknown(Shape::Any)),
             "refs" if sample(stack).is_some() && !self.rest.is_empty() => {
                 Ok(self.unknown(Shape::Any))
             }
@@ -231,7 +231,7 @@ fn select(value: &Value, path: &[Value]) -> Found {
                 Some((Some(entry), _)) => entry.clone(),
                 // Templates read optional entries this way, so only a likely slip is an error.
                 Some((None, map)) => {
-                    let is_slip = nearest(key, map.keys()).is_some();
+                    let is_slip = nearest(key, map.keys()).is_some_and(|it| !is_read(it, step));
                     let fault = no_key(key, map.keys().collect());
                     return if is_slip { fault } else { fault.map_err(Diagnostic::into_warning) };
                 }
@@ -254,6 +254,13 @@ fn select(value: &Value, path: &[Value]) -> Found {
         }
     };
     select(&part, rest)
+}
+
+/// Whether the file that has `step` names `key` too, and not only to define it.
+fn is_read(key: &str, step: &Value) -> bool {
+    let text = step.source().map_or("", |it| it.source().text());
+    let words = text.split(|it: char| it.is_whitespace() || "[]{},'\"".contains(it));
+    words.into_iter().any(|it| it == key)
 }
 
 fn deeper(value: &Value, step: &Value, shape: Shape) -> Value {

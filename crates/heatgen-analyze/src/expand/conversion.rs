@@ -4,6 +4,17 @@
 use heatgen_hot::{Function, Kind, Map, Parameter, ParameterType, Shape, Symbol, Value};
 use heatgen_yaml::Diagnostic;
 
+const OR_DEFAULT: &str = "coalesce($.data[0], $.data[1])";
+/// A list is joined with commas, and split again.
+const TO_LIST: &str = "let(switch(isList($.data) => $.data.select(coalesce($, '')).join(','), \
+    true => coalesce($.data, ''))) -> switch($ = '' => [], true => $.split(','))";
+const TO_NUMBER: &str = "switch(not isString($.data) => coalesce($.data, 0), \
+    $.data.matches('[.eE]') => float($.data), true => int($.data))";
+const TO_BOOLEAN: &str = "str($.data).toLower() = 'true'";
+/// Attributes that always have a value, as does their first item.
+const NEVER_NULL: &str =
+    "cidr curl_cli endpoint fixed_ips floating_ip_address mac_address token value vip_address";
+
 pub(super) fn spelt_out(parameter: &Parameter, given: &Value) -> Result<Value, Diagnostic> {
     let refuse = |title: String, help: &str| {
         let fault = given.blame(Diagnostic::error(title), "cannot be bundled");
@@ -13,25 +24,35 @@ pub(super) fn spelt_out(parameter: &Parameter, given: &Value) -> Result<Value, D
         let title = format!("whether `{}` is passed is known only at run time", parameter.name);
         return refuse(title, "give the `if` a value for when its condition is false");
     }
-    let (Some(wanted), Kind::Unknown(_)) = (parameter.data_type, given.kind()) else {
+    let Some(wanted) = parameter.data_type.filter(|_| !given.is_known()) else {
         return Ok(given.clone());
     };
-    let call = |function, arguments, shape| {
-        given.with_kind(Kind::unknown(Symbol::Call { function, arguments }, shape))
-    };
+    // For null, Heat passes the default, or else the type's empty value.
+    let default = parameter.default.as_ref().and_then(|it| wanted.convert(it));
+    let default = default.filter(|it| it.is_truthy() == Some(true) && may_be_null(given));
+    let given = &default.map_or_else(
+        || given.clone(),
+        |it| given.queried(OR_DEFAULT, given.with_kind(vec![given.clone(), it]), given.shape()),
+    );
+    let queried = |expression| Ok(given.queried(expression, given.clone(), parameter.shape()));
     match (wanted, given.shape()) {
-        (ParameterType::String, Shape::Any | Shape::Bool | Shape::Number) => {
+        (ParameterType::String, Shape::Text) if !may_be_null(given) => Ok(given.clone()),
+        (ParameterType::String, _) => {
             let params = given.with_kind(Map::from([("%", given.clone())]));
             let arguments = Map::from([("template", given.with_kind("%")), ("params", params)]);
-            Ok(call(Function::StrReplace, given.with_kind(arguments), Shape::Text))
+            let (function, arguments) = (Function::StrReplace, given.with_kind(arguments));
+            Ok(given.with_kind(Kind::unknown(Symbol::Call { function, arguments }, Shape::Text)))
         }
-        (ParameterType::CommaDelimitedList, Shape::Text) => {
-            let list = |items: &[Value]| given.with_kind(items.to_vec());
-            let items =
-                call(Function::StrSplit, list(&[given.with_kind(","), given.clone()]), Shape::LIST);
-            // Empty text is the empty list.
-            Ok(call(Function::Filter, list(&[list(&[given.with_kind("")]), items]), Shape::LIST))
+        (ParameterType::CommaDelimitedList, Shape::List(Shape::Record(_))) => refuse(
+            format!("Heat turns these maps into text on their way into `{}`", parameter.name),
+            "give the parameter the type `json`",
+        ),
+        (ParameterType::CommaDelimitedList, Shape::Any | Shape::Text) => queried(TO_LIST),
+        (ParameterType::CommaDelimitedList, _) if given.items().iter().any(may_have_comma) => {
+            queried(TO_LIST)
         }
+        (ParameterType::Number, Shape::Any) => queried(TO_NUMBER),
+        (ParameterType::Boolean, Shape::Any) => queried(TO_BOOLEAN),
         (ParameterType::Number | ParameterType::Boolean | ParameterType::Json, Shape::Text) => {
             refuse(
                 format!("text that is known only at run time must become {} here", wanted.wanted()),
@@ -40,4 +61,24 @@ pub(super) fn spelt_out(parameter: &Parameter, given: &Value) -> Result<Value, D
         }
         _ => Ok(given.clone()),
     }
+}
+
+fn may_be_null(value: &Value) -> bool {
+    match value.as_symbol() {
+        Some(Symbol::Attribute { path, .. }) => {
+            let is_first = path.iter().all(|it| it.as_int().is_none_or(|index| index == 0));
+            let name = path.first().and_then(Value::as_text).unwrap_or_default();
+            !is_first || !NEVER_NULL.split(' ').any(|it| it == name)
+        }
+        _ => value.as_symbol().is_some() && value.shape() == Shape::Any,
+    }
+}
+
+/// Ids and addresses have none, but what a user types may.
+fn may_have_comma(item: &Value) -> bool {
+    let mut found = item.as_text().is_some_and(|it| it.contains(','));
+    item.for_each_symbol(&mut |symbol| {
+        found |= matches!(symbol, Symbol::Parameter { name, .. } if !name.starts_with("OS::"));
+    });
+    found
 }

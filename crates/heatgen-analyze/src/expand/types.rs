@@ -43,6 +43,19 @@ impl Expander<'_> {
         let name = written.as_text().unwrap_or_default();
         let unknown =
             || written.blame(Fault::UnknownType.titled(format!("there is no type `{name}`")), "");
+        let unchecked = || {
+            let fault =
+                Fault::NotChecked.titled(format!("resources of type `{name}` are not checked"));
+            let help =
+                "give the environment that maps it: `heatgen check -t TEMPLATE -e ENVIRONMENT`";
+            written.blame(fault, "").help(help)
+        };
+        let maps_it = |entry: &String| {
+            entry == name || entry.strip_suffix('*').is_some_and(|start| name.starts_with(start))
+        };
+        if self.plan.settings.mapped_nearby.iter().any(maps_it) {
+            return unchecked();
+        }
         if registry.hides(name) {
             let fault = Fault::RecursiveTemplate.titled(format!("`{name}` includes itself"));
             return written
@@ -61,14 +74,7 @@ impl Expander<'_> {
             return unknown().help(Help::did_you_mean(name, near));
         }
         match self.plan.custom_types {
-            Some(mapped) if is_custom(name) && !mapped.contains(name) => written
-                .blame(
-                    Fault::NotChecked.titled(format!("resources of type `{name}` are not checked")),
-                    "",
-                )
-                .help(
-                    "give the environment that maps it: `heatgen check -t TEMPLATE -e ENVIRONMENT`",
-                ),
+            Some(mapped) if is_custom(name) && !mapped.contains(name) => unchecked(),
             _ => unknown().help("map it to a template under `resource_registry` in an environment"),
         }
     }

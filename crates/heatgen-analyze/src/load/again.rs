@@ -11,8 +11,9 @@ impl Library {
     pub fn again(&self, files: Arc<dyn Files>, changed: &str) -> Self {
         let mut library = Self { files, ..self.twin() };
         // That a file is missing must be told again, where the new text names it.
-        library.templates.retain(|path, file| file.is_some() && path != changed);
-        library.texts.retain(|path, text| text.is_some() && path != changed);
+        Arc::make_mut(&mut library.templates)
+            .retain(|path, file| file.is_some() && path != changed);
+        Arc::make_mut(&mut library.texts).retain(|path, text| text.is_some() && path != changed);
         library.recursive.clear();
         library
     }

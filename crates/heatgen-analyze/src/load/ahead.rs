@@ -2,6 +2,7 @@
 //! is asked for, so the findings do not depend on which thread read them.
 
 use std::cmp::Reverse;
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use heatgen_hot::side_by_side;
@@ -21,6 +22,13 @@ pub(super) fn of_text(path: &str, text: String) -> Read {
 
 pub(super) fn of_tree(root: Option<Arc<Node>>, mut faults: Vec<Diagnostic>) -> Read {
     (root.and_then(|root| TemplateFile::read(root, &mut faults)), faults)
+}
+
+/// Most twins have read nothing more, and then this costs nothing.
+fn take_over<T: Clone>(own: &mut Arc<BTreeMap<String, T>>, other: Arc<BTreeMap<String, T>>) {
+    if !Arc::ptr_eq(own, &other) {
+        Arc::make_mut(own).append(&mut Arc::unwrap_or_clone(other));
+    }
 }
 
 enum Unread {
@@ -68,10 +76,10 @@ impl Library {
     }
 
     /// Takes over what a twin has read since.
-    pub(crate) fn adopt(&mut self, mut twin: Self) {
-        self.templates.append(&mut twin.templates);
-        self.texts.append(&mut twin.texts);
-        self.recursive.append(&mut twin.recursive);
+    pub(crate) fn adopt(&mut self, twin: Self) {
+        take_over(&mut self.templates, twin.templates);
+        take_over(&mut self.texts, twin.texts);
+        self.recursive.extend(twin.recursive);
     }
 
     fn readable(&self, path: &str) -> Option<String> {

@@ -59,8 +59,8 @@ pub(crate) const MAX_CHAIN: usize = 32;
 pub struct Library {
     files: Arc<dyn Files>,
     /// `None` for one that cannot be used.
-    templates: BTreeMap<String, Option<Arc<TemplateFile>>>,
-    texts: BTreeMap<String, Option<Arc<str>>>,
+    templates: Arc<BTreeMap<String, Option<Arc<TemplateFile>>>>,
+    texts: Arc<BTreeMap<String, Option<Arc<str>>>>,
     /// Templates that were read side by side, and have not been asked for yet.
     read_ahead: BTreeMap<String, ahead::Read>,
     /// The templates being loaded, outermost first.
@@ -126,7 +126,7 @@ impl Library {
         self.loading.push(path.to_owned());
         let file = self.load_template(path, named_at).map(Arc::new);
         self.loading.pop();
-        self.templates.insert(path.to_owned(), file.clone());
+        Arc::make_mut(&mut self.templates).insert(path.to_owned(), file.clone());
         file
     }
 
@@ -174,7 +174,7 @@ impl Library {
                 String::from_utf8(bytes).unwrap_or_else(|e| BASE64_STANDARD.encode(e.as_bytes()))
             };
             let text = self.bytes(path, Some(named_at)).map(as_text);
-            self.texts.insert(path.to_owned(), text.map(Arc::from));
+            Arc::make_mut(&mut self.texts).insert(path.to_owned(), text.map(Arc::from));
         }
         let unread = || Kind::unknown(Symbol::Opaque(path.into()), Shape::Text);
         let kind = self.texts.get(path).cloned().flatten().map_or_else(unread, Kind::Text);

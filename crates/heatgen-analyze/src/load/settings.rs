@@ -13,6 +13,10 @@ use crate::Deployment;
 
 #[derive(Debug, Default)]
 pub(crate) struct Inputs {
+    /// The path of the root template.
+    pub(crate) template: String,
+    /// The types that env files nearby map, which are not part of this deployment.
+    pub(crate) mapped_nearby: Arc<BTreeSet<String>>,
     /// For the root template.
     pub(crate) parameters: Map,
     /// For every template that declares the name.
@@ -45,6 +49,7 @@ impl Inputs {
         let command_line = command_line(&deployment.parameters);
         let mut settings =
             Self { parameters: command_line.clone(), command_line, ..Self::default() };
+        settings.template = tidy(&deployment.template);
         settings.stack_name.clone_from(&deployment.stack_name);
         let mut merger = Merger { root, strategies: BTreeMap::new(), faults: Vec::new() };
         for path in &deployment.environments {

@@ -22,9 +22,11 @@ pub struct Submission {
 }
 
 impl Library {
-    /// What to send for a template and an env file, unless one of them cannot be read.
-    pub fn submission(&mut self, template: &str, environment: &str) -> Option<Submission> {
-        let (root, inputs) = self.load(&Deployment::of(template, environment))?;
+    /// What to send for a template and its env files, unless one of them cannot be read.
+    pub fn submission(&mut self, deployment: &Deployment) -> Option<Submission> {
+        let (root, inputs) =
+            self.load(&Deployment { parameters: Vec::new(), ..deployment.clone() })?;
+        let template = &inputs.template;
         let as_sent = |path: &str, mut json: Json| {
             rename_files(&mut json, &|name| key_of(&beside(path, name)));
             json
@@ -39,12 +41,27 @@ impl Library {
             };
             files.insert(key_of(&path), text);
         }
-        let sections = inputs.environments.first()?.root.to_json();
-        // Only this copy tells the env file's parameters from those of the command line later on.
-        files.insert(key_of(environment), sections.to_string());
-        let mut sections = if sections.is_null() { json!({}) } else { sections };
-        if let Some(registry) = sections.get_mut("resource_registry") {
-            rename_targets(registry, &|name| key_of(&beside(environment, name)));
+        let mut sections = json!({});
+        for environment in &inputs.environments {
+            let (path, mut own) =
+                (environment.root.span.source().name(), environment.root.to_json());
+            // Only this copy tells the env file's parameters from those of the command line later on.
+            files.insert(key_of(path), own.to_string());
+            if let Some(registry) = own.get_mut("resource_registry") {
+                rename_targets(registry, &|name| key_of(&beside(path, name)));
+            }
+            overlay(&mut sections, own);
+        }
+        if let (Some(sections), [_, .., last]) =
+            (sections.as_object_mut(), &inputs.environments[..])
+        {
+            let merged =
+                |map: &Map| Json::from_iter(map.iter().map(|(name, it)| (name, it.to_json())));
+            sections.shift_remove("parameter_merge_strategies");
+            sections.insert("parameters".to_owned(), merged(&inputs.parameters));
+            sections.insert("parameter_defaults".to_owned(), merged(&inputs.defaults));
+            let copy = json!({"parameters": sections["parameters"]}).to_string();
+            files.insert(format!("{}.merged", key_of(last.root.span.source().name())), copy);
         }
         let template = as_sent(template, root.root.to_json());
         Some(Submission { template, environment: sections, files })
@@ -131,6 +148,18 @@ impl Submission {
         let all = self.section("parameters").into_iter().flatten();
         let all = all.map(|(name, value)| (name, as_text(value)));
         all.filter(|it| !from_files.contains(it)).map(|(name, text)| (name.clone(), text)).collect()
+    }
+}
+
+fn overlay(below: &mut Json, above: Json) {
+    match (below, above) {
+        (Json::Object(below), Json::Object(above)) => {
+            above
+                .into_iter()
+                .for_each(|(key, it)| overlay(below.entry(key).or_insert(Json::Null), it));
+        }
+        (_, Json::Null) => {}
+        (below, above) => *below = above,
     }
 }
 

@@ -9,6 +9,11 @@ use crate::functions::{Call, Outcome, Stop};
 use crate::{Fault, Function, Kind, Origin, ResourcePath, Shape, Symbol, Value, Version};
 
 const PSEUDO_PARAMETERS: [&str; 3] = ["OS::stack_id", "OS::stack_name", "OS::project_id"];
+/// What `get_param` does with a value and a path, given as one list. Unlike `get_attr`, it gives
+/// empty text where the path leads nowhere.
+const FOLLOW_PATH: &str = "$.data.aggregate(switch(isDict($1) => $1.get($2, ''), \
+    isList($1) and str($2).matches('^-?[0-9]+$') and int($2) < len($1) \
+    and int($2) >= -len($1) => $1[int($2)], true => ''))";
 
 impl Evaluator<'_> {
     pub(super) fn parameter(&mut self, span: &Span, call: &Call<'_>) -> Outcome<Value> {
@@ -49,6 +54,14 @@ impl Evaluator<'_> {
                 Origin::Call { at: span.clone(), function: call.function, arguments },
             ));
         };
+        let given = match given.as_symbol() {
+            Some(Symbol::Part(parts))
+                if self.keeps_calls && !path.is_empty() && is_made(&parts[0]) =>
+            {
+                given.queried(FOLLOW_PATH, given.with_kind(parts.clone()), Shape::Any)
+            }
+            _ => given,
+        };
         Ok(given.with_origin(Origin::Parameter { at: span.clone(), name, given: given.clone() }))
     }
 
@@ -79,6 +92,11 @@ impl Evaluator<'_> {
         let (at, name) = (span.clone(), key.clone());
         Ok(given.with_origin(Origin::Resource { at, name, given: given.clone() }))
     }
+}
+
+/// Whether a resource or a function gives it, so that a flat stack has no parameter to look into.
+fn is_made(value: &Value) -> bool {
+    matches!(value.as_symbol(), Some(Symbol::Attribute { .. } | Symbol::Call { .. }))
 }
 
 /// The part of a parameter at `path`, or `None` if the path leads nowhere.

@@ -12,6 +12,7 @@ use heatgen_yaml::Diagnostic;
 use crate::{Fault, Function, Kind, Map, Origin, Shape, Value, Version, suggestion};
 
 pub use replace::{Segment, segments};
+pub use yaql::is_volatile_yaql;
 
 /// The most that one value may weigh. Heat accepts a sixteenth of this for a whole request.
 pub(crate) const MAX_SIZE: usize = 16 << 20;
@@ -46,7 +47,7 @@ impl<'a> Call<'a> {
             }
             F::Repeat => repeat::repeat(self),
             F::MakeUrl => url::make_url(self),
-            F::Yaql => yaql::check(self),
+            F::Yaql => yaql::apply(self),
             F::MapMerge => collections::merge(self),
             F::MapReplace => collections::map_replace(self),
             F::ListConcat | F::ListConcatUnique => collections::concat(self),

@@ -7,7 +7,7 @@ use heatgen_yaml::{Entry, Node};
 use super::{Template, constraints};
 use crate::parameter::KEY_TAG;
 use crate::structure::Outline;
-use crate::{Constraint, Fault, Parameter, ParameterType, Value, Version, suggestion};
+use crate::{Fault, Parameter, ParameterType, Value, Version, suggestion};
 
 const KEYS: [&str; 9] = [
     "type",
@@ -40,7 +40,7 @@ pub(super) fn read(entry: &Entry, version: Version, outline: &mut Outline<'_>) -
     let flag =
         |key| given(key).is_some_and(|node| Value::from_node(node).is_truthy() == Some(true));
     let items = given("constraints").map(|node| outline.list(node, "`constraints`"));
-    let parameter = Parameter {
+    Parameter {
         name: entry.json_key(),
         span: entry.key.span.clone(),
         data_type,
@@ -53,9 +53,7 @@ pub(super) fn read(entry: &Entry, version: Version, outline: &mut Outline<'_>) -
         hidden: flag("hidden"),
         immutable: flag("immutable"),
         key: key.map(str::to_owned),
-    };
-    check_default(&parameter, outline);
-    parameter
+    }
 }
 
 fn data_type(node: &Node, outline: &mut Outline<'_>) -> Option<ParameterType> {
@@ -66,18 +64,6 @@ fn data_type(node: &Node, outline: &mut Outline<'_>) -> Option<ParameterType> {
         outline.refuse(node, format!("there is no parameter type `{text}`"), help);
     }
     found
-}
-
-/// Heat holds a default to the constraints even when it is overridden, custom ones aside.
-fn check_default(parameter: &Parameter, outline: &mut Outline<'_>) {
-    let Some(default) = &parameter.default else { return };
-    let built_in = || parameter.constraints.iter().filter(|c| !matches!(c, Constraint::Custom(_)));
-    if built_in().next().is_some() || parameter.data_type == Some(ParameterType::CommaDelimitedList)
-    {
-        let checked =
-            parameter.convert(default).and_then(|v| parameter.check_against(built_in(), &v));
-        outline.faults.extend(checked.err());
-    }
 }
 
 pub(super) fn check_groups(template: &Template, outline: &mut Outline<'_>) {

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use heatgen_yaml::Span;
 
-use super::{Kind, Origin, Value};
+use super::{Kind, Map, Origin, Value};
 use crate::{Function, Shape};
 
 /// A value that is not known offline.
@@ -68,6 +68,15 @@ impl Value {
         let symbol = Symbol::Call { function: Function::If, arguments: arguments.clone() };
         let origin = Origin::Call { at: at.clone(), function: Function::If, arguments };
         Self::new(Kind::unknown(symbol, shape), origin)
+    }
+
+    /// What `yaql` will make of `data`. It takes this value's place.
+    #[must_use]
+    pub fn queried(&self, expression: &str, data: Self, shape: Shape) -> Self {
+        let arguments = Map::from([("expression", self.with_kind(expression)), ("data", data)]);
+        let symbol =
+            Symbol::Call { function: Function::Yaql, arguments: self.with_kind(arguments) };
+        self.with_kind(Kind::unknown(symbol, shape))
     }
 
     /// The branches of an `if` whose condition is unknown.

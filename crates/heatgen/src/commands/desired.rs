@@ -1,9 +1,10 @@
-//! A profile as a cloud is to run it.
+//! A profile or a template, as a cloud is to run it.
 
 use std::collections::BTreeMap;
 use std::time::Duration;
 
-use heatgen_analyze::{Bundle, Deployment, Library};
+use heatgen_analyze::check::Checker;
+use heatgen_analyze::{Bundle, Deployment, Library, Limits};
 use heatgen_cloud::StackName;
 use heatgen_cloud::preflight::{LeastSize, Needs, UsedSubnet};
 use heatgen_compile::{TOP, environment_path, required_inputs, timeout_minutes};
@@ -17,6 +18,7 @@ use heatgen_project::{ExistingFiles, Rendering, Selection, StackLayout};
 use heatgen_yaml::{Diagnostic, Span};
 use serde_json::json;
 
+use super::options::SourceArgs;
 use super::render::{self, default_stack_name};
 use crate::console;
 use crate::failure::Failure;
@@ -25,7 +27,7 @@ use crate::output_folder::OutputFolder;
 use crate::project;
 
 pub(super) struct Desired {
-    profile: ProfileName,
+    profile: Option<ProfileName>,
     /// With the rendered tree, in memory.
     pub(super) goal: Goal,
     /// How long a server may boot before it has to report.
@@ -44,7 +46,47 @@ pub(super) struct Desired {
     pub(super) drift: Option<Diagnostic>,
 }
 
+/// Heat's own default.
+const TIMEOUT_MINUTES: u32 = 60;
+
 impl Desired {
+    pub(super) fn of(source: &SourceArgs, folder: &Folder) -> Result<Self, Failure> {
+        let Some(template) = &source.template else {
+            return Self::load(folder, source.profile.name(), &[], source.layout.into());
+        };
+        let desired = Self::of_files(folder, template, &source.environment);
+        // The cloud has the last word on these, since it may have plugins and other limits.
+        let mut library = Library::new(folder.clone());
+        let mut checker = Checker::new(&mut library, Limits::default(), &[]);
+        checker.profiles(std::slice::from_ref(&desired.goal.deployment), |_, _| ());
+        let errors = checker.finish().into_iter().filter(Diagnostic::is_error);
+        console::report(&Vec::from_iter(errors.map(Diagnostic::into_warning)));
+        Ok(desired)
+    }
+
+    pub(super) fn of_files(folder: &Folder, template: &str, environments: &[String]) -> Self {
+        let (template, environments) = (template.to_owned(), environments.to_vec());
+        Self {
+            profile: None,
+            goal: Goal {
+                name: String::new(),
+                library: Library::new(folder.clone()),
+                deployment: Deployment { template, environments, ..Deployment::default() },
+                updater: Updater::Deploy { forget: Vec::new() },
+                timeout_minutes: TIMEOUT_MINUTES,
+                restoring: Default::default(),
+            },
+            longest_boot: Duration::from_mins(TIMEOUT_MINUTES.into()),
+            key_parameter: None,
+            needs: Needs { sizes: Vec::new(), subnets: Vec::new() },
+            addons: Vec::new(),
+            places: BTreeMap::new(),
+            lockout: None,
+            placeholder: None,
+            drift: None,
+        }
+    }
+
     pub(super) fn load(
         folder: &Folder,
         profile: &str,
@@ -87,7 +129,7 @@ impl Desired {
         let (name, updater) = (String::new(), Updater::Deploy { forget: Vec::new() });
         let boots = cluster.roles.iter().filter(|it| it.count > 0).map(|it| it.timeout);
         Ok(Self {
-            profile: request.name,
+            profile: Some(request.name),
             goal: Goal {
                 name,
                 library,
@@ -108,7 +150,8 @@ impl Desired {
     }
 
     pub(super) fn name_stack(&mut self, given: Option<&StackName>) -> Result<(), Failure> {
-        let of_profile = || default_stack_name(&self.profile).parse();
+        let of_profile =
+            || self.profile.as_ref().map(default_stack_name).unwrap_or_default().parse();
         let refusal = |why: &str| Diagnostic::error(why).help("name the stack with `--stack`");
         self.goal.name = given.cloned().map_or_else(of_profile, Ok).map_err(refusal)?.to_string();
         Ok(())

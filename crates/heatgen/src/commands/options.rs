@@ -3,6 +3,28 @@
 use heatgen_analyze::Limits;
 use heatgen_project::StackLayout;
 
+// What a stack is to run: a profile, or any template.
+#[derive(clap::Args)]
+pub(super) struct SourceArgs {
+    #[command(flatten)]
+    pub(super) profile: ProfileArg,
+    #[command(flatten)]
+    pub(super) layout: LayoutArg,
+    /// Any top template, in place of a profile
+    #[arg(
+        long,
+        short,
+        value_name = "TOP",
+        group = "which",
+        requires = "stack",
+        conflicts_with = "bundle"
+    )]
+    pub(super) template: Option<String>,
+    /// An env file of that template; later ones win
+    #[arg(long, short, value_name = "ENV", requires = "template", conflicts_with_all = ["name", "profile"])]
+    pub(super) environment: Vec<String>,
+}
+
 // One profile, named either way.
 #[derive(clap::Args)]
 #[group(id = "which", required = true, multiple = false)]

@@ -8,20 +8,20 @@ use heatgen_yaml::Diagnostic;
 use serde_json::json;
 
 use super::desired::Desired;
-use super::options::{LayoutArg, ProfileArg, TextOrJson};
+use super::options::{SourceArgs, TextOrJson};
 use crate::console;
 use crate::failure::{Answer, Failure};
 use crate::folder::Folder;
 use crate::login::Login;
 
-/// Say all that the cloud lacks for a profile: images, flavors, networks, quota and more
+/// Say all that the cloud lacks for a profile or a template: images, flavors, networks, quota and more
 #[derive(clap::Args)]
-#[command(after_help = "Examples:\n  heatgen preflight prod --os-cloud mine")]
+#[command(
+    after_help = "Examples:\n  heatgen preflight prod --os-cloud mine\n  heatgen preflight -t app.yaml -e prod.yaml --stack app"
+)]
 pub(crate) struct Args {
     #[command(flatten)]
-    profile: ProfileArg,
-    #[command(flatten)]
-    layout: LayoutArg,
+    source: SourceArgs,
     /// The stack to update, whose servers need no new quota [default: the profile's name]
     #[arg(long, value_name = "NAME")]
     stack: Option<StackName>,
@@ -34,7 +34,7 @@ pub(crate) struct Args {
 
 impl Args {
     pub(crate) fn run(self, folder: &Folder) -> Result<Answer, Failure> {
-        let mut desired = Desired::load(folder, self.profile.name(), &[], self.layout.into())?;
+        let mut desired = Desired::of(&self.source, folder)?;
         desired.name_stack(self.stack.as_ref())?;
         let (name, session) = (desired.goal.name.clone(), self.login.open()?);
         let running = session.stack(&name)?.map(|it| session.running(&it)).transpose()?;

@@ -12,7 +12,7 @@ from soundness import check_cluster, holds
 
 # kubeadm dates a certificate five minutes back, so these are renewed after some 3 minutes.
 BRIEF_CERTIFICATES = """
-eval "usual_$(declare -f kubeadm_cluster)"
+if declare -F kubeadm_cluster; then eval "usual_$(declare -f kubeadm_cluster)"; fi
 kubeadm_cluster() { usual_kubeadm_cluster | jq '.certificateValidityPeriod = "6m"'; }
 mkdir -p /etc/systemd/system/heatgen-upkeep.timer.d
 lines [Timer] OnActiveSec=1 OnUnitInactiveSec=10 AccuracySec=1 \\

@@ -58,9 +58,9 @@ def steps(page: str) -> Iterator[str]:
 
 
 def test_readme(project, bed):
-    bed.stack.name = "mstr1-wrkr2"
-    listed = ("managers-0-mstr1-wrkr2   Ready", "workers-1-mstr1-wrkr2    Ready")
-    Reader(project, bed).follow("README.md", "is ready, with 4 servers", *listed)
+    bed.stack.name = "prod"
+    listed = ("managers-2-prod   Ready", "workers-2-prod    Ready")
+    Reader(project, bed).follow("README.md", "is ready, with 7 servers", *listed)
     assert (project.folder / "empty/cluster/kubeconfig").stat().st_mode & 0o777 == 0o600
 
 

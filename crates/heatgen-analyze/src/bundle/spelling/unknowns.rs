@@ -129,6 +129,12 @@ impl Speller<'_> {
             (F::Digest, [algorithm, text]) => {
                 call(function, Tree::list([self.text(algorithm), self.text(text)]))
             }
+            // While Heat validates, text that is made of an attribute is empty, and has no such piece.
+            (F::StrSplit, [mark, text, index]) if reads_a_resource(text) && !is_attribute(text) => {
+                let arguments = arguments.with_kind(vec![mark.clone(), text.clone()]);
+                let pieces = Kind::unknown(Symbol::Call { function, arguments }, Shape::LIST);
+                self.part(value, &value.with_kind(pieces), std::slice::from_ref(index))
+            }
             (F::FnJoin, _) => call(F::ListJoin, self.value(arguments)),
             (F::FnSplit, _) => call(F::StrSplit, self.value(arguments)),
             (F::FnSelect, [index, whole]) => self.part(value, whole, std::slice::from_ref(index)),
@@ -152,6 +158,10 @@ impl Speller<'_> {
         let is_made = value.as_symbol().is_some_and(|it| matches!(it, Symbol::Call { .. }));
         if reads_a_resource(value) && !is_made { never_null(spelt) } else { spelt }
     }
+}
+
+fn is_attribute(value: &Value) -> bool {
+    matches!(value.as_symbol(), Some(Symbol::Attribute { .. }))
 }
 
 fn is_call_of(value: &Value, wanted: Function) -> bool {

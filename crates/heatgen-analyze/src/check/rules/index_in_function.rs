@@ -1,12 +1,13 @@
-use heatgen_hot::{Expr, Function};
+use heatgen_hot::{Expr, Function, Map};
 
 use super::{Check, Report, Rule, Severity, Subject};
+use crate::check::words::is_word;
 
 pub(super) const RULE: Rule = Rule {
     name: "index-in-function",
     severity: Severity::Error,
-    summary: "`%index%` is used in the path of `get_param`.",
-    why: "A group replaces `%index%` only after functions are resolved, so the lookup finds \
+    summary: "`%index%`, or a placeholder of `repeat`, is used in the path of `get_param`.",
+    why: "A group or a `repeat` replaces it only after functions are resolved, so the lookup finds \
         nothing and gives `''`. Pass the index to a nested template, and look it up there.",
     wrong: "
 parameters:
@@ -29,12 +30,43 @@ resources:
 
 fn check(subject: &Subject<'_>, report: &mut Report<'_>) {
     for arguments in subject.calls(Function::GetParam) {
-        let Expr::Literal(path) = arguments else { continue };
-        if let Some(step) = path.items().iter().find(|step| step.mentions("%index%")) {
-            let help = "pass the index to a nested template, and look it up there";
-            report.add("`get_param` runs before `%index%` is replaced", |finding| {
-                step.blame(finding, "the result is empty").help(help)
+        let help = "pass the index to a nested template, and look it up there";
+        check_path(arguments, "%index%", help, report);
+    }
+    for arguments in subject.calls(Function::Repeat) {
+        let (Some(loops), Some(template)) =
+            (arguments.entry("for_each"), arguments.entry("template"))
+        else {
+            continue;
+        };
+        let placeholders = match loops {
+            Expr::Literal(loops) => loops.as_map(),
+            Expr::Map(_, keys, _) => Some(keys),
+            _ => None,
+        };
+        // A plain word may well be a key of the parameter too.
+        for mark in
+            placeholders.into_iter().flat_map(Map::keys).filter(|it| !it.chars().all(is_word))
+        {
+            template.walk(&mut |expr| {
+                if let Expr::Call(_, Function::GetParam, path) = expr {
+                    check_path(
+                        path,
+                        mark,
+                        "loop over the values, or pick them with `yaql`",
+                        report,
+                    );
+                }
             });
         }
+    }
+}
+
+fn check_path(path: &Expr, mark: &str, help: &str, report: &mut Report<'_>) {
+    let Expr::Literal(path) = path else { return };
+    if let Some(step) = path.items().iter().find(|step| step.mentions(mark)) {
+        report.add(format!("`get_param` runs before `{mark}` is replaced"), |finding| {
+            step.blame(finding, "the result is empty").help(help)
+        });
     }
 }

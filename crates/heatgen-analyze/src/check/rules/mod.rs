@@ -25,6 +25,7 @@ mod missing_file;
 mod missing_parameter;
 mod missing_property;
 mod misspelt_default;
+mod never_equal;
 mod not_checked;
 mod nova_limit;
 mod overridden_parameter;
@@ -34,15 +35,19 @@ mod port_security;
 mod property_conflict;
 mod python_boolean;
 mod recursive_template;
+mod refused_at_create;
 mod retired_type;
 mod retyped_scalar;
+mod route_race;
 mod security_group_rule;
+mod several_holders;
 mod shared_wait_handle;
 mod subnet_addresses;
 mod subnet_race;
 mod surprising_rule;
 mod swallowed_section;
 mod unattached_group;
+mod undeclared_output;
 mod undeclared_parameter;
 mod unguarded_reference;
 mod unknown_attribute;
@@ -94,11 +99,14 @@ pub static RULES: &[&Rule] = &[
     &port_security::RULE,
     &security_group_rule::RULE,
     &floating_ip_route::RULE,
+    &several_holders::RULE,
+    &refused_at_create::RULE,
     &heat_limit::RULE,
     &nova_limit::RULE,
     &floating_ip_race::RULE,
     &subnet_race::RULE,
     &key_pair_race::RULE,
+    &route_race::RULE,
     &dhcp_address::RULE,
     &surprising_rule::RULE,
     &unattached_group::RULE,
@@ -106,6 +114,8 @@ pub static RULES: &[&Rule] = &[
     &cloud_config::RULE,
     &shared_wait_handle::RULE,
     &unguarded_reference::RULE,
+    &undeclared_output::RULE,
+    &never_equal::RULE,
     &unused_replacement::RULE,
     &leftover_placeholder::RULE,
     &partial_replacement::RULE,

@@ -19,12 +19,13 @@ outputs:
         params: {$host: example.org}
 ",
     mend: ("$hostname", "${hostname}"),
-    check: Check::Template(check),
+    check: Check::Tree(check),
 };
 
 fn check(subject: &Subject<'_>, report: &mut Report<'_>) {
-    for Replacement { template, params } in &subject.root.replacements {
-        let Some((text, params)) = template.as_text().zip(params.as_map()) else { continue };
+    for Replacement { template, params } in subject.replacements() {
+        let text = template.as_text().filter(|_| !template.is_hidden());
+        let Some((text, params)) = text.zip(params.as_map()) else { continue };
         for around in segments(text, params).windows(3) {
             let &[Segment::Kept(before), Segment::Key(key), Segment::Kept(after)] = around else {
                 continue;
@@ -52,5 +53,9 @@ fn check(subject: &Subject<'_>, report: &mut Report<'_>) {
 fn runs_on(left: &str, right: &str) -> bool {
     let kinds = [char::is_ascii_lowercase, char::is_ascii_uppercase, char::is_ascii_digit];
     let joint = left.chars().next_back().zip(right.chars().next());
-    joint.is_some_and(|(one, other)| kinds.iter().any(|is| is(&one) && is(&other)))
+    // As in `TIERSubnet`.
+    let starts_a_word = right.starts_with(char::is_uppercase)
+        && right.chars().nth(1).is_some_and(char::is_lowercase);
+    !starts_a_word
+        && joint.is_some_and(|(one, other)| kinds.iter().any(|is| is(&one) && is(&other)))
 }

@@ -150,6 +150,8 @@ fn of_text(value: &Value) -> Option<Fault<'_>> {
     };
     let (title, help) = if first.starts_with("#!") && !text.starts_with("#!") {
         ("this script cannot start, since `#!` is not its first text", "remove what is before it")
+    } else if text.starts_with("#!") && text.split('\n').next()?.ends_with('\r') {
+        ("the `#!` line of this script ends in a carriage return", "save it with LF line ends")
     } else if HEADERS.iter().any(|it| first.starts_with(it)) || text.contains("mime-version:") {
         return None;
     } else if first.starts_with("content-type:") {

@@ -14,7 +14,7 @@ use heatgen_yaml::Diagnostic;
 
 use self::provisions::Provisions;
 use super::desired::Desired;
-use super::options::{LayoutArg, ProfileArg};
+use super::options::SourceArgs;
 use super::preflight;
 use super::steps::{self, Remedy, StepArgs, Steps};
 use crate::backups::Safekeeping;
@@ -25,14 +25,12 @@ use crate::login::Login;
 use crate::parameters::ParameterArgs;
 use crate::watch;
 
-/// Create or update a rendered profile's stack: show the plan, ask, and take its steps one at a time
+/// Create or update the stack of a profile or a template: show the plan, ask, and take its steps one at a time
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub(crate) struct Args {
     #[command(flatten)]
-    profile: ProfileArg,
-    #[command(flatten)]
-    layout: LayoutArg,
+    source: SourceArgs,
     /// The stack's name [default: the profile's]
     #[arg(long, value_name = "NAME")]
     stack: Option<StackName>,
@@ -68,7 +66,8 @@ Examples:
   heatgen deploy prod --os-cloud mine
   heatgen deploy prod --dry-run
   heatgen deploy prod --yes --allow-destructive
-  heatgen deploy large --bundle";
+  heatgen deploy large --bundle
+  heatgen deploy -t app.yaml -e prod.yaml --stack app";
 
 struct Deployer<'a> {
     args: &'a Args,
@@ -85,7 +84,7 @@ impl Args {
 
     /// With a `backup`, the managers are made anew from that.
     fn run_from(self, folder: &Folder, backup: Option<Backup>) -> Result<Answer, Failure> {
-        let mut desired = Desired::load(folder, self.profile.name(), &[], self.layout.into())?;
+        let mut desired = Desired::of(&self.source, folder)?;
         let given = self.parameters.read()?;
         let lockout = desired.lockout.take().filter(|_| given.iter().all(|it| it.0 != ADMINS));
         if let Some(objection) = desired.drift.take().or(lockout) {

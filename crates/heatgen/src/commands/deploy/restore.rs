@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use heatgen_cloud::StackName;
 
 use crate::backups;
-use crate::commands::options::{LayoutArg, ProfileArg};
+use crate::commands::options::{LayoutArg, ProfileArg, SourceArgs};
 use crate::commands::steps::StepArgs;
 use crate::failure::{Answer, Failure};
 use crate::folder::Folder;
@@ -39,8 +39,12 @@ impl Args {
         let Self { profile, file, layout, stack, allow_destructive, steps, login } = self;
         let backup = backups::read(&folder.join(&file))?;
         let deploy = super::Args {
-            profile: ProfileArg::named(profile),
-            layout,
+            source: SourceArgs {
+                profile: ProfileArg::named(profile),
+                layout,
+                template: None,
+                environment: Vec::new(),
+            },
             stack,
             parameters: ParameterArgs::default(),
             forget: Vec::new(),

@@ -3,12 +3,11 @@
 mod environments;
 mod pairs;
 mod reviewer;
-mod sides;
-mod tree;
+pub(super) mod sides;
+pub(super) mod tree;
 
 use std::path::PathBuf;
 
-use heatgen_analyze::{Deployment, Library};
 use heatgen_cloud::StackName;
 use heatgen_fleet::review::Review;
 use heatgen_fleet::{Goal, Updater};
@@ -32,8 +31,8 @@ pub(crate) struct Args {
     old: Option<String>,
     /// What it is updated to, in any of the same forms
     new: Option<String>,
-    /// Compare the tree committed at this git revision with a fresh rendering
-    #[arg(long, value_name = "REV", conflicts_with_all = ["old", "template"])]
+    /// Compare this git revision with a fresh rendering, or with the files of `-t` and `-e`
+    #[arg(long, value_name = "REV", conflicts_with = "old")]
     base: Option<String>,
     /// Compare this running stack with a profile, or with `-t` and `-e`
     #[arg(long, value_name = "NAME", conflicts_with_all = ["old", "base", "out"])]
@@ -74,6 +73,7 @@ Examples:
   heatgen diff mstr3-wrkr3-cmp2 mstr3-wrkr2-cmp4
   heatgen diff k0s k0s --set image=ubuntu-22.04
   heatgen diff --base origin/main --format markdown --fail-on destructive
+  heatgen diff --base HEAD -t app.yaml -e prod.yaml
   heatgen diff --stack prod --profile prod
   heatgen diff old/app.yaml new/app.yaml -e base.yaml -e prod.yaml
   heatgen diff old-templates/env/telco.yaml telco";
@@ -105,6 +105,9 @@ impl Args {
                 reviewer::review(&old, &new, &self.parameters.read()?)?
             }
         };
+        if review.stacks.is_empty() {
+            return Err(sides::nothing_to_compare().into());
+        }
         console::print(match self.format {
             Format::Text => review.to_text(console::has_colour(&std::io::stdout())),
             Format::Json => review.to_json(),
@@ -127,17 +130,11 @@ impl Args {
                     ..Desired::load(folder, profile, &self.set, layout)?.goal
                 }
             }
-            (None, [template]) if self.set.is_empty() => {
-                let (template, environments) = (template.clone(), self.environment.clone());
-                Goal {
-                    name: name.to_string(),
-                    library: Library::new(folder.clone()),
-                    deployment: Deployment { template, environments, ..Deployment::default() },
-                    updater: Updater::Client,
-                    timeout_minutes: 0,
-                    restoring: Default::default(),
-                }
-            }
+            (None, [template]) if self.set.is_empty() => Goal {
+                name: name.to_string(),
+                updater: Updater::Client,
+                ..Desired::of_files(folder, template, &self.environment).goal
+            },
             _ => {
                 let error = Diagnostic::error("`--stack` needs one thing to compare it with");
                 return Err(error

@@ -23,6 +23,7 @@ use crate::project;
 use crate::{console, files};
 
 const IGNORED: &str = "git ignores its env file, so the commit does not show what runs";
+const UNCOMMITTED: &str = "the commit lacks its template; if that was renamed, give `-t` twice";
 const MISPLACED: &str = "the commit has a rendered tree in another folder; pass `-C` or `--out`";
 
 /// What runs now, or what it is updated to.
@@ -58,7 +59,10 @@ enum Operand {
 
 pub(super) fn load(args: &Args, folder: &Folder) -> Result<[Side; 2], Failure> {
     if let Some(revision) = &args.base {
-        return against_revision(revision, args, folder);
+        return match &args.template[..] {
+            [] => against_revision(revision, args, folder),
+            templates => files_against_revision(revision, templates, args, folder),
+        };
     }
     let [old, new] = [&args.old, &args.new].map(|word| word.as_deref().unwrap_or_default());
     let kinds = [kind_of(old, folder)?, kind_of(new, folder)?];
@@ -188,6 +192,10 @@ fn against_revision(revision: &str, args: &Args, folder: &Folder) -> Result<[Sid
     let committed = Commit::open(revision, &path)?;
     let is_missing = committed.read(TOP).is_err();
     let is_misplaced = is_missing && committed.mentions(TOP, GENERATED_MARK);
+    // The built-in profiles are not what a repository of other templates runs.
+    if is_missing && !is_misplaced && existing.is_empty() && !project::is_in(folder) {
+        return Err(nothing_to_compare().into());
+    }
     if is_missing {
         warn_of_missing_tree(revision, &path);
     }
@@ -234,6 +242,46 @@ fn against_revision(revision: &str, args: &Args, folder: &Folder) -> Result<[Sid
         .map(|it| Environment { beside: it.clone(), shared: Some(from_tree(it)) });
     add_environments(&mut sides, &Vec::from_iter(named), [&*committed, &*fresh])?;
     Ok(sides)
+}
+
+/// With two templates, the first is the one of the commit.
+fn files_against_revision(
+    revision: &str,
+    templates: &[String],
+    args: &Args,
+    folder: &Folder,
+) -> Result<[Side; 2], Failure> {
+    let ([old @ new] | [old, new], [], None) = (templates, &args.set[..], &args.out) else {
+        let error = Diagnostic::error("with `--base`, `-t` names the files of one stack");
+        return Err(error
+            .help("give it once, or twice if it was renamed, and no `--set` or `--out`")
+            .into());
+    };
+    let committed = Arc::new(Commit::open(revision, &folder.join("."))?);
+    let before = Side {
+        library: library_of(Arc::clone(&committed)),
+        ..Side::of_one(new, folder, old, None)
+    };
+    let mut sides = [before, Side::of_one(new, folder, new, None)];
+    for path in &args.environment {
+        let places: [&dyn Files; 2] = [&*committed, folder];
+        let has_it = places.map(|it| it.read(path).is_ok());
+        for (side, _) in sides.iter_mut().zip(has_it).filter(|it| it.1 || has_it == [false; 2]) {
+            side.stacks.values_mut().for_each(|it| it.deployment.environments.push(path.clone()));
+        }
+    }
+    if committed.read(old).is_err() {
+        sides[0].stacks.clear();
+        sides[1].stacks.values_mut().for_each(|it| it.may_run = Some(UNCOMMITTED));
+    }
+    sides[0].label = revision.to_owned();
+    Ok(sides.map(|it| Side { is_folder: true, ..it }))
+}
+
+pub(super) fn nothing_to_compare() -> Diagnostic {
+    Diagnostic::error("there is no stack to compare")
+        .help("for templates of your own, name the files: `-t TEMPLATE -e ENVIRONMENT`")
+        .help("for a project or a rendered tree elsewhere, pass `-C` or `--out`")
 }
 
 fn warn_of_missing_tree(revision: &str, path: &Path) {
@@ -297,7 +345,7 @@ fn stacks_in(tree: &dyn Listable, root: &str) -> Result<BTreeMap<String, Deploye
 }
 
 /// With its final `/`.
-pub(super) fn folder_of(path: &str) -> &str {
+pub(crate) fn folder_of(path: &str) -> &str {
     &path[..path.rfind('/').map_or(0, |slash| slash + 1)]
 }
 

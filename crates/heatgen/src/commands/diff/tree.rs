@@ -24,11 +24,12 @@ pub(super) struct Listing {
     names: Vec<String>,
 }
 
-/// The output folder as `render --all` would leave it.
-pub(super) struct Fresh {
-    pub(super) disk: Folder,
+/// A folder as it would be with some files changed.
+#[derive(Clone)]
+pub(crate) struct Fresh {
+    pub(crate) disk: Folder,
     /// `None` for a file that would be removed.
-    pub(super) changed: BTreeMap<String, Option<String>>,
+    pub(crate) changed: BTreeMap<String, Option<String>>,
 }
 
 /// The path of each env file under `folder`, in subfolders and behind links too.

@@ -24,9 +24,7 @@ pub(super) fn write(folder: &Folder) -> Result<(), Failure> {
     let project = project::load(folder, &mut Problems::default())?;
     let out = PathBuf::from_iter(project::out(&project, &Folder::new(None)?, None).components());
     let out = out.strip_prefix(".").unwrap_or(&out).to_string_lossy();
-    let workflow = include_str!("github/workflow.yml")
-        .replace("0.0.0", env!("CARGO_PKG_VERSION"))
-        .replace("OUT: \"heat-templates\"", &format!("OUT: {}", json!(out)));
+    let workflow = workflow().replace("OUT: \"heat-templates\"", &format!("OUT: {}", json!(out)));
     let hook = include_str!("github/pre-commit")
         .replace("out=heat-templates", &format!("out={}", shell_word(&out)));
 
@@ -51,6 +49,31 @@ pub(super) fn write(folder: &Folder) -> Result<(), Failure> {
     console::note(format_args!(
         "\nSet HEATGEN_REPOSITORY in {WORKFLOW}, and turn the hook on:\n  \
          git config core.hooksPath .githooks"
+    ));
+    Ok(())
+}
+
+fn workflow() -> String {
+    include_str!("github/workflow.yml").replace("0.0.0", env!("CARGO_PKG_VERSION"))
+}
+
+/// The same workflow, with nothing to render. Each of `stacks` is the `-t` and `-e` of one.
+pub(super) fn write_for_templates(stacks: &[String], folder: &Folder) -> Result<(), Failure> {
+    let listed = String::from_iter(stacks.iter().map(|it| format!("    {it}\n")));
+    let setting = format!("  # One line for each stack that you run.\n  STACKS: |-\n{listed}");
+    let paragraphs = workflow();
+    let paragraphs = paragraphs.split_inclusive("\n\n").filter(|it| !it.contains(" render --all"));
+    let paragraph = |text: &str| match text.split_once("  # The folder with heatgen.yaml") {
+        Some((before, _)) => format!("{before}{setting}\n"),
+        None => text
+            .replace("-C \"$PROJECT\" check --format github \"$OUT\"", "check --format github .")
+            .replace("heatgen -C \"$PROJECT\" diff", "xargs -L1 <<<\"$STACKS\" heatgen diff")
+            .replace(" --out \"$OUT\"", "")
+            .replace("rendered templates", "templates"),
+    };
+    write_new(&[(WORKFLOW, paragraphs.map(paragraph).collect())], folder)?;
+    console::note(format_args!(
+        "\nIn that file, set HEATGEN_REPOSITORY, and correct these STACKS:\n{listed}"
     ));
     Ok(())
 }

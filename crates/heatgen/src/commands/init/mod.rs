@@ -2,6 +2,7 @@
 
 mod choices;
 mod github;
+mod stacks;
 mod text;
 
 use std::net::Ipv4Addr;
@@ -15,8 +16,7 @@ use super::schema::Format;
 use crate::failure::{Answer, Failure};
 use crate::folder::Folder;
 use crate::login::Verbosity;
-use crate::project::DEFAULT_OUT;
-use crate::{console, new_files};
+use crate::{console, new_files, project};
 
 /// Start a project: a commented heatgen.yaml, one profile, and schemas for your editor
 #[derive(clap::Args)]
@@ -28,7 +28,7 @@ pub(crate) struct Args {
     #[arg(long, value_enum, ignore_case = true)]
     template: Option<Starter>,
     /// Also write a GitHub Actions workflow, a pre-commit hook and .gitattributes; in a project
-    /// that exists, only those
+    /// that exists, only those, and among templates of your own, only a workflow for them
     #[arg(long)]
     github: bool,
     /// Use an image, flavors and a network of this cloud in clouds.yaml; with no name, of the
@@ -66,8 +66,13 @@ fn range(text: &str) -> Result<Ipv4Net, String> {
 
 impl Args {
     pub(crate) fn run(mut self, folder: &Folder) -> Result<Answer, Failure> {
-        let signs = ["heatgen.yaml", "heatgen.yml", "profiles", DEFAULT_OUT];
-        let is_new = signs.iter().all(|name| !folder.join(name).exists());
+        let is_new = !project::is_in(folder);
+        if self.github && is_new && self.template.is_none() && self.os_cloud.is_none() {
+            let stacks = stacks::in_folder(folder)?;
+            if !stacks.is_empty() {
+                return github::write_for_templates(&stacks, folder).map(|()| Answer::Yes);
+            }
+        }
         if !self.github || self.template.is_some() || self.os_cloud.is_some() || is_new {
             self.start(folder)?;
         }

@@ -8,7 +8,7 @@ on:
 env:
   # SET THIS: the GitHub repository whose releases hold heatgen's wheels, as OWNER/NAME.
   HEATGEN_REPOSITORY: ""
-  # Another version may render other templates, so change this and render again in one commit.
+  # Another version may find more, and render other templates, which then go in the same commit.
   HEATGEN_VERSION: "0.0.0"
   # The folder with heatgen.yaml, and the rendered tree as seen from there.
   PROJECT: .

@@ -1,23 +1,12 @@
-//! `yaql`: the syntax is checked, and the result stays unknown.
-
-use super::{Call, Outcome, Stop};
+//! The tokens of yaql, and whether they make an expression.
 
 /// Longer ones come before their prefixes.
 const OPERATORS: [&str; 16] =
     ["=>", "->", "?.", "=~", "!~", ">=", "<=", "!=", ".", "+", "-", "*", "/", ">", "<", "="];
 const WORD_OPERATORS: [&str; 4] = ["and", "or", "in", "mod"];
 
-pub(super) fn check(call: &Call<'_>) -> Outcome {
-    let expression = call.required("expression")?;
-    call.only_keys(call.map(call.arguments)?, &["expression", "data"])?;
-    match syntax_error(call.text(expression)?) {
-        None => Err(Stop::Unknown),
-        Some(error) => Err(Stop::Fault(call.complain(expression, &format!("expression {error}")))),
-    }
-}
-
 #[derive(Clone, Copy, PartialEq)]
-enum Token {
+pub(super) enum Token {
     Operand,
     /// `+` and `-`, which stand before or between operands.
     Sign,
@@ -34,7 +23,7 @@ enum Token {
 }
 
 /// Operands and operators must alternate, and brackets match. Precedence makes no text invalid.
-fn syntax_error(expression: &str) -> Option<String> {
+pub(super) fn error(expression: &str) -> Option<String> {
     // Each open bracket: what closes it, and whether it holds arguments.
     let mut open = Vec::new();
     let (mut rest, mut previous) = (expression.trim(), Token::Binary);
@@ -72,6 +61,16 @@ fn syntax_error(expression: &str) -> Option<String> {
         (None, Token::Operand | Token::Close(_)) => None,
         _ => Some("ends too early".to_owned()),
     }
+}
+
+/// Each token with its text, up to the first thing that is none.
+pub(super) fn tokens(mut rest: &str) -> impl Iterator<Item = (Token, &str)> {
+    std::iter::from_fn(move || {
+        let (token, length) = next_token(rest.trim_start())?;
+        let text;
+        (text, rest) = rest.trim_start().split_at(length);
+        Some((token, text))
+    })
 }
 
 /// The token at the start of `text`, and its length.

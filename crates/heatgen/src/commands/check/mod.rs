@@ -1,12 +1,14 @@
 //! `heatgen check`.
 
+mod fix;
+
 use std::cell::LazyCell;
 use std::collections::BTreeSet;
 use std::mem::ManuallyDrop;
 use std::path::{Path, PathBuf};
 
 use heatgen_analyze::check::{Checker, Format, RULES, Rule, fold};
-use heatgen_analyze::{Deployment, Library};
+use heatgen_analyze::{Deployment, Files, Library};
 use heatgen_compile::BOOT_STEP_RULE;
 use heatgen_fleet::words::counted;
 use heatgen_hot::suggestion;
@@ -49,6 +51,9 @@ pub(crate) struct Args {
     /// Write all of today's findings to that file
     #[arg(long, requires = "baseline")]
     write_baseline: bool,
+    /// First correct the misspelt names that are errors, in place
+    #[arg(long)]
+    fix: bool,
     /// Exit with 1 on warnings too
     #[arg(long)]
     deny_warnings: bool,
@@ -77,33 +82,11 @@ enum Output {
 
 impl Args {
     pub(crate) fn run(self, folder: &Folder) -> Result<Answer, Failure> {
-        // Freeing it and the stack would take a tenth of the run, which ends here anyway.
-        let mut library = ManuallyDrop::new(Library::new(folder.clone()));
-        let mut checker = Checker::new(&mut library, self.limits.into(), &self.allow);
-        let mut of_steps = Vec::new();
-        let checked = match self.template {
-            Some(template) => {
-                for path in self.environment.iter().chain([&template]) {
-                    if is_folder(folder, path)? {
-                        let error = Diagnostic::error(format!("{path} is a folder"));
-                        return Err(error
-                            .help("name a file, or run `heatgen check FOLDER`")
-                            .into());
-                    }
-                }
-                let (environments, parameters) = (self.environment, self.parameters.read()?);
-                let deployment = Deployment {
-                    template: template.clone(),
-                    environments,
-                    parameters,
-                    stack_name: None,
-                };
-                std::mem::forget(checker.deployment(&deployment));
-                template
-            }
-            None => counted(check_paths(&mut checker, folder, &self.paths, &mut of_steps)?, "file"),
-        };
-        let mut findings = [of_steps, checker.unfolded()].concat();
+        let parameters = self.parameters.read()?;
+        if self.fix {
+            fix::apply(folder, |files| Ok(self.judge(files, folder, &parameters)?.1))?;
+        }
+        let (checked, mut findings) = self.judge(folder.clone(), folder, &parameters)?;
         if let Some(path) = &self.baseline {
             let file = BaselineFile { folder, path: folder.join(path) };
             if self.write_baseline {
@@ -125,6 +108,42 @@ impl Args {
         } else {
             Answer::Yes
         })
+    }
+
+    /// What was checked, and the findings.
+    fn judge(
+        &self,
+        files: impl Files + 'static,
+        folder: &Folder,
+        parameters: &[(String, String)],
+    ) -> Result<(String, Vec<Diagnostic>), Failure> {
+        // Freeing it and the stack would take a tenth of the run, which ends here anyway.
+        let mut library = ManuallyDrop::new(Library::new(files));
+        let mut checker = Checker::new(&mut library, self.limits.into(), &self.allow);
+        let mut of_steps = Vec::new();
+        let checked = match self.template.clone() {
+            Some(template) => {
+                for path in self.environment.iter().chain([&template]) {
+                    if is_folder(folder, path)? {
+                        let error = Diagnostic::error(format!("{path} is a folder"));
+                        return Err(error
+                            .help("name a file, or run `heatgen check FOLDER`")
+                            .into());
+                    }
+                }
+                let (environments, parameters) = (self.environment.clone(), parameters.to_vec());
+                let deployment = Deployment {
+                    template: template.clone(),
+                    environments,
+                    parameters,
+                    stack_name: None,
+                };
+                std::mem::forget(checker.deployment(&deployment));
+                template
+            }
+            None => counted(check_paths(&mut checker, folder, &self.paths, &mut of_steps)?, "file"),
+        };
+        Ok((checked, [of_steps, checker.unfolded()].concat()))
     }
 }
 
@@ -208,7 +227,7 @@ fn is_folder(folder: &Folder, path: &str) -> Result<bool, Failure> {
 }
 
 /// Adds the files below `path`. A link to a folder is not followed, as it may lead in a circle.
-fn gather(folder: &Folder, path: &str, found: &mut Vec<String>) -> Result<(), Failure> {
+pub(super) fn gather(folder: &Folder, path: &str, found: &mut Vec<String>) -> Result<(), Failure> {
     for (name, entry) in files::list(&folder.join(path))? {
         let path = format!("{path}/{name}");
         if !entry.is_dir() {
