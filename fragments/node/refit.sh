@@ -39,12 +39,24 @@ refit_here() {
   write_settings "$(wished_settings "$(own_type)")"
   if [[ $(kubelet --version) != *" $version" ]]; then
     upgrade "$version"
+    systemctl restart kubelet
+    ! has_own_etcd || settle
   else
     ! has_own_etcd ||
       kubeadm upgrade node phase control-plane "${patches[@]}" --certificate-renewal=false --etcd-upgrade=false
     kubeadm upgrade node phase kubelet-config "${patches[@]}"
+    systemctl restart kubelet
   fi
-  systemctl restart kubelet
+}
+
+# A new kubelet may start etcd and the API anew, a few seconds after its own start.
+settle() {
+  local calm=0 end=$((SECONDS + 600))
+  while ((calm < 10)); do
+    ((SECONDS < end)) || fail "etcd or the API does not answer under the new kubelet"
+    if is_serving 127.0.0.1; then calm=$((calm + 1)); else calm=0; fi
+    sleep 1
+  done
 }
 
 # A manager tells those that join its kubeadm's version, so a failure puts the old one back.

@@ -456,3 +456,107 @@ fn what_would_never_end_is_refused() {
     }
     assert_eq!(only_rule("\0\u{1}\u{2}"), "invalid-yaml");
 }
+
+#[test]
+fn what_only_octavia_and_trunks_refuse() {
+    deployment(
+        "
+resources:
+  web: {type: OS::Octavia::Listener, properties: {loadbalancer: lb, protocol: HTTP, protocol_port: 53}}
+  dns: {type: OS::Octavia::Listener, properties: {loadbalancer: lb, protocol: UDP, protocol_port: 53}}
+  more: {type: OS::Octavia::Listener, properties: {loadbalancer: lb, protocol: UDP, protocol_port: 53}} # <- several-holders
+  pool:
+    type: OS::Octavia::Pool
+    properties: {listener: {get_resource: web}, protocol: TCP, lb_algorithm: SOURCE_IP} # <- refused-at-create
+  ping:
+    type: OS::Octavia::HealthMonitor
+    properties: {pool: p, type: PING, delay: 9, timeout: 1, max_retries: 1, http_method: GET} # <- refused-at-create
+  http:
+    type: OS::Octavia::HealthMonitor
+    properties: {pool: p, type: HTTP, delay: 9, timeout: 1, max_retries: 1, url_path: /} # <- several-holders
+  trunk:
+    type: OS::Neutron::Trunk
+    properties:
+      port: parent
+      sub_ports:
+        - {port: parent, segmentation_type: vlan, segmentation_id: 7} # <- several-holders
+        - {port: child, segmentation_type: vlan, segmentation_id: 7} # <- several-holders
+",
+    );
+}
+
+#[test]
+fn a_scaling_group_shares_what_is_outside_it() {
+    deployment(
+        "
+resources:
+  disk: {type: OS::Cinder::Volume, properties: {size: 1, image: i}}
+  typed: {type: OS::Cinder::Volume, properties: {size: 1, volume_type: shared}}
+  group:
+    type: OS::Heat::AutoScalingGroup
+    properties:
+      min_size: 2
+      max_size: 3
+      resource:
+        type: OS::Nova::Server
+        properties:
+          flavor: f
+          block_device_mapping_v2:
+            - {volume_id: {get_resource: disk}} # <- several-holders
+            - {volume_id: {get_resource: typed}, boot_index: -1}
+  chain: {type: OS::Heat::ResourceChain, properties: {resources: [link.yaml]}} # <- refused-at-create
+--- link.yaml
+resources: {}",
+    );
+}
+
+#[test]
+fn functions_that_cannot_give_what_is_meant() {
+    deployment(
+        "
+parameters:
+  size: {type: string, default: s, constraints: [{allowed_values: [s, l]}]}
+  names: {type: json, default: {ab: x}}
+  list: {type: comma_delimited_list, default: ''}
+conditions:
+  large: {equals: [{get_param: size}, xl]} # <- never-equal
+  empty: {equals: ['', {get_param: list}]} # <- never-equal
+  none: {equals: [[], {get_param: list}]}
+outputs:
+  a: {value: {repeat: {for_each: {'%k': [ab]}, template: {get_param: [names, '%k']}}}} # <- index-in-function
+  b: {value: {yaql: {expression: $.data.ba, data: {get_param: names}}}} # <- function-arguments
+  c: {value: {yaql: {expression: $.data.size(), data: {get_param: names}}}} # <- function-arguments
+  d: {value: {yaql: {expression: '$.data.get(ba) and $.data.ba', data: {get_param: names}}}}
+  e: {value: {str_replace: {template: ROLEGroup, params: {ROLE: x}}}}
+",
+    );
+}
+
+#[test]
+fn parameter_defaults_replace_a_default_only_in_a_nested_template() {
+    deployment(
+        "
+parameters:
+  n: {type: number, default: 0, constraints: [{range: {min: 1}}]} # <- broken-constraint
+resources:
+  part: {type: part.yaml}
+--- part.yaml
+parameters:
+  n: {type: number, default: 0, constraints: [{range: {min: 1}}]}
+outputs:
+  n: {value: {get_param: n}}
+--- env.yaml
+parameter_defaults: {n: 1}",
+    );
+}
+
+#[test]
+fn a_type_that_an_env_file_nearby_maps_is_no_error() {
+    folder(
+        "
+resources:
+  a: {type: OS::Nova::Servers} # <- not-checked
+--- env-site.yaml
+resource_registry: {OS::Nova::Servers: OS::Heat::None}",
+    );
+}

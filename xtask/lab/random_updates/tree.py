@@ -11,6 +11,7 @@ from random_updates.nested_parts import Chain, Group, Nested, ScalingGroup
 from random_updates.part import Part
 from random_updates.plain_parts import Attachment, Firewall, Network, Server, Volume
 from random_updates.settings import Files
+from random_updates.subtle_parts import Query, Retained, Router
 
 TOP, ENV = "top.yaml", "env/lab.yaml"
 USUAL_SIZE = 3
@@ -24,6 +25,9 @@ WEIGHTS: dict[type[Part], int] = {
     Volume: 2,
     Attachment: 2,
     Firewall: 2,
+    Router: 3,
+    Query: 3,
+    Retained: 2,
 }
 
 

@@ -10,12 +10,14 @@ from random_updates.tree import ENV, TOP
 from stack import SERVER, Snapshot, Stack, Update, request
 
 PORT, ATTACHMENT = "OS::Neutron::Port", "OS::Cinder::VolumeAttachment"
+ROUTER, SECRET = "OS::Neutron::Router", "OS::Heat::RandomString"
 COLLECTIONS = {
     SERVER: ("nova", "servers"),
     "OS::Cinder::Volume": ("cinder", "volumes"),
     "OS::Neutron::Net": ("neutron", "networks"),
     "OS::Neutron::Subnet": ("neutron", "subnets"),
     PORT: ("neutron", "ports"),
+    ROUTER: ("neutron", "routers"),
     "OS::Neutron::SecurityGroup": ("neutron", "security-groups"),
     "OS::Neutron::SecurityGroupRule": ("neutron", "security-group-rules"),
 }
@@ -26,6 +28,12 @@ class Loss:
     path: str
     type: str
     how: str
+
+
+def parts_of(thing: Json) -> list[str]:
+    """Returns its id, and that of each external address that it has as a router."""
+    addresses = (thing.get("external_gateway_info") or {}).get("external_fixed_ips", [])
+    return [thing["id"], *(f"{thing['id']} {it['ip_address']}" for it in addresses)]
 
 
 @dataclass
@@ -44,12 +52,15 @@ class WatchedStack(Stack):
         )
         self.latest = self.snapshot()
         update = Update(before, self.latest, error)
-        alive = {it["id"] for kind in {it.type for it in held.values()} for it in self._list(kind)}
+        kinds = {it.type for it in held.values()}
+        alive = {key for kind in kinds for it in self._list(kind) for key in parts_of(it)}
         lost = [loss for physical_id, loss in held.items() if physical_id not in alive]
         rebuilt = [at for at, actions in update.nova_actions().items() if "rebuild" in actions]
         lost += [Loss(at, SERVER, "rebuilt") for at in rebuilt]
         detached = [at for at in update.deleted() if before[at].type == ATTACHMENT]
         lost += [Loss(at, ATTACHMENT, "deleted") for at in detached]
+        gone = update.deleted() | update.replaced()
+        lost += [Loss(at, SECRET, "deleted or replaced") for at in gone if before[at].type == SECRET]
         return sorted(lost, key=lambda loss: loss.path), error
 
     def _held(self) -> dict[str, Loss]:
@@ -60,7 +71,8 @@ class WatchedStack(Stack):
         for kind in kinds:
             for it in self._list(kind):
                 if it["id"] in paths:
-                    held[it["id"]] = Loss(paths[it["id"]], kind, "deleted or replaced")
+                    loss = Loss(paths[it["id"]], kind, "deleted or replaced, or its address")
+                    held |= dict.fromkeys(parts_of(it), loss)
                 elif kind == PORT and it["device_id"] in paths:
                     held[it["id"]] = Loss(paths[it["device_id"]], kind, "the server's own, deleted")
         return held

@@ -1,5 +1,7 @@
 """Holds bundled stacks against nested ones, and takes them through their life with `deploy`."""
 
+import pytest
+
 from expect import holds, same
 from likeness import differences, portrait
 from operator_shell import Operator
@@ -34,11 +36,27 @@ def test_same_kubernetes(project, stack):
     compare(project, stack, "mstr3-wrkr3")
 
 
-def test_same_by_hand(project, stack):
-    def outputs(of: Stack) -> dict[str, object]:
-        shown = of.show()["outputs"]
-        return {it["output_key"]: it.get("output_error", it["output_value"]) for it in shown}
+def outputs(of: Stack) -> dict[str, object]:
+    return {it["output_key"]: it.get("output_error", it["output_value"]) for it in of.show()["outputs"]}
 
+
+@pytest.mark.parametrize(
+    "given",
+    [
+        {"data": '{"list": "up,down", "number": "7", "flag": "True"}', "text": "a,,c"},
+        {"data": '{"list": ["x,y", "z"], "number": 2.5, "flag": false}', "text": ""},
+    ],
+)
+def test_same_across_borders(project, stack, given):
+    top, flat = AWKWARD.with_name("borders") / "top.yaml", project.folder / "flat.yaml"
+    project.heatgen("bundle", f"--template={top}", f"--out={flat}")
+    with new_stack(stack.name) as twin:
+        stack.create_from(top, [], given)
+        twin.create_from(flat, [], given)
+        assert outputs(twin) == outputs(stack) and outputs(twin)["seen"]["length"] == "26"
+
+
+def test_same_by_hand(project, stack):
     top, env, flat = AWKWARD / "top.yaml", AWKWARD / "env.yaml", project.folder / "flat.yaml"
     project.heatgen("bundle", f"--template={top}", f"--environment={env}", f"--out={flat}")
     secrets = {"password": "the-password", "token": "the-token"}

@@ -391,3 +391,61 @@ cases:
       port: *port
       address: {type: OS::Neutron::FloatingIP, properties: *address}
       second: {type: OS::Neutron::FloatingIP, depends_on: address, properties: *address}
+  a group listed twice:
+    rule: refused-at-create
+    reason: Duplicate
+    resources:
+      group: *group
+      port: {type: OS::Neutron::Port, properties: {network: *net, security_groups: [{get_resource: group}, {get_resource: group}]}}
+  a MAC address copied on one network:
+    rule: refused-at-create
+    reason: is in use
+    resources:
+      port: *port
+      copy: {type: OS::Neutron::Port, properties: {network: *net, mac_address: {get_attr: [port, mac_address]}}}
+  a port for two servers:
+    rule: several-holders
+    reason: in use
+    resources:
+      port: *port
+      one: {type: OS::Nova::Server, properties: &plugged {image: debian-12, flavor: m1.large, user_data_format: RAW, networks: [{port: {get_resource: port}}]}}
+      two: {type: OS::Nova::Server, depends_on: one, properties: *plugged}
+  an image for a volume of no size:
+    rule: refused-at-create
+    reason: non-zero size
+    resources:
+      server: {type: OS::Nova::Server, properties: {<<: &diskless {flavor: m1.large, user_data_format: RAW, networks: [*on_subnet]}, block_device_mapping_v2: [{image: debian-12}]}}
+  an empty boot volume:
+    rule: refused-at-create
+    reason: not bootable
+    resources:
+      disk: {type: OS::Cinder::Volume, properties: {size: 1}}
+      server: {type: OS::Nova::Server, properties: {<<: *diskless, block_device_mapping_v2: [{volume_id: {get_resource: disk}}]}}
+  a server group by its name:
+    rule: refused-at-create
+    reason: group
+    resources:
+      server: {type: OS::Nova::Server, properties: {<<: *diskless, image: debian-12, scheduler_hints: {group: apart}}}
+  rules for a soft policy:
+    rule: refused-at-create
+    reason: anti-affinity
+    resources:
+      near: {type: OS::Nova::ServerGroup, properties: {policies: [affinity], rules: {max_server_per_host: 2}}}
+  a next hop on no subnet:
+    rule: refused-at-create
+    reason: nexthop is not connected
+    resources:
+      router: {type: OS::Neutron::Router}
+      uplink: *uplink
+      route: {type: OS::Neutron::ExtraRouteSet, depends_on: uplink, properties: {router: {get_resource: router}, routes: [{destination: 10.9.0.0/16, nexthop: 10.8.0.9}]}}
+  a next hop on a subnet:
+    resources:
+      router: {type: OS::Neutron::Router}
+      uplink: *uplink
+      route: {type: OS::Neutron::ExtraRouteSet, depends_on: uplink, properties: {router: {get_resource: router}, routes: [{destination: 10.9.0.0/16, nexthop: 10.7.0.9}]}}
+  no gateway for a range from a pool:
+    resources:
+      pool: {type: OS::Neutron::SubnetPool, properties: {prefixes: [10.60.0.0/16], default_prefixlen: 26}}
+      subnet: {type: OS::Neutron::Subnet, properties: {network: *net, subnetpool: {get_resource: pool}, gateway_ip: null}}
+      router: {type: OS::Neutron::Router}
+      uplink: *uplink

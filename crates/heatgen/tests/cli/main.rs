@@ -3,6 +3,7 @@
 #![allow(clippy::unwrap_used, reason = "a test's helpers may fail as the test does")]
 
 mod access;
+mod any_tree;
 mod baseline;
 mod boot_steps;
 mod bundle;

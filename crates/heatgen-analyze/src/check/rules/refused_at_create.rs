@@ -65,7 +65,7 @@ const PROTOCOLS: Refusal = Refusal {
     help: "HTTP and TERMINATED_HTTPS take HTTP or PROXY, HTTPS takes HTTPS, TCP or PROXY, and UDP takes UDP",
 };
 
-const REFUSALS: [Refusal; 19] = [
+const REFUSALS: [Refusal; 18] = [
     Refusal {
         of: SERVER,
         at: "block_device_mapping_v2.*",
@@ -75,15 +75,6 @@ const REFUSALS: [Refusal; 19] = [
         },
         title: "Nova makes a volume of this image, and needs its size",
         help: "add `volume_size`, in GB",
-    },
-    Refusal {
-        of: SERVER,
-        at: "block_device_mapping_v2",
-        when: |it| {
-            Some(it.value.items().iter().filter(|it| is_boot_disk(it) == Some(true)).count() > 1)
-        },
-        title: "several disks are the first to boot from, which is Heat's default for each",
-        help: "give all but one `boot_index: -1`",
     },
     BLANK,
     Refusal { at: "block_device_mapping.*", ..BLANK },
@@ -113,7 +104,10 @@ const REFUSALS: [Refusal; 19] = [
         when: |it| {
             let same =
                 it.resource.items("security_groups").iter().filter(|other| *other == it.value);
-            Some(it.value.is_truthy()? && same.count() > 1)
+            // Equal members of a group have one id here.
+            let mut members = it.subject.resources.iter().filter(|it| it.copies > 1);
+            let is_member = |group: &Resource| members.any(|it| it.resource.path == group.path);
+            Some(it.value.is_truthy()? && same.count() > 1 && !it.target().is_some_and(is_member))
         },
         title: "Neutron refuses a security group that is listed twice",
         help: "list it once; `list_concat_unique` drops repeats",

@@ -54,7 +54,11 @@ fn check(subject: &Subject<'_>, report: &mut Report<'_>) {
             let Some(things) = names.try_fold(1, |most, it| Some(count(it)?.max(most))) else {
                 continue;
             };
-            let other = judged.certain.then(|| first_holders.insert(claim.key(), name)).flatten();
+            // Equal members of a group are one here, so the same id may stand for each of them.
+            let is_one_thing = things == 1 || things == judged.copies;
+            let other = (judged.certain && is_one_thing)
+                .then(|| first_holders.insert(claim.key(), name))
+                .flatten();
             let title = match other {
                 Some(_) => format!("this {} is asked for twice", claim.thing.noun),
                 None if judged.copies > things => {

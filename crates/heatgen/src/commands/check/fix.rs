@@ -63,9 +63,12 @@ fn mended(findings: &[Diagnostic], files: &Fresh) -> BTreeMap<String, (String, u
         let mut text = String::from_utf8(files.read(path).ok()?).ok()?;
         // `render` would undo it.
         (!text.contains(GENERATED_MARK)).then_some(())?;
+        // Places count from after a byte order mark.
+        let mark = text.len() - text.strip_prefix('\u{feff}').unwrap_or(&text).len();
         for (place, slip) in edits.values().rev() {
+            let place = place.start + mark..place.end + mark;
             (text.get(place.clone())? == slip.typed).then_some(())?;
-            text.replace_range(place.clone(), &slip.meant);
+            text.replace_range(place, &slip.meant);
         }
         Some((path.to_owned(), (text, edits.len())))
     };
