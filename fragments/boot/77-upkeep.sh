@@ -61,4 +61,4 @@ renew_certificates() {
 }
 
 # At first boot:
-if installer_is kubeadm && node_is ucp master; then step upkeep install_upkeep; fi
+if installer_is kubeadm && manages_cluster; then step upkeep install_upkeep; fi

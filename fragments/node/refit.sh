@@ -96,9 +96,9 @@ seal() {
 # With all certificates ended, the first manager's API cannot answer until a second has new ones.
 renew() {
   take_upkeep
-  if openssl x509 -in /etc/kubernetes/pki/apiserver.crt -noout -checkend 0; then return; fi
+  if openssl x509 -in /etc/kubernetes/pki/apiserver.crt -noout -checkend 0 >/dev/null; then return; fi
   systemctl start --no-block heatgen-upkeep.service
-  until openssl x509 -in /etc/kubernetes/pki/apiserver.crt -noout -checkend 0; do
+  until openssl x509 -in /etc/kubernetes/pki/apiserver.crt -noout -checkend 0 >/dev/null; do
     ((SECONDS < 180)) || fail "$(journalctl --unit heatgen-upkeep --lines 15)"
     sleep 2
   done

@@ -4,7 +4,7 @@
 use heatgen_hot::Value;
 
 use crate::Resource;
-use crate::diff::rules::{KEY_PAIR, PORT, SERVER, SUBNET};
+use crate::stack::{KEY_PAIR, PORT, SERVER, SUBNET};
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) struct Thing {

@@ -8,6 +8,11 @@ use heatgen_yaml::Span;
 
 use crate::{Property, ResourceType, TemplateFile};
 
+pub(crate) const SERVER: &str = "OS::Nova::Server";
+pub(crate) const KEY_PAIR: &str = "OS::Nova::KeyPair";
+pub(crate) const PORT: &str = "OS::Neutron::Port";
+pub(crate) const SUBNET: &str = "OS::Neutron::Subnet";
+
 /// The root stack, a nested template, or the members of a group.
 #[derive(Debug, Default)]
 pub struct Stack {

@@ -139,7 +139,7 @@ resources: {s: {type: OS::Nova::Server, properties: {flavor: a, key_name: {get_p
     attribute_of_another_name:
         one("OS::Cinder::Volume", "size: 1, description: a1")
             + "  vm: {type: OS::Nova::Server, properties: {flavor: a, user_data: {get_attr: [it, display_description]}}}",
-        "a1" => "a2", "unsure";
+        "a1" => "a2", "loses 1";
     nic_with_an_empty_port: one("OS::Nova::Server", "flavor: a, networks: [{network: a1, port: ''}]"), "a1" => "a2", "loses 1";
     port_with_an_open_policy: one("OS::Neutron::Port", "network: a, name: a1, replacement_policy: {get_param: s}"), "a1" => "a2", "unsure";
     scaled_group_gets_metadata:
@@ -191,7 +191,7 @@ resources: {s: {type: OS::Nova::Server, properties: {flavor: a, key_name: {get_p
     type_without_a_schema: one("OS::Sahara::Cluster", "count: 3"), "3" => "2", "unsure";
 
     addresses_swap: PORTS, "1}]}}\n  b: {type: OS::Neutron::Port, properties: {network: n, fixed_ips: [{ip_address: 10.0.0.2" => "2}]}}\n  b: {type: OS::Neutron::Port, properties: {network: n, fixed_ips: [{ip_address: 10.0.0.1", "fails";
-    address_moves_to_a_free_one: PORTS, "0.2" => "0.3", "harmless";
+    address_moves_to_a_free_one: PORTS, "0.2" => "0.3", "loses 1";
     new_server_needs_the_old_ones_volume: ON_VOLUME, "k1" => "k2", "fails";
     root_volume_grows: ON_VOLUME, "10" => "20", "may fail";
     rule_is_only_described_anew: one("OS::Neutron::SecurityGroup", "") + RULE, "web" => "www", "fails";

@@ -14,12 +14,11 @@ mod rollout;
 mod running;
 mod session;
 mod stacks;
-mod web;
 
 pub use error::{CloudError, Service};
 pub use leftovers::Leftovers;
+pub use login::web::RequestLog;
 pub use offer::{Flavor, Image, NamedNetwork};
 pub use rollout::{Errand, Rollout, Watch};
 pub use session::Session;
 pub use stacks::{LiveStack, StackName};
-pub use web::RequestLog;

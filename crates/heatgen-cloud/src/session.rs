@@ -12,9 +12,9 @@ use serde_json::{Value as Json, json};
 use url::Url;
 
 use crate::Service::{Heat, Keystone};
+use crate::login::web::{Reply, RequestLog, Web};
 use crate::login::{Settings, Token};
 use crate::retry::Patience;
-use crate::web::{Reply, RequestLog, Web};
 use crate::{CloudError, Service};
 
 /// Keystone's front page comes at once.

@@ -4,7 +4,7 @@ use derive_more::Display;
 use heatgen_yaml::Diagnostic;
 
 use crate::node::Ailment;
-use crate::version::Version;
+use crate::version::Release;
 
 #[derive(Clone, Debug, Display, PartialEq, Eq)]
 pub enum Hazard {
@@ -55,9 +55,9 @@ pub enum Hazard {
     #[display(
         "{node} runs {from}, and kubeadm goes up one minor version at a time, so not to {to}."
     )]
-    Leap { node: String, from: Version, to: Version },
+    Leap { node: String, from: Release, to: Release },
     #[display("Kubernetes {to} needs containerd {least}, and {node} has {has}.")]
-    OldContainerd { node: String, has: Version, least: Version, to: Version },
+    OldContainerd { node: String, has: Release, least: Release, to: Release },
     #[display("This stack's managers cannot be made from a backup.")]
     NoRestore,
     #[display("No other server can be touched while {node} is down: {ailment}.")]

@@ -54,5 +54,5 @@ pub use route::Route;
 pub use run::{Halt, Infrastructure, Kubectl, run};
 pub use running::{Running, expanded};
 pub use verbs::{Verb, script};
-pub use version::Version;
+pub use version::Release;
 pub use wishes::{Wishes, marks};

@@ -6,7 +6,7 @@ use crate::description::Rank;
 use crate::fleet::Fleet;
 use crate::hazard::Hazard;
 use crate::node::{Ailment, Due, StackNode};
-use crate::version::Version;
+use crate::version::Release;
 
 #[derive(Clone, Debug)]
 pub enum Step {
@@ -17,7 +17,7 @@ pub enum Step {
     Replace(Vec<StackNode>),
     Resize(Vec<StackNode>),
     /// Gives them a new version of Kubernetes, and the settings, in place.
-    Upgrade(Vec<StackNode>, Version),
+    Upgrade(Vec<StackNode>, Release),
     /// Gives them the settings, which their pods outlast.
     Reconfigure(Vec<StackNode>),
     /// Gives managers new certificates.

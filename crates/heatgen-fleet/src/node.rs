@@ -8,7 +8,7 @@ use heatgen_hot::ResourcePath;
 use crate::description::{Rank, RoleFacts};
 use crate::fold::fold;
 use crate::live::{LiveResources, LiveServer, Phase};
-use crate::version::Version;
+use crate::version::Release;
 use crate::words::printable;
 
 #[derive(Clone, Debug, Default)]
@@ -33,8 +33,8 @@ pub struct StackNode {
 /// What runs inside it: as its cluster says, or else as the stack had wished.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Fit {
-    pub version: Option<Version>,
-    pub containerd: Option<Version>,
+    pub version: Option<Release>,
+    pub containerd: Option<Release>,
     pub lacks_settings: bool,
     /// Until a manager's certificates end.
     pub certificate_seconds: Option<i64>,

@@ -6,7 +6,7 @@ use serde::Deserialize;
 
 use crate::fleet::Fleet;
 use crate::node::{Ailment, Fit, Membership, StackNode};
-use crate::version::Version;
+use crate::version::Release;
 
 #[derive(Debug, Deserialize)]
 pub struct ClusterReport {
@@ -64,8 +64,8 @@ impl ClusterReport {
             .or_else(|| in_etcd.flatten().map(|_| Membership::default()));
         if let Some(listed) = listed {
             node.fit = Fit {
-                version: Version::in_text(&listed.version),
-                containerd: Version::in_text(&listed.runtime),
+                version: Release::in_text(&listed.version),
+                containerd: Release::in_text(&listed.runtime),
                 lacks_settings: !listed.has_settings,
                 certificate_seconds: in_etcd.flatten().and_then(|it| it.certificate_seconds),
             };

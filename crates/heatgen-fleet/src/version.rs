@@ -14,13 +14,13 @@ const ENDS: [(u32, &str); 6] = [
 ];
 
 /// The oldest containerd from each minor release on, from containerd's RELEASES.md.
-const CONTAINERD: [(u32, Version); 2] = [(36, Version(2, 2, 0)), (35, Version(1, 7, 0))];
+const CONTAINERD: [(u32, Release); 2] = [(36, Release(2, 2, 0)), (35, Release(1, 7, 0))];
 
 #[derive(Clone, Copy, Debug, Display, PartialEq, Eq, PartialOrd, Ord)]
 #[display("{_0}.{_1}.{_2}")]
-pub struct Version(u32, u32, u32);
+pub struct Release(u32, u32, u32);
 
-impl Version {
+impl Release {
     /// From such as `v1.34.3` or `containerd://1.6.20~ds1`.
     pub fn in_text(text: &str) -> Option<Self> {
         let mut numbers =
@@ -53,11 +53,11 @@ mod tests {
     #[test]
     fn a_release_follows_the_one_before_and_ends_on_its_day() {
         let [old, new, later] =
-            ["v1.33.4", "1.34.3", "1.35.0"].map(|it| Version::in_text(it).unwrap());
+            ["v1.33.4", "1.34.3", "1.35.0"].map(|it| Release::in_text(it).unwrap());
         assert!(new.may_follow(old) && !old.may_follow(new) && !later.may_follow(old));
         assert!(new.warning_if_ended("2026-10-27").is_none());
         assert!(new.warning_if_ended("2026-10-28").is_some());
         assert_eq!(new.least_containerd(), None);
-        assert!(Version::in_text("containerd://1.6.20~ds1") < later.least_containerd());
+        assert!(Release::in_text("containerd://1.6.20~ds1") < later.least_containerd());
     }
 }

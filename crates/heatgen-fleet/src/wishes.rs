@@ -5,7 +5,7 @@ use heatgen_hot::{ResourcePath, Value};
 use serde_json::{Map, Value as Json, json};
 
 use crate::description::{fragment_of, servers};
-use crate::version::Version;
+use crate::version::Release;
 
 const VERSION: &str = "kubernetes.version";
 const API_FLAGS: &str = "kubernetes.api_server_flags";
@@ -15,7 +15,7 @@ const FOR_DOWNLOADS: [&str; 3] = ["binary_base_url", "proxy.url", "proxy.no_prox
 #[derive(Clone, Debug, Default)]
 pub struct Wishes {
     /// None unless kubeadm runs the cluster, whose nodes alone can change in place.
-    pub version: Option<Version>,
+    pub version: Option<Release>,
     /// The profile's `ssh_keys`.
     pub keys: Vec<String>,
     /// The one that the stack was made with.
@@ -35,7 +35,7 @@ impl Wishes {
         let keys = root.parameters.get("access.ssh_keys").map_or(&[][..], Value::one_or_many);
         let mut scripts = servers(root).filter_map(|it| it.property("user_data"));
         Self {
-            version: text(VERSION).filter(|_| is_kubeadm).and_then(Version::in_text),
+            version: text(VERSION).filter(|_| is_kubeadm).and_then(Release::in_text),
             keys: keys.iter().filter_map(Value::as_text).map(str::to_owned).collect(),
             first_key: text("cluster_public_key").map(|it| it.trim().to_owned()),
             can_restore: scripts.any(|it| it.mentions("restore_backup")),

@@ -66,7 +66,6 @@ refusals! {
     too_many_resources: profile("roles: {workers: {count: 80}}\nnetworks:\n  private_floating: {pool: {end: 10.11.12.99}}\n"), "lab";
     far_too_many_resources_and_too_few_addresses: profile(""), "mstr3-wrkr10000";
     user_data_too_large: profile(""), &format!("k0s boot.functions_override={}", "#".repeat(20_000));
-    manifest_too_large: with_large_manifest(), "lab";
     resource_name_taken: topology("roles: {key_pair: {like: workers}}"), "lab";
     boot_value_name_taken: topology("parameters: {nics: {default: x}}"), "lab";
     resource_type_taken: topology("networks: {backup: {cidr: 10.30.0.0/24, names: {fragment: {type: SrvInstances}}}}"), "lab";
@@ -127,4 +126,12 @@ fn an_env_file_leaves_deploy_time_inputs_alone() {
         named.map(|name| text.contains(&format!("\n  {name}:"))),
         [true, false, false, false]
     );
+}
+
+#[test]
+fn a_manifest_that_user_data_cannot_hold_is_left_to_deploy() {
+    let (project, mut problems) = (load(with_large_manifest()), Problems::default());
+    let selection = Selection::Profiles(vec![project.request("lab", &[]).unwrap()]);
+    let rendering = Rendering::new(&project, &selection, &ExistingFiles::new(), &mut problems);
+    assert!(rendering.verified.is_some() && !rendering.clusters[0].addons[0].is_in_user_data);
 }

@@ -24,6 +24,7 @@ mod watch;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
+use clap::error::ContextKind;
 use clap::{CommandFactory, Parser, Subcommand};
 
 use crate::failure::{Answer, Failure};
@@ -76,7 +77,7 @@ enum Command {
 }
 
 fn main() -> ExitCode {
-    match run(Cli::parse()) {
+    match run(Cli::try_parse().unwrap_or_else(|error| without_stray_value(error).exit())) {
         Ok(Answer::Yes) => ExitCode::SUCCESS,
         Ok(Answer::No) => ExitCode::from(1),
         Err(failure) => {
@@ -84,6 +85,17 @@ fn main() -> ExitCode {
             ExitCode::from(2)
         }
     }
+}
+
+/// After `--parameter NAME VALUE`, with no `=`, the stray word may be a secret.
+fn without_stray_value(mut error: clap::Error) -> clap::Error {
+    let gives_values =
+        std::env::args_os().any(|it| it.as_encoded_bytes().starts_with(b"--parameter"));
+    let stray = error.get(ContextKind::InvalidArg).map(ToString::to_string);
+    if gives_values && stray.is_some_and(|it| !it.starts_with(['-', '<', '['])) {
+        error.remove(ContextKind::InvalidArg);
+    }
+    error
 }
 
 fn run(Cli { folder, command }: Cli) -> Result<Answer, Failure> {

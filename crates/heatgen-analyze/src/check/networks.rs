@@ -9,9 +9,8 @@ use ipnet::{IpAdd, IpNet, IpSub};
 
 use super::subject::{Judged, Subject};
 use crate::Resource;
+pub(super) use crate::stack::{PORT, SERVER};
 
-pub(super) const SERVER: &str = "OS::Nova::Server";
-pub(super) const PORT: &str = "OS::Neutron::Port";
 const NETS: [&str; 2] = ["OS::Neutron::Net", "OS::Neutron::ProviderNet"];
 
 type ByPath<'a, T> = BTreeMap<&'a ResourcePath, T>;

@@ -145,9 +145,10 @@ impl Pair<'_, '_> {
                 Some(self.keeps_gateway()),
                 "the router loses its external address",
             ),
-            (PORT, "fixed_ips") => {
-                Effect::losing_unless(self.keeps_addresses(), "the port may lose an address")
-            }
+            (PORT, "fixed_ips") => Effect::losing_unless(
+                Some(self.keeps_addresses() == Some(true)),
+                "the port may lose an address",
+            ),
             (VOLUME, "backup_id") => {
                 Effect::of(Action::Rebuild).noting("the backup is restored over the volume's data")
             }

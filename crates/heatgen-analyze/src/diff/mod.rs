@@ -20,7 +20,7 @@ mod openings;
 mod quota;
 mod retention;
 mod routers;
-pub(crate) mod rules;
+mod rules;
 mod trace;
 mod waiting;
 mod walk;

@@ -4,14 +4,11 @@ use heatgen_hot::{Symbol, Value};
 
 use super::compare::Verdict;
 use super::{Action, Change};
+pub(super) use crate::stack::{KEY_PAIR, PORT, SERVER, SUBNET};
 use crate::{Resource, Stack};
 
-pub(crate) const SERVER: &str = "OS::Nova::Server";
 pub(super) const INSTANCE: &str = "AWS::EC2::Instance";
-pub(crate) const KEY_PAIR: &str = "OS::Nova::KeyPair";
-pub(crate) const PORT: &str = "OS::Neutron::Port";
 pub(super) const ROUTER: &str = "OS::Neutron::Router";
-pub(crate) const SUBNET: &str = "OS::Neutron::Subnet";
 pub(super) const VOLUME: &str = "OS::Cinder::Volume";
 
 /// Types that are only rows in Heat's database, which it can make again from the template.

@@ -2,6 +2,7 @@
 
 mod files;
 mod settings;
+pub(crate) mod web;
 
 use http::{Method, StatusCode};
 use openstack_sdk::config::CloudConfig;
@@ -17,9 +18,9 @@ use {
 };
 
 pub(crate) use self::settings::Settings;
+use self::web::{REQUEST_SECONDS, Web};
 use crate::Service::Keystone;
 use crate::error::root_cause;
-use crate::web::{REQUEST_SECONDS, Web};
 use crate::{CloudError, Service};
 
 const APPLICATION_CREDENTIAL: &str = "v3applicationcredential";

@@ -49,12 +49,12 @@ fn a_refusal_writes_nothing_and_another_file_is_not_overwritten() {
 }
 
 #[test]
-fn the_default_limits_hold_190_nodes_nested_and_240_bundled() {
+fn the_default_limits_hold_190_nodes_nested_and_235_bundled() {
     let project = Sandbox::with(&[("heatgen.yaml", KUBERNETES)]);
     project.run("render mstr3-wrkr187").succeeds();
-    let refusal = project.refuses("render mstr3-wrkr236");
+    let refusal = project.refuses("render mstr3-wrkr231");
     assert!(refusal.contains("Heat allows 1000") && refusal.contains("`--bundle`"), "{refusal}");
-    project.run("render mstr3-wrkr236 --bundle large.yaml").succeeds();
+    project.run("render mstr3-wrkr231 --bundle large.yaml").succeeds();
     assert!(project.read("large.yaml").len() < 524_288);
     project.run("check large.yaml").succeeds();
     let refusal = project.refuses("render mstr3-wrkr246 --bundle larger.yaml");

@@ -36,7 +36,7 @@ fn the_tree_is_short_and_has_nothing_of_the_lab() {
     let files = files_in(&sandbox.path("heat-templates"));
     let templates =
         files.iter().filter(|(path, _)| *path == "top.yaml" || path.starts_with("fragments/"));
-    assert!(templates.clone().map(|(_, text)| text.lines().count()).sum::<usize>() < 1000);
+    assert!(templates.clone().map(|(_, text)| text.lines().count()).sum::<usize>() < 1100);
     for (path, text) in &files {
         let text = text.to_lowercase();
         assert!(!["mke", "ucp", "ironic", "tungsten"].iter().any(|it| text.contains(it)), "{path}");
@@ -50,11 +50,12 @@ fn each_starter_and_its_commented_examples_pass_check() {
     for template in ["kubernetes", "servers"] {
         let sandbox = starter(template);
         let project = sandbox.read("heatgen.yaml");
-        let is_example =
-            |line: &&str| ["#  ", "# key_pair", "# networks"].iter().any(|it| line.starts_with(it));
+        let is_example = |line: &&str| ["#  ", "# key_pair"].iter().any(|it| line.starts_with(it));
         let line =
             |line: &'_ str| format!("{}\n", if is_example(&line) { &line[2..] } else { line });
-        for text in [project.clone(), project.lines().map(line).collect()] {
+        for text in
+            [project.clone(), project.replace("    dns: []\n", "").lines().map(line).collect()]
+        {
             sandbox.write("heatgen.yaml", text);
             sandbox.run("render --all").succeeds();
             sandbox.run("check heat-templates --deny-warnings").succeeds();

@@ -10,7 +10,7 @@ use crate::support::{HEADLINE, Sandbox, commit_all, git};
 fn an_update_with_another_ssh_key_is_refused() {
     let sandbox = Sandbox::new();
     let run = sandbox.run("render --profile aio").succeeds();
-    assert!(run.stderr.contains("set `ssh_public_key`"), "{run}");
+    assert!(run.stderr.contains("set `ssh_keys`"), "{run}");
     assert_eq!(
         sandbox.yaml("heat-templates/top.yaml")["parameters"]["cluster_public_key"]["immutable"],
         true

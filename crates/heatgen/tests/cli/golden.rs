@@ -171,7 +171,8 @@ fn no_parameter_is_dead() {
     let read = read_by(&top);
     let dead =
         entries(&top["parameters"]).map(|(name, _)| name).filter(|name| !read.contains(*name));
-    assert_eq!(Vec::from_iter(dead), ["devops_utils_refspec"]);
+    // The second is there for `diff`, which then shows an edit of a manifest.
+    assert_eq!(Vec::from_iter(dead), ["devops_utils_refspec", "kubernetes.manifest_sums"]);
 
     let page = fs::read_to_string(repository("docs/differences.md")).unwrap();
     let (_, list) = page.split_once("## Accepted for compatibility").unwrap();

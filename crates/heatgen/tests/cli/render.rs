@@ -39,7 +39,7 @@ fn an_empty_folder_gets_a_tree_and_the_command_that_deploys_it() {
 fn each_note_ends_once_it_is_acted_on() {
     let notes = |sandbox: &Sandbox, set: &str| {
         let said = sandbox.run(&format!("render mstr3-wrkr6-cmp4-osd3 {set}")).succeeds().stderr;
-        ["`admins`", "DNS", "SSH key"].map(|it| said.contains(it))
+        ["`admins`", "DNS", "`ssh_keys`"].map(|it| said.contains(it))
     };
     let sandbox = Sandbox::new();
     assert_eq!(notes(&sandbox, ""), [true; 3]);

@@ -66,8 +66,8 @@ fn each_command_has_examples_in_its_help_and_a_line_in_these_tests() {
         let (_, examples) = help.split_once("Examples:\n").unwrap_or_default();
         assert!(examples.contains(&format!("heatgen {name}")), "{help}");
         let needs_a_cloud =
-            ["preflight", "deploy", "status", "replace", "inventory", "kubeconfig", "destroy"]
-                .contains(&name);
+            "preflight deploy status replace inventory kubeconfig backup restore destroy"
+                .contains(name);
         assert!(needs_a_cloud || EVERY_COMMAND.iter().any(|line| line.starts_with(name)), "{name}");
     }
 }

@@ -15,7 +15,7 @@ BRIEF_CERTIFICATES = """
 if declare -F kubeadm_cluster; then eval "usual_$(declare -f kubeadm_cluster)"; fi
 kubeadm_cluster() { usual_kubeadm_cluster | jq '.certificateValidityPeriod = "6m"'; }
 mkdir -p /etc/systemd/system/heatgen-upkeep.timer.d
-lines [Timer] OnActiveSec=1 OnUnitInactiveSec=10 AccuracySec=1 \\
+lines '[Timer]' OnActiveSec=1 OnUnitInactiveSec=10 AccuracySec=1 \\
   >/etc/systemd/system/heatgen-upkeep.timer.d/often.conf
 """
 HAS_ENDED = "sudo openssl x509 -in /etc/kubernetes/pki/apiserver.crt -noout -checkend 0 || true"

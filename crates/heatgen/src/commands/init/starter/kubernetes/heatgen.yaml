@@ -13,8 +13,14 @@ defaults:
   availability_zone: ""
   # Only these reach the bastion and the API. List the addresses or ranges that you connect from.
   admins: []
-  # Name DNS servers, unless the cloud supplies one.
-  networks: {control: {dns: []}}
+
+networks:
+  control:
+    # Name DNS servers, unless the cloud supplies one.
+    dns: []
+    # Or, in place of `dns`, use a network that you have already:
+#     cidr: 10.50.0.0/24
+#     existing: {network: corp, subnet: corp-v4}
 
 roles:
   bastion:
@@ -27,9 +33,5 @@ roles:
 #     allow:
 #       - {ports: 30000-32767, from: admins}
 
-# To use what you have already:
+# To use a key pair that you have already:
 # key_pair: ops
-# networks:
-#   control:
-#     cidr: 10.50.0.0/24
-#     existing: {network: corp, subnet: corp-v4}

@@ -10,8 +10,8 @@ use reqwest::{Certificate, redirect};
 use serde_json::Value as Json;
 use url::Url;
 
+use super::Settings;
 use crate::error::root_cause;
-use crate::login::Settings;
 use crate::retry::retry_after;
 use crate::{CloudError, Service};
 
