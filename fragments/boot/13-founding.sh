@@ -9,10 +9,10 @@ decide_on_founding() {
   if find_manager >/dev/null; then return; fi
   retry read_founding_record
   if grep -q deploy_server_id "$WORK/founded"; then
-    attempt 23 manager_or_backup ||
+    attempt 14 manager_or_backup ||
       fail "none of the cluster's other managers answers, and this one will not found a second"
     [[ -e $BACKUP ]] || return 0
-    VALUES[kubernetes.version]=$(tar -xzOf "$BACKUP" backup.json | sed -n 's/.*"version": "\(.*\)".*/\1/p')
+    VALUES['kubernetes.version']=$(tar -xzOf "$BACKUP" backup.json | sed -n 's/.*"version": "\(.*\)".*/\1/p')
   fi
   if [[ $(value api.managers), == "$(value nic.control.address),"* ]]; then
     FOUNDS_CLUSTER=yes

@@ -79,7 +79,7 @@ cluster_version() {
     sed -n 's/^kubernetesVersion: //p'
 }
 
-unseal() { names_at "$@" | xargs -rI NODE kubectl label --overwrite node NODE $SETTINGS=changing; }
+unseal() { names_at "$@" | xargs -rI NODE kubectl label --overwrite node NODE "$SETTINGS=changing"; }
 
 # Once they show the version, notes that they have the settings.
 seal() {

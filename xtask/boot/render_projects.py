@@ -57,11 +57,12 @@ def options(certificate: str) -> Project:
         "roles": {"ucp": {"huge_pages": "0,4", "cinder_lvm_size": 1, "volumes": 1}},
     }
     every_name = {"extends": "mstr1-wrkr1-frr1-tsrv0", "boot": {"functions_override": EVERY_NAME}}
+    kubelet = {"kubernetes": {"kubelet": {"maxPods": 60}}}
     no_network = {"all_in_one": True, "kubernetes": {"installer": "kubeadm", "cni": "none"}}
     return {
         "heatgen.yaml": 'roles: {ucp: {huge_pages: "0,0", cinder_lvm_size: 0, volumes: 0}}',
         "lab.yaml": MANIFEST,
-        **profile("kubeadm-taints", {"extends": "kubeadm", "roles": TAINTS}),
+        **profile("kubeadm-taints", {"extends": "kubeadm", "roles": TAINTS, **kubelet}),
         **profile("kubeadm-aio", no_network),
         **profile("kubeadm-walled", {"extends": "kubeadm"} | walled),
         **profile("kubeadm-overridden", {"extends": "kubeadm", "boot": OVERRIDE}),

@@ -57,7 +57,8 @@ class Node:
 
     def start_enabled_units(self) -> None:
         for unit in self.read("/etc/systemd/enabled").split():
-            self.run(f"systemctl start {unit}")
+            if not unit.endswith(".timer"):
+                self.run(f"systemctl start {unit}")
 
     def enter(self, *command: str) -> list[str]:
         return ["/usr/bin/nsenter", "--target", str(self.pid), *NAMESPACES, *command]

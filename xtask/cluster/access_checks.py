@@ -45,7 +45,9 @@ def perimeter_faults(cluster: Cluster) -> Faults:
     """The same for `base: lab`, where each node has a floating IP."""
     for node, role in cluster.members:
         ports = [SSH, KUBELET] + [API] * (role["node_type"] != "worker")
-        for host, port, source in product([node.server.floating_ip, node.address], ports, [ADMIN, STRANGER]):
+        for host, port, source in product(
+            [node.server.floating_ip, node.address], ports, [ADMIN, STRANGER]
+        ):
             is_open = opens_from_outside(cluster.bed.namespace, source, str(host), port)
             yield from same(f"{source} reaches {host}:{port}", is_open, source == ADMIN)
 

@@ -104,7 +104,9 @@ class Cluster:
     def manifest_faults(self) -> Faults:
         hosts = sorted(pod["spec"].get("nodeName", "") for pod in self.probes())
         yield from same("nodes with a probe", hosts, sorted(it.name for it, _ in self.members))
-        text = self.kubectl("get", "service/probe", "--output=jsonpath={.metadata.annotations.text}")
+        text = self.kubectl(
+            "get", "service/probe", "--output=jsonpath={.metadata.annotations.text}"
+        )
         yield from same("its text", text, "%index%")
 
     def pod_to_pod_faults(self) -> Faults:

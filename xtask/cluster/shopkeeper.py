@@ -19,6 +19,7 @@ from testbed import new_bed
 
 SHOP, SHOP_PORT = Path(__file__).with_name("shop.yaml"), 30081
 REHEARSED = re.compile(r"^(?:  steps)? +\d+\. ([^(\n]*[^ (\n])", re.MULTILINE)
+UPDATE = "give Heat the tree as it is rendered"
 TAKEN = re.compile(r"^Step \d+\. (.*)", re.MULTILINE)
 LONGEST_API_OUTAGE = 3
 
@@ -48,7 +49,9 @@ class Shopkeeper:
             deploy = self.admin.start_deploy(flags)
             plan, progress = deploy.communicate()
             print(plan, progress)
-        taken = TAKEN.findall(progress)
+        # An update that comes first is not announced.
+        first = [UPDATE] if "Step 1." not in progress and "UPDATE_COMPLETE" in progress else []
+        taken = first + TAKEN.findall(progress)
         holds("deploy succeeds", lambda: same("status", deploy.returncode, 0))
         holds(
             "it takes the steps of its plan", lambda: same("steps", taken, REHEARSED.findall(plan))

@@ -125,7 +125,9 @@ def new_bed(
 
         dataplane = Dataplane(namespace, scratch.folder, logs)
         outside = parts.enter_context(
-            surroundings(namespace, PrivateCa(scratch.folder), content, logs, walled=walled, dns=dns)
+            surroundings(
+                namespace, PrivateCa(scratch.folder), content, logs, walled=walled, dns=dns
+            )
         )
 
         def new_machine(server: NovaServer, console: Path) -> Machine:

@@ -1188,7 +1188,7 @@ renew_certificates() {
 	kubectl delete configmap "${lock[@]}" --ignore-not-found
 }
 EOF
-if installer_is kubeadm && node_is ucp master; then step upkeep install_upkeep; fi
+if installer_is kubeadm && manages_cluster; then step upkeep install_upkeep; fi
 
 heatgen_keep 80-labels.sh <<'EOF'
 wait_for_node() { ask ready; }

@@ -89,6 +89,14 @@ FAULTS = {
     "mke_taints": Fault(
         NO_FIRST_NODE, "kubectl taint", {"role.taints": ["a:NoSchedule"]}, module="mke_taints"
     ),
+    "settings": Fault(
+        "from write_settings",
+        "mkdir -p /etc/kubernetes/patches",
+        {"kubernetes.kubelet": {"maxPods": 60}},
+        on=KUBEADM,
+        module="settings",
+    ),
+    "upkeep": Fault("from install_upkeep", "systemctl enable --now heatgen-upkeep", on=KUBEADM),
     "labels": Fault(NO_FIRST_NODE, "kubectl patch", on=K0S),
     "ceph": Fault("wipefs --all", "wipefs", {"node_type": "plain"}, on=("ceph-volumes", "osds")),
 }
@@ -96,7 +104,7 @@ FAULTS = {
 
 def test_every_step_has_a_fault(profiles):
     steps = steps_of(profiles[MKE]["ucp"][0].with_every_module().script)
-    assert {*steps, "functions_override"} == FAULTS.keys()
+    assert {*steps, "functions_override"} == set(FAULTS)
 
 
 @pytest.mark.parametrize("step", FAULTS)

@@ -59,7 +59,7 @@ def test_a_project_of_another_shape_runs_its_own_step_and_joins_nothing(cloud, p
     assert proxy.read("/etc/upstreams").split() == upstreams
     assert proxy.links()["ens11"]["mtu"] == 1400
     assert proxy.steps == ["rp_filter", "nics", "host", "packages", "upstreams", "ceph"]
-    assert store.steps == ["check_values", "rp_filter", "nics", "host", "packages", "volumes"]
+    assert store.steps == ["rp_filter", "nics", "host", "packages", "volumes", "ceph"]
 
 
 def test_each_server_gets_only_its_own_secrets(profiles):

@@ -43,7 +43,7 @@ def test_an_own_step_can_call_each_released_function(profiles, tmp_path):
         while reached := (reached & bodies.keys()) - needed:
             needed |= reached
             reached = set(re.findall(r"(?<!/)\b\w+", " ".join(bodies[it] for it in reached)))
-        assert needed <= set(functions_of(script)), name
+        assert not needed - set(functions_of(script)), name
 
 
 def test_an_override_can_call_each_released_function(cloud, slim):

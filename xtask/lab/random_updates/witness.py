@@ -60,7 +60,9 @@ class WatchedStack(Stack):
         detached = [at for at in update.deleted() if before[at].type == ATTACHMENT]
         lost += [Loss(at, ATTACHMENT, "deleted") for at in detached]
         gone = update.deleted() | update.replaced()
-        lost += [Loss(at, SECRET, "deleted or replaced") for at in gone if before[at].type == SECRET]
+        lost += [
+            Loss(at, SECRET, "deleted or replaced") for at in gone if before[at].type == SECRET
+        ]
         return sorted(lost, key=lambda loss: loss.path), error
 
     def _held(self) -> dict[str, Loss]:

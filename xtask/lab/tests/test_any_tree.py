@@ -13,7 +13,9 @@ parameters:
   salt: {type: string, hidden: true}
 resources:
   net: {type: My::Net, properties: {name: {get_param: label}}}
-  secret: {type: OS::Heat::RandomString, properties: {length: {get_param: length}, salt: {get_param: salt}}}
+  secret:
+    type: OS::Heat::RandomString
+    properties: {length: {get_param: length}, salt: {get_param: salt}}
 """
 NET = """heat_template_version: wallaby
 parameters: {name: {type: string}}

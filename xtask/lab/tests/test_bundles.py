@@ -37,7 +37,9 @@ def test_same_kubernetes(project, stack):
 
 
 def outputs(of: Stack) -> dict[str, object]:
-    return {it["output_key"]: it.get("output_error", it["output_value"]) for it in of.show()["outputs"]}
+    return {
+        it["output_key"]: it.get("output_error", it["output_value"]) for it in of.show()["outputs"]
+    }
 
 
 @pytest.mark.parametrize(

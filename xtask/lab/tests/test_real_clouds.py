@@ -1,4 +1,4 @@
-"""What real clouds have and a kind lab has not: teams, regions, short tokens, flavors with no disk."""
+"""What real clouds have: teams, regions, short tokens, flavors with no disk."""
 
 import json
 import os

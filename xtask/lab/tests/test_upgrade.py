@@ -106,7 +106,9 @@ def guarded_servers(stack: Stack) -> list[str]:
     """Those whose floating IP leads to a port with security."""
     owned = stack.made()
     public = {it["port_id"] for it in owned.floating_ips}
-    guarded = {it["device_id"] for it in owned.ports if it["id"] in public and it["port_security_enabled"]}
+    guarded = {
+        it["device_id"] for it in owned.ports if it["id"] in public and it["port_security_enabled"]
+    }
     return sorted(it["name"].split("-")[0] for it in owned.servers if it["id"] in guarded)
 
 

@@ -1,4 +1,4 @@
-"""heatgen picks the cloud, the user, the project, the region and the interface that the client does.
+"""heatgen picks the cloud, user, project, region and interface that the client does.
 
 Both talk to a stand-in, which takes any login and notes what it is asked.
 """
@@ -121,7 +121,7 @@ CASES = {
     "the first of regions": case(f"{AUTH}, regions: [R2, R1]"),
     "one of regions": case(f"{AUTH}, regions: [R1, R2]", REGION_NAME="R2"),
     "a region's own values": case(
-        f"{AUTH}, regions: [{{name: R2, values: {{interface: internal, auth: {{project_id: p2}}}}}}]"
+        AUTH + ", regions: [{name: R2, values: {interface: internal, auth: {project_id: p2}}}]"
     ),
     "an interface in a variable": case(f"{AUTH}, interface: public", INTERFACE="internal"),
     "endpoint_type": case(f"{AUTH}, endpoint_type: internalURL"),

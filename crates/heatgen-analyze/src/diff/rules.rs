@@ -140,8 +140,7 @@ pub(super) fn annotate(change: &mut Change, old: &Resource, new: &Resource, chan
         (is_server && has("networks"), "NICs are detached or attached while the server runs"),
         (
             is_server && has("metadata"),
-            "Nova's metadata changes, but what a running node took from it at boot, such as its \
-             labels, does not",
+            "Nova's metadata changes, which a running server does not notice by itself",
         ),
         (new.is(PORT) && has("fixed_ips"), "a running server is not told of the new address"),
         (

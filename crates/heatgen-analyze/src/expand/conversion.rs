@@ -4,7 +4,6 @@
 use heatgen_hot::{Function, Kind, Map, Parameter, ParameterType, Shape, Symbol, Value};
 use heatgen_yaml::Diagnostic;
 
-const OR_DEFAULT: &str = "coalesce($.data[0], $.data[1])";
 /// A list is joined with commas, and split again.
 const TO_LIST: &str = "let(switch(isList($.data) => $.data.select(coalesce($, '')).join(','), \
     true => coalesce($.data, ''))) -> switch($ = '' => [], true => $.split(','))";
@@ -27,13 +26,7 @@ pub(super) fn spelt_out(parameter: &Parameter, given: &Value) -> Result<Value, D
     let Some(wanted) = parameter.data_type.filter(|_| !given.is_known()) else {
         return Ok(given.clone());
     };
-    // For null, Heat passes the default, or else the type's empty value.
-    let default = parameter.default.as_ref().and_then(|it| wanted.convert(it));
-    let default = default.filter(|it| it.is_truthy() == Some(true) && may_be_null(given));
-    let given = &default.map_or_else(
-        || given.clone(),
-        |it| given.queried(OR_DEFAULT, given.with_kind(vec![given.clone(), it]), given.shape()),
-    );
+    // For null, Heat passes the empty value of the type, and not the default.
     let queried = |expression| Ok(given.queried(expression, given.clone(), parameter.shape()));
     match (wanted, given.shape()) {
         (ParameterType::String, Shape::Text) if !may_be_null(given) => Ok(given.clone()),

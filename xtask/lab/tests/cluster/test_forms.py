@@ -19,7 +19,9 @@ def test_lab_with_kubeadm(admin):
     assert len(cluster.members) == 4
     check_cluster(cluster)
     check_nodes(cluster)
-    holds("`admins` reach SSH and the API, and a stranger no port", lambda: perimeter_faults(cluster))
+    holds(
+        "`admins` reach SSH and the API, and a stranger no port", lambda: perimeter_faults(cluster)
+    )
     sender, target = cluster.workers[0], cluster.managers[0]
     holds("a node sends from unknown addresses", lambda: unknown_sender_faults(sender, target))
 

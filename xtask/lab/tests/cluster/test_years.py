@@ -1,4 +1,4 @@
-"""What a cluster meets in years: new versions, settings, keys and add-ons, and the loss of its managers.
+"""Years of a cluster: new versions, settings, keys and add-ons, and the loss of its managers.
 
 Each case must leave its cluster whole, so they share one. It starts a version behind.
 """
@@ -13,13 +13,12 @@ from expect import same
 from kubernetes_release import VERSION
 from lab_settings import PROBES, ROLE_LABEL
 from project import Failure
-from shopkeeper import new_shopkeeper
+from shopkeeper import UPDATE, new_shopkeeper
 from soundness import holds
 
 OLDER = "1.33.4"
 MANAGERS = [f"managers[{index}]" for index in range(3)]
 NODES = [*MANAGERS, "workers[0]", "workers[1]"]
-UPDATE = "give Heat the tree as it is rendered"
 SECRET = 'hunter2: "$(hush)" \\ #1'
 ADDON = f"""\
 apiVersion: v1
@@ -107,7 +106,10 @@ def test_settings_and_addons(keeper):
     assert cluster.kubectl("get", "secret", "db", shown) == SECRET
     texts = [it.read_bytes() for it in project.folder.rglob("*") if it.is_file()]
     texts += [it.server.user_data for it in keeper.bed.nodes()]
-    texts += [it.run("sudo journalctl; sudo grep -rs . /var/log/*.log").encode() for it in cluster.managers]
+    texts += [
+        it.run("sudo journalctl; sudo grep -rs . /var/log/*.log").encode()
+        for it in cluster.managers
+    ]
     assert not [it for it in texts if b"hunter2" in it]
 
 
@@ -139,5 +141,5 @@ def test_keys_and_credentials(keeper):
     assert admin.stack.tenant.user.name in keeper.cluster.kubectl(*whoami)
     assert (folder / "brief").stat().st_mode & 0o777 == 0o600
     time.sleep(ends - time.monotonic())
-    with pytest.raises(Failure, match="Unauthorized|logged in"):
+    with pytest.raises(Failure, match=r"Unauthorized|logged in"):
         keeper.cluster.kubectl(*whoami)
