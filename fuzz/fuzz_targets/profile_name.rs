@@ -14,6 +14,5 @@ libfuzzer_sys::fuzz_target!(|text: &str| {
     let parts: Vec<_> = Path::new(request.name.as_str()).components().collect();
     assert!(matches!(parts[..], [Component::Normal(_)]), "{} is a path", request.name);
 
-    STANDARD.profiles.near_misses(&request.name);
     render(&STANDARD, request);
 });

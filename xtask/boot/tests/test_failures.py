@@ -90,11 +90,7 @@ FAULTS = {
         NO_FIRST_NODE, "kubectl taint", {"role.taints": ["a:NoSchedule"]}, module="mke_taints"
     ),
     "settings": Fault(
-        "from write_settings",
-        "mkdir -p /etc/kubernetes/patches",
-        {"kubernetes.kubelet": {"maxPods": 60}},
-        on=KUBEADM,
-        module="settings",
+        "from write_settings", values={"kubernetes.kubelet": "x"}, on=KUBEADM, module="settings"
     ),
     "upkeep": Fault("from install_upkeep", "systemctl enable --now heatgen-upkeep", on=KUBEADM),
     "labels": Fault(NO_FIRST_NODE, "kubectl patch", on=K0S),

@@ -37,12 +37,15 @@ def test_an_own_step_can_call_each_released_function(profiles, tmp_path):
     server = profiles["every-name"]["workers"][0]
     bodies = dict(re.findall(r"^(\w+)\(\) ([{(] .*|[{(]\n(?s:.*?)^[})])", server.script, re.M))
     assert bodies.keys() >= set(FUNCTIONS) and len(FUNCTIONS) > 80
+    # They are called only with `ironic_mt_enabled`, for which Heat adds their module.
+    guarded = {"address_ironic_tunnel", "tunnel_ironic_vlans"}
     for name in set(FUNCTIONS) - set(functions_of(scripts_of(server.tree)[0])):
         script, _ = script_with({"65-own.sh": f"step own {name}"}, tmp_path / name)
         needed, reached = set(), {name}
         while reached := (reached & bodies.keys()) - needed:
             needed |= reached
             reached = set(re.findall(r"(?<!/)\b\w+", " ".join(bodies[it] for it in reached)))
+            reached -= guarded
         assert not needed - set(functions_of(script)), name
 
 

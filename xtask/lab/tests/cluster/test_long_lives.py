@@ -6,6 +6,7 @@ import pytest
 
 from expect import same
 from kubernetes_release import VERSION
+from progress import eventually
 from released import released_heatgen
 from shopkeeper import Shopkeeper
 from soundness import check_cluster, holds
@@ -27,9 +28,11 @@ def test_certificates_are_renewed_and_mended(admin):
     admin.deploy()
     first = admin.cluster()
     identity = first.identity()
-    time.sleep(6 * 60)
+    time.sleep(5.5 * 60)
     admin.render({"roles.workers.count": 1})
-    admin.deploy("", "is ready, with 5 servers")
+    # One manager or another is always renewing, so `deploy` ends by saying that it is not well.
+    assert "UPDATE_COMPLETE" in admin.start_deploy("").communicate()[1]
+    eventually(lambda: first.kubectl("get", "node", f"workers-0-{admin.stack.name}"), 90)
     renewals = "sudo journalctl -o short-unix -u heatgen-upkeep | grep 'heatgen-renewal.* .*ed'"
     turns = sorted(
         (float(line.split()[0]), "created" in line)

@@ -11,7 +11,7 @@ import pytest
 
 from expect import same
 from kubernetes_release import VERSION
-from lab_settings import PROBES, ROLE_LABEL
+from lab_settings import PROBES, ROLE_LABEL, WORKER_TAINT
 from project import Failure
 from shopkeeper import UPDATE, new_shopkeeper
 from soundness import holds
@@ -96,7 +96,8 @@ def test_settings_and_addons(keeper):
     steps = keeper.roll(f"--parameter-file db_password={outside}")
     assert steps == [UPDATE, *(f"give {it} the new settings" for it in NODES)]
     assert {it["status"]["capacity"]["pods"] for it in cluster.get("nodes")} == {"60"}
-    assert len(cluster.get("nodes", "--selector=tier=web")) == 2
+    labelled = cluster.get("nodes", "--selector=tier=web")
+    assert [it["spec"].get("taints") for it in labelled] == [None, None]
     assert all(it.run("sudo head -c 99 /var/log/kubernetes/audit.log") for it in cluster.managers)
 
     # The cluster has kept the value.
@@ -111,6 +112,9 @@ def test_settings_and_addons(keeper):
         for it in cluster.managers
     ]
     assert not [it for it in texts if b"hunter2" in it]
+
+    admin.render({"roles.workers.taints": json.dumps([WORKER_TAINT])})
+    admin.deploy()
 
 
 def test_keys_and_credentials(keeper):

@@ -1,7 +1,8 @@
-use heatgen_hot::{Replacement, Segment, segments};
+use heatgen_hot::{Origin, Replacement, Segment, segments};
 
 use super::{Check, Report, Rule, Severity, Subject};
 use crate::check::words::{assigns, is_word, leading, trailing};
+use crate::expand::Values;
 
 pub(super) const RULE: Rule = Rule {
     name: "partial-replacement",
@@ -23,7 +24,11 @@ outputs:
 };
 
 fn check(subject: &Subject<'_>, report: &mut Report<'_>) {
-    for Replacement { template, params } in subject.replacements() {
+    // Keys that are written in the call have been judged with the template.
+    let is_new = |it: &&Replacement| {
+        subject.values == Values::Any || !matches!(it.params.origin(), Origin::Written(_))
+    };
+    for Replacement { template, params } in subject.replacements().filter(is_new) {
         let text = template.as_text().filter(|_| !template.is_hidden());
         let Some((text, params)) = text.zip(params.as_map()) else { continue };
         for around in segments(text, params).windows(3) {
