@@ -44,7 +44,8 @@ renew_certificates() {
 	fi
 	kubeadm certs renew all
 	systemctl try-restart keepalived || true
-	old=$(pidof kube-apiserver kube-controller-manager kube-scheduler) && xargs kill <<<"$old" || true
+	old=$(pidof kube-apiserver kube-controller-manager kube-scheduler) || true
+	xargs -r kill <<<"$old" || true
 	for _ in {1..100}; do
 		[[ -e /proc/${old%% *}/exe ]] || ! curl -fsk --noproxy '*' https://127.0.0.1:6443/readyz || break
 		sleep 2

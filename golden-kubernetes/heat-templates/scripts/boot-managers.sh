@@ -53,7 +53,9 @@ heatgen_keep 01-cluster.sh <<'EOF'
 in_cluster() { ! node_is frr plain; }
 installer_is() { in_cluster && [[ $(value kubernetes_installer) == "$1" ]]; }
 EOF
+# shellcheck disable=SC2034
 RUNTIME_UNITS='k0scontroller k0sworker'
+# shellcheck disable=SC2034
 NODE_UNITS='k0scontroller.service k0sworker.service kubelet.service'
 CLUSTER_HOSTS=.svc,.cluster.local,${VALUES[kubernetes_pod_cidr]:-10.244.0.0/16}
 CLUSTER_HOSTS+=,${VALUES[kubernetes_service_cidr]:-10.96.0.0/12},
@@ -405,10 +407,10 @@ decide_on_founding() {
 	if find_manager >/dev/null; then return; fi
 	retry read_founding_record
 	if grep -q deploy_server_id "$WORK/founded"; then
-		attempt 23 manager_or_backup ||
+		attempt 14 manager_or_backup ||
 			fail "none of the cluster's other managers answers, and this one will not found a second"
 		[[ -e $BACKUP ]] || return 0
-		VALUES[kubernetes.version]=$(tar -xzOf "$BACKUP" backup.json | sed -n 's/.*"version": "\(.*\)".*/\1/p')
+		VALUES['kubernetes.version']=$(tar -xzOf "$BACKUP" backup.json | sed -n 's/.*"version": "\(.*\)".*/\1/p')
 	fi
 	if [[ $(value api.managers), == "$(value nic.control.address),"* ]]; then
 		FOUNDS_CLUSTER=yes
@@ -1180,7 +1182,8 @@ renew_certificates() {
 	fi
 	kubeadm certs renew all
 	systemctl try-restart keepalived || true
-	old=$(pidof kube-apiserver kube-controller-manager kube-scheduler) && xargs kill <<<"$old" || true
+	old=$(pidof kube-apiserver kube-controller-manager kube-scheduler) || true
+	xargs -r kill <<<"$old" || true
 	for _ in {1..100}; do
 		[[ -e /proc/${old%% *}/exe ]] || ! curl -fsk --noproxy '*' https://127.0.0.1:6443/readyz || break
 		sleep 2

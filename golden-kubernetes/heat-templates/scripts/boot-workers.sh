@@ -53,7 +53,9 @@ heatgen_keep 01-cluster.sh <<'EOF'
 in_cluster() { ! node_is frr plain; }
 installer_is() { in_cluster && [[ $(value kubernetes_installer) == "$1" ]]; }
 EOF
+# shellcheck disable=SC2034
 RUNTIME_UNITS='k0scontroller k0sworker'
+# shellcheck disable=SC2034
 NODE_UNITS='k0scontroller.service k0sworker.service kubelet.service'
 CLUSTER_HOSTS=.svc,.cluster.local,${VALUES[kubernetes_pod_cidr]:-10.244.0.0/16}
 CLUSTER_HOSTS+=,${VALUES[kubernetes_service_cidr]:-10.96.0.0/12},

@@ -31,8 +31,10 @@ class Reader(Admin):
         script = "".join(steps((REPOSITORY / page).read_text())).replace(EXAMPLE_ADDRESS, ADMIN)
         self.project.write("page.sh", f"mkdir empty\ncd empty\n{script}")
         questions = len(re.findall("^heatgen (?:deploy|destroy)", script, re.MULTILINE))
+        # `init` asks for DNS servers, and an empty line leaves them to the cloud.
+        of_init = "\n" * len(re.findall("^heatgen init.*--os-cloud", script, re.MULTILINE))
         # The last answer declines to retry a failed node, so that a failure ends the run.
-        self.run_on_terminal(page, "y\n" * questions + "n\n", *says)
+        self.run_on_terminal(page, of_init + "y\n" * questions + "n\n", *says)
 
     def start(self, line: str, stream: int | None = None) -> subprocess.Popen[str]:
         """Starts the page's script, in place of a single command."""
