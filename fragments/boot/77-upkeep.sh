@@ -1,6 +1,6 @@
 # Works if: kubernetes_installer=kubeadm
 # Needed if: node_type=ucp|master
-# Needs: cluster
+# Needs: cluster equal_managers one_first_node
 
 # `deploy` sends these functions to running managers too, so they use no helper of the boot script.
 

@@ -69,7 +69,7 @@ class WatchedStack(Stack):
         """Returns what it would be to lose each thing that the stack has now, by its id."""
         paths = {it.physical_id: at for at, it in self.latest.items() if it.type in COLLECTIONS}
         kinds = {self.latest[at].type for at in paths.values()}
-        held = {}
+        held: dict[str, Loss] = {}
         for kind in kinds:
             for it in self._list(kind):
                 if it["id"] in paths:

@@ -31,8 +31,8 @@ class Reader(Admin):
         script = "".join(steps((REPOSITORY / page).read_text())).replace(EXAMPLE_ADDRESS, ADMIN)
         self.project.write("page.sh", f"mkdir empty\ncd empty\n{script}")
         questions = len(re.findall("^heatgen (?:deploy|destroy)", script, re.MULTILINE))
-        # `init` asks for DNS servers, and an empty line leaves them to the cloud.
-        of_init = "\n" * len(re.findall("^heatgen init.*--os-cloud", script, re.MULTILINE))
+        # `init` asks for the external network and DNS servers. An empty line takes its choice.
+        of_init = "\n\n" * len(re.findall("^heatgen init.*--os-cloud", script, re.MULTILINE))
         # The last answer declines to retry a failed node, so that a failure ends the run.
         self.run_on_terminal(page, of_init + "y\n" * questions + "n\n", *says)
 
