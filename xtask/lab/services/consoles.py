@@ -12,8 +12,8 @@ def console_file(server_id: str) -> Path:
 def install() -> None:
     from nova.virt.fake import FakeDriver
 
-    def read(self: Any, context: Any, instance: Any) -> str:
+    def read(self: Any, context: Any, instance: Any) -> bytes:
         file = console_file(instance.uuid)
-        return file.read_text(errors="replace") if file.exists() else ""
+        return file.read_bytes() if file.exists() else b""
 
     FakeDriver.get_console_output = read

@@ -32,7 +32,8 @@ def test_certificates_are_renewed_and_mended(admin):
     admin.render({"roles.workers.count": 1})
     # One manager or another is always renewing, so `deploy` ends by saying that it is not well.
     assert "UPDATE_COMPLETE" in admin.start_deploy("").communicate()[1]
-    eventually(lambda: first.kubectl("get", "node", f"workers-0-{admin.stack.name}"), 90)
+    # A kubeconfig ends with the certificates that it was made among.
+    eventually(lambda: admin.cluster().kubectl("get", "node", f"workers-0-{admin.stack.name}"), 90)
     renewals = "sudo journalctl -o short-unix -u heatgen-upkeep | grep 'heatgen-renewal.* .*ed'"
     turns = sorted(
         (float(line.split()[0]), "created" in line)
