@@ -6,7 +6,7 @@
 # trusts only that. So TLS proves that both know the secret, which itself is never sent.
 join_role() { if node_is worker; then echo worker; else echo manager; fi; }
 join_port() { if [[ $1 == worker ]]; then echo 9451; else echo 9450; fi; }
-join_secret() { if [[ $1 == worker ]]; then value worker_secret; else value manager_secret; fi; }
+join_secret() { value "$1_secret"; }
 
 # make_join_keys ROLE: fills /etc/heatgen/ROLE with ca.pem, cert.pem and key.pem.
 make_join_keys() {

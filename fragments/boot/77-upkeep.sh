@@ -53,10 +53,11 @@ renew_certificates() {
   # etcd reads its own for each connection. keepalived hands the address on.
   systemctl try-restart keepalived || true
   old=$(pidof kube-apiserver kube-controller-manager kube-scheduler) || true
-  xargs -r kill <<<"$old" || true
+  # The API server would wait a minute for its watchers, and answer nobody meanwhile.
+  { xargs -r kill <<<"$old" && sleep 5 && xargs -r kill -9 <<<"$old"; } 2>/dev/null || true
   for _ in {1..100}; do
-    [[ -e /proc/${old%% *}/exe ]] || ! curl -fsk --noproxy '*' https://127.0.0.1:6443/readyz || break
     sleep 2
+    ! curl -fsk --noproxy '*' https://127.0.0.1:6443/readyz || break
   done
   kubectl delete configmap "${lock[@]}" --ignore-not-found
 }

@@ -84,10 +84,11 @@ apply_manifest() {
       | reduce ($given[0][] | select(. != "") | (tojson[1:-1], .)) as $it (.; split($it) | join("******"))' >&2
 }
 
-# credential NAME SECONDS
+# credential NAME SECONDS. With no configuration, kubeadm would ask the internet for a version.
 credential() {
   has_own_etcd || fail "only kubeadm can make a credential that ends"
-  kubeadm kubeconfig user --client-name "$1" --org kubeadm:cluster-admins --validity-period "$2s"
+  cluster_configuration |
+    kubeadm kubeconfig user --config /dev/stdin --client-name "$1" --org kubeadm:cluster-admins --validity-period "$2s"
 }
 
 kubeconfig() { cat "$KUBECONFIG"; }

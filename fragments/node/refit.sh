@@ -74,10 +74,11 @@ upgrade() (
     sed -i "s/\(\"kubernetesVersion\": \"\)[^\"]*/\1$1/" /etc/heatgen/kubeadm.yaml
 )
 
-cluster_version() {
-  kubectl get configmap kubeadm-config --namespace kube-system --output 'jsonpath={.data.ClusterConfiguration}' |
-    sed -n 's/^kubernetesVersion: //p'
+cluster_configuration() {
+  kubectl get configmap kubeadm-config --namespace kube-system --output 'jsonpath={.data.ClusterConfiguration}'
 }
+
+cluster_version() { cluster_configuration | sed -n 's/^kubernetesVersion: //p'; }
 
 unseal() { names_at "$@" | xargs -rI NODE kubectl label --overwrite node NODE "$SETTINGS=changing"; }
 

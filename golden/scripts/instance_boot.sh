@@ -53,10 +53,8 @@ heatgen_keep 01-cluster.sh <<'EOF'
 in_cluster() { ! node_is frr plain; }
 installer_is() { in_cluster && [[ $(value kubernetes_installer) == "$1" ]]; }
 EOF
-# shellcheck disable=SC2034
-RUNTIME_UNITS='k0scontroller k0sworker'
-# shellcheck disable=SC2034
-NODE_UNITS='k0scontroller.service k0sworker.service kubelet.service'
+export RUNTIME_UNITS='k0scontroller k0sworker'
+export NODE_UNITS='k0scontroller.service k0sworker.service kubelet.service'
 CLUSTER_HOSTS=.svc,.cluster.local,${VALUES[kubernetes_pod_cidr]:-10.244.0.0/16}
 CLUSTER_HOSTS+=,${VALUES[kubernetes_service_cidr]:-10.96.0.0/12},
 export CLUSTER_SECRETS='worker_secret manager_secret'
@@ -231,7 +229,7 @@ CLUSTER_SECRETS+=' admin_password ucp_license'
 heatgen_keep 07-join-client.sh <<'EOF'
 join_role() { if node_is worker; then echo worker; else echo manager; fi; }
 join_port() { if [[ $1 == worker ]]; then echo 9451; else echo 9450; fi; }
-join_secret() { if [[ $1 == worker ]]; then value worker_secret; else value manager_secret; fi; }
+join_secret() { value "$1_secret"; }
 
 make_join_keys() {
 	local keys=/etc/heatgen/$1

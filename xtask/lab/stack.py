@@ -120,10 +120,13 @@ class Stack:
 
     def delete(self) -> None:
         """Deletes the stack, and fails if that leaves anything behind."""
-        if self.exists() and (error := self._perform("DELETE", self.path(), None, "DELETE")):
-            raise Failure(error)
+        self.remove()
         # A busy Nova lists a deleted server for a while longer.
         eventually(self._has_left_nothing, 60)
+
+    def remove(self) -> None:
+        if self.exists() and (error := self._perform("DELETE", self.path(), None, "DELETE")):
+            raise Failure(error)
 
     def _has_left_nothing(self) -> None:
         if left := {kind: n for kind, n in self.made().counts().items() if n}:
@@ -157,6 +160,11 @@ class Stack:
     def show(self) -> Json:
         """Returns the stack with its parameters and outputs."""
         return self.tenant.user.heat.get(self.path()).json()["stack"]
+
+    def outputs(self) -> dict[str, object]:
+        """Without those that Heat cannot evaluate."""
+        shown = self.show()["outputs"]
+        return {it["output_key"]: it["output_value"] for it in shown if "output_error" not in it}
 
     def snapshot(self) -> Snapshot:
         rows = listing(self.tenant.user.heat, f"{self.path()}/resources", nested_depth=5)
@@ -200,9 +208,9 @@ class Stack:
             return (
                 f"Heat refused the {action.lower()}: {refusal.response.json()['error']['message']}"
             )
-        deadline = time.monotonic() + 60 * (self.timeout_minutes + 1)
+        deadline, pause = time.monotonic() + 60 * (self.timeout_minutes + 1), 0.25
         while time.monotonic() < deadline:
-            time.sleep(2)
+            time.sleep(pause := min(2 * pause, 2))
             # A listing is far cheaper for Heat than showing the stack.
             found = listing(heat, "/stacks", name=self.name)
             if not found:

@@ -511,6 +511,24 @@ resources: {}",
 }
 
 #[test]
+fn equal_members_of_a_group_are_different_things() {
+    deployment(
+        "
+resources:
+  ports:
+    type: OS::Heat::ResourceGroup
+    properties: {count: 2, resource_def: {type: OS::Neutron::Port, properties: {network: private}}}
+  first:
+    type: OS::Neutron::FloatingIP
+    properties: {floating_network: public, port_id: {get_attr: [ports, refs, 0]}}
+  second:
+    type: OS::Neutron::FloatingIP
+    properties: {floating_network: public, port_id: {get_attr: [ports, resource.1]}}
+",
+    );
+}
+
+#[test]
 fn functions_that_cannot_give_what_is_meant() {
     deployment(
         "

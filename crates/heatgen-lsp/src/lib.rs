@@ -16,6 +16,7 @@ mod terms;
 mod text;
 mod texts;
 mod uri;
+mod vicinity;
 mod workspace;
 
 pub use survey::{Strictness, Survey, Surveyed};

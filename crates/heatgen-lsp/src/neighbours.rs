@@ -73,12 +73,19 @@ impl<'a> Neighbours<'a> {
     }
 
     pub(crate) fn templates(self) -> impl Iterator<Item = String> {
-        let files = self.nearby().flat_map(move |folder| self.files_in(folder));
-        files.filter(move |path| path != self.path && self.is_template(path))
+        self.nearby().flat_map(move |it| self.templates_in(it)).filter(move |it| it != self.path)
+    }
+
+    pub(crate) fn templates_in(self, folder: &str) -> impl Iterator<Item = String> {
+        self.files_in(folder).into_iter().filter(move |path| self.is_template(path))
+    }
+
+    pub(crate) fn types(self) -> TypeMap {
+        self.types_of_folder().inside(self.path)
     }
 
     /// The registries of the nearest environments that have any.
-    pub(crate) fn types(self) -> TypeMap {
+    pub(crate) fn types_of_folder(self) -> TypeMap {
         let has_registry = |path: &String| {
             self.mentions(path, "resource_registry")
                 && self.role(path) == Some(FileRole::Environment)
@@ -88,7 +95,11 @@ impl<'a> Neighbours<'a> {
             Vec::from_iter(files.into_iter().flatten().filter(has_registry))
         });
         let environments = by_distance.find(|it| !it.is_empty()).unwrap_or_default();
-        TypeMap::of(self.path, &environments, self.texts)
+        TypeMap::of(&environments, self.texts)
+    }
+
+    pub(crate) fn folder(self) -> &'a str {
+        self.above().next().unwrap_or_default()
     }
 
     /// The folders that hold the file, its own first.
@@ -97,7 +108,7 @@ impl<'a> Neighbours<'a> {
     }
 
     /// The first few of those, within the editor's folder.
-    fn nearby(self) -> impl Iterator<Item = &'a str> {
+    pub(crate) fn nearby(self) -> impl Iterator<Item = &'a str> {
         let root = self.texts.roots.iter().find(|root| self.path.starts_with(*root));
         let shortest = root.map_or(0, String::len);
         self.above().take(MOST_FOLDERS).filter(move |folder| folder.len() >= shortest)
@@ -108,7 +119,7 @@ impl<'a> Neighbours<'a> {
         paths.filter(|path| FileRole::is_possible(path)).collect()
     }
 
-    pub(crate) fn mentions(self, path: &str, word: &str) -> bool {
+    fn mentions(self, path: &str, word: &str) -> bool {
         self.texts.text(path).is_some_and(|it| it.body().contains(word))
     }
 

@@ -11,6 +11,7 @@ use heatgen_yaml::Diagnostic;
 use crate::findings::{Finding, Sorter};
 use crate::neighbours::{FileKind, Neighbours};
 use crate::texts::Texts;
+use crate::vicinity::Vicinity;
 
 /// What `heatgen check` takes as options.
 #[derive(Clone, Default)]
@@ -46,15 +47,18 @@ impl Survey {
         let Self { revision, texts, strictness } = &self;
         let (mut environments, mut types) = (BTreeSet::new(), BTreeMap::new());
         let (mut projects, mut in_a_tree) = (BTreeMap::new(), None);
+        let (mut vicinity, mut folders) = (Vicinity::default(), BTreeSet::new());
         for path in texts.open.keys() {
             let file = Neighbours { path, texts };
             projects.extend(file.project().map(|folder| (folder, path)));
             match file.kind() {
-                Some(FileKind::Template) => drop(types.insert(path.clone(), file.types())),
+                Some(FileKind::Template) => drop(types.insert(path.clone(), vicinity.types(file))),
                 Some(FileKind::Environment) => drop(environments.insert(path.clone())),
                 _ => continue,
             }
-            environments.extend(file.deployments());
+            if folders.insert(file.folder()) {
+                environments.extend(file.deployments());
+            }
             in_a_tree = Some(path);
         }
 
@@ -62,8 +66,8 @@ impl Survey {
         let mut checker = strictness.checker(&mut library);
         checker.files(&[], &Vec::from_iter(environments));
         for (path, types) in &types {
-            for path in users(Neighbours { path, texts }, types) {
-                checker.template_among(&path, &Neighbours { path: &path, texts }.types());
+            for path in vicinity.users(Neighbours { path, texts }, types) {
+                checker.template_among(&path, &vicinity.types(Neighbours { path: &path, texts }));
             }
             checker.template_among(path, types);
         }
@@ -91,12 +95,4 @@ impl Survey {
         found.retain(|it| self.strictness.allowed.iter().all(|rule| it.rule() != Some(rule.name)));
         found
     }
-}
-
-/// The templates nearby that name this one, or a type that it stands for.
-fn users(template: Neighbours<'_>, types: &TypeMap) -> Vec<String> {
-    let file_name = template.path.rsplit('/').take(1);
-    let names = Vec::from_iter(file_name.chain(types.names_of(template.path)));
-    let is_user = |path: &String| names.iter().any(|name| template.mentions(path, name));
-    template.templates().filter(is_user).collect()
 }

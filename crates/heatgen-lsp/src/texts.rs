@@ -29,7 +29,7 @@ pub(crate) struct Texts {
     /// The folders that the editor has open.
     pub(crate) roots: Arc<[String]>,
     /// Each with the editor's own spelling of its URI.
-    pub(crate) open: BTreeMap<String, (Uri, Arc<Text>)>,
+    pub(crate) open: Arc<BTreeMap<String, (Uri, Arc<Text>)>>,
 }
 
 impl Texts {
@@ -71,7 +71,7 @@ impl Texts {
 
     pub(crate) fn project(&self, folder: &str) -> Result<Sources, Vec<Diagnostic>> {
         let mut sources = self.disk.project(folder)?;
-        for (path, (_, text)) in &self.open {
+        for (path, (_, text)) in &*self.open {
             let Some(inside) = path.strip_prefix(folder) else { continue };
             let source = || Source::new(path, text.body());
             if let Some(name) = profile_name(inside) {

@@ -39,7 +39,7 @@ impl Workspace {
     pub fn new(disk: Arc<dyn Disk>, roots: &[Uri], strictness: Strictness) -> Self {
         let folder = |uri| Some(format!("{}/", path_of(uri)?.trim_end_matches('/')));
         let roots = roots.iter().filter_map(folder).collect();
-        let texts = Texts { disk, roots, open: BTreeMap::new() };
+        let texts = Texts { disk, roots, open: Arc::default() };
         let (documents, findings, published, revision, surveyed) = Default::default();
         let library = Library::new(texts.clone());
         Self { texts, strictness, documents, library, findings, published, revision, surveyed }
@@ -48,14 +48,14 @@ impl Workspace {
     pub fn open(&mut self, uri: Uri, version: i32, text: String) {
         let Some(path) = path_of(&uri) else { return };
         self.documents.insert(path.clone(), Document::new(version));
-        self.texts.open.insert(path.clone(), (uri, Arc::new(Text::new(text))));
+        Arc::make_mut(&mut self.texts.open).insert(path.clone(), (uri, Arc::new(Text::new(text))));
         self.read_again(&path);
     }
 
     pub fn edit(&mut self, uri: &Uri, version: i32, changes: Vec<TextDocumentContentChangeEvent>) {
         let Some(path) = path_of(uri) else { return };
         let Some((document, (_, text))) =
-            self.documents.get_mut(&path).zip(self.texts.open.get_mut(&path))
+            self.documents.get_mut(&path).zip(Arc::make_mut(&mut self.texts.open).get_mut(&path))
         else {
             return;
         };
@@ -73,7 +73,7 @@ impl Workspace {
     pub fn close(&mut self, uri: &Uri) {
         let Some(path) = path_of(uri) else { return };
         self.documents.remove(&path);
-        self.texts.open.remove(&path);
+        Arc::make_mut(&mut self.texts.open).remove(&path);
         self.read_again(&path);
     }
 

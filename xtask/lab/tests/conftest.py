@@ -41,8 +41,8 @@ def pytest_addoption(parser):
     repeated("--profile", "test_profile: a profile to deploy, in place of all")
     repeated("--set", "test_profile: passed to `heatgen render`", metavar="KEY=VALUE")
     option("--record", "test_recorded_updates: rewrite observed.json", action="store_true")
-    option("--seed", "test_random_updates: decides the trees and edits", type=int, default=1)
-    option("--count", "test_random_updates: how many to make", type=positive, default=10)
+    option("--seed", "test_random_*: decides the trees and edits", type=int, default=1)
+    option("--count", "test_random_*: how many to make", type=positive, default=10)
     option("--workers", "test_large_stack: its size", type=positive, default=2)
     repeated("--trees", "test_bundled_trees: a folder of templates", type=folder, metavar="DIR")
 

@@ -36,12 +36,6 @@ def test_same_kubernetes(project, stack):
     compare(project, stack, "mstr3-wrkr3")
 
 
-def outputs(of: Stack) -> dict[str, object]:
-    return {
-        it["output_key"]: it.get("output_error", it["output_value"]) for it in of.show()["outputs"]
-    }
-
-
 @pytest.mark.parametrize(
     "given",
     [
@@ -55,7 +49,7 @@ def test_same_across_borders(project, stack, given):
     with new_stack(stack.name) as twin:
         stack.create_from(top, [], given)
         twin.create_from(flat, [], given)
-        assert outputs(twin) == outputs(stack) and outputs(twin)["seen"]["length"] == "26"
+        assert twin.outputs() == stack.outputs() and twin.outputs()["seen"]["length"] == "26"
 
 
 def test_same_by_hand(project, stack):
@@ -67,7 +61,7 @@ def test_same_by_hand(project, stack):
     with new_stack(stack.name) as twin:
         stack.create_from(top, [env], given)
         twin.create_from(flat, [], given | secrets)
-        created = outputs(stack), outputs(twin)
+        created = stack.outputs(), twin.outputs()
         errors = [
             stack.update_from(top, [env], others),
             twin.update_from(flat, [], others | secrets),
@@ -76,8 +70,8 @@ def test_same_by_hand(project, stack):
             "a hand-written tree gives the same outputs in both forms",
             same("once created", created[1], created[0]),
             same("the updates' errors", [it.error for it in errors], [None, None]),
-            same("once updated", outputs(twin), outputs(stack)),
-            same("the cores", [created[1]["cores"], outputs(twin)["cores"]], [8, 1]),
+            same("once updated", twin.outputs(), stack.outputs()),
+            same("the cores", [created[1]["cores"], twin.outputs()["cores"]], [8, 1]),
         )
 
 

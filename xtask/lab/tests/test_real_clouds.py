@@ -10,7 +10,9 @@ import pytest
 import cloud
 import seed
 from cloud import listing
+from expect import holds, same
 from operator_shell import Operator
+from progress import eventually
 from project import ADMINS, scratch_project
 from released import released_heatgen
 
@@ -99,11 +101,36 @@ def test_no_public_network(project, stack):
     operator.run(DEPLOY, "is ready, with 3 servers")
     assert stack.made().floating_ips == []
     assert [it["availability_zone"] for it in stack.made().volumes] == ["nova"]
-    outputs = {it["output_key"]: it["output_value"] for it in stack.show()["outputs"]}
-    assert outputs["api_url"].startswith("https://10.50.0.")
+    assert stack.outputs()["api_url"].startswith("https://10.50.0.")
     assert operator.run("inventory {stack} --format ssh").count("ProxyJump bastion-") == 2
     stack.delete()
     neutron.delete(f"/networks/{network}")
+
+
+@pytest.mark.octavia
+def test_destroy_names_what_a_cluster_has_made(project, stack):
+    operator, user = Operator(project, stack), stack.tenant.user
+    seed.add_project(stack.tenant.admin, user.name, ["load-balancer_member"])
+    operator.run(f"{START} servers")
+    edit(operator, roles=apps(0))
+    operator.run(DEPLOY)
+    (subnet,) = stack.made().subnets
+    service = {"name": "kube_service", "vip_subnet_id": subnet["id"]}
+    balancer = seed.ensure(user.octavia, "loadbalancer", service)
+    claim = {"name": "pvc-1", "metadata": {"cinder.csi.openstack.org/cluster": stack.name}}
+    volume = seed.ensure(user.cinder, "volume", claim, size=1)
+
+    kept, removal = f"the volume pvc-1 ({volume})", f"loadbalancer delete --cascade {balancer}"
+    operator.run("destroy {stack} --yes", kept, removal, "nothing was deleted", status=1)
+    assert stack.show()["stack_status"] == "CREATE_COMPLETE"
+
+    def remove_balancer():
+        user.octavia.delete(f"/loadbalancers/{balancer}", raise_exc=False)
+        holds("it is gone", same("load balancers", listing(user.octavia, "/loadbalancers"), []))
+
+    eventually(remove_balancer, 60)
+    operator.run("destroy {stack} --yes", kept, "is deleted")
+    user.cinder.delete(f"/volumes/{volume}")
 
 
 def test_an_update_that_outlasts_its_token(project, stack):

@@ -155,7 +155,7 @@ def test_role_with_data(project, stack):
     addresses = [
         ",".join(values[f"dbs-{it}"]["nics"][nic]["address"] for it in "01") for nic in (0, 1)
     ]
-    outputs = {it["output_key"]: it["output_value"] for it in stack.show()["outputs"]}
+    outputs = stack.outputs()
     entrusted = sorted(
         name for name, it in servers.items() if PASSWORD in "".join(user_data.parts(it))
     )
@@ -210,7 +210,7 @@ def test_octavia(project, stack):
         (balancer,) = listing(user.octavia, "/loadbalancers")
         (listener,) = listing(user.octavia, "/listeners")
         members = listing(user.octavia, f"/pools/{listener['default_pool_id']}/members")
-        outputs = {it["output_key"]: it["output_value"] for it in stack.show()["outputs"]}
+        outputs = stack.outputs()
         floating = {it["port_id"]: it["floating_ip_address"] for it in stack.made().floating_ips}
         yield from same("status", balancer["provisioning_status"], "ACTIVE")
         yield from same(

@@ -102,6 +102,20 @@ FORMAT_2 = {
 }
 
 
+def test_upgrade_with_root_volumes(project, stack, monkeypatch):
+    sizes = "{managers: {root_volume_size: 20}, workers: {root_volume_size: 20, volumes: 1}}"
+    project.write(
+        "heatgen.yaml", f"base: kubernetes\ndefaults: {{admins: [{ADMINS}]}}\nroles: {sizes}"
+    )
+    with monkeypatch.context() as then:
+        then.setenv("HEATGEN", str(released_heatgen(Path(os.environ["CLUSTER_WORK"]))))
+        stack.create(project.render("mstr1-wrkr1"))
+    assert len(stack.made().volumes) == 3
+    update = stack.update(project.render("mstr1-wrkr2"))
+    expect.holds("every server and volume stays", harm_done(update, ["workers/1/server"]))
+    assert len(stack.made().volumes) == 5
+
+
 def guarded_servers(stack: Stack) -> list[str]:
     """Those whose floating IP leads to a port with security."""
     owned = stack.made()

@@ -1,6 +1,7 @@
 //! What type names mean to a template that is not part of one deployment.
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
 use heatgen_yaml::Span;
 
@@ -12,7 +13,7 @@ use crate::{Files, Library, ResourceType};
 pub struct TypeMap {
     pub(super) registry: Registry,
     /// Where each name is mapped.
-    entries: BTreeMap<String, Span>,
+    entries: Arc<BTreeMap<String, Span>>,
 }
 
 /// What stands behind a type's name.
@@ -24,22 +25,26 @@ pub enum Provider {
 
 impl TypeMap {
     /// Of two `environments` that map one name, the earlier wins.
-    pub fn of(template: &str, environments: &[String], files: &dyn Files) -> Self {
+    pub fn of(environments: &[String], files: &dyn Files) -> Self {
         let text = |path: &String| Some((path.clone(), files.read(path).ok()?));
         // With no other file in the library, no template is read before it is used.
         let mut library = Library::new(BTreeMap::from_iter(environments.iter().filter_map(text)));
-        let mut map = Self::default();
+        let (mut registry, mut places) = (Registry::default(), BTreeMap::new());
         for path in environments.iter().rev() {
             let entries = library.environment(path).map(|it| it.registry).unwrap_or_default();
-            map.registry.extend(&entries, &mut library);
-            let places = entries.entries().filter_map(|(name, at, _)| Some((name, at.clone()?)));
-            map.entries.extend(places.map(|(name, at)| (name.to_string(), at)));
+            registry.extend(&entries, &mut library);
+            let named = entries.entries().filter_map(|(name, at, _)| Some((name, at.clone()?)));
+            places.extend(named.map(|(name, at)| (name.to_string(), at)));
         }
-        // A template may wrap the type that it stands for.
-        for name in Vec::from_iter(map.names_of(template).map(Into::into)) {
-            map.registry = map.registry.within("", Some(name));
-        }
-        map
+        Self { registry, entries: Arc::new(places) }
+    }
+
+    /// As `template` sees them, which may wrap the type that it stands for.
+    #[must_use]
+    pub fn inside(&self, template: &str) -> Self {
+        let without = |registry: Registry, name: &str| registry.within("", Some(name.into()));
+        let registry = self.names_of(template).fold(self.registry.clone(), without);
+        Self { registry, entries: self.entries.clone() }
     }
 
     /// The names that are mapped one by one.

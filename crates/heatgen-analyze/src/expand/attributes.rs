@@ -119,7 +119,8 @@ impl Read<'_> {
             let help = suggestion(name, stack.resources.keys().map(|known| &**known));
             self.refuse(format!("`{}` holds no resource `{name}`", self.resource.name()), help)
         };
-        read(stack.resources.get(name).ok_or_else(missing)?)
+        let member = stack.resources.get(name).ok_or_else(missing)?;
+        read(member).map(|value| as_of(name, member, value))
     }
 
     fn of_group(&self, members: Members) -> Found {
@@ -169,13 +170,27 @@ impl Read<'_> {
 
     /// One value for each member, as a list or as a map by name.
     fn each(&self, stack: &Stack, shape: Shape, read: impl Fn(&Resource) -> Found) -> Found {
-        let values = stack.resources.values().map(|member| read(member));
-        let values = values.collect::<Result<Vec<_>, _>>()?;
+        let values = stack.resources.iter().map(|(name, it)| Ok(as_of(name, it, read(it)?)));
+        let values = values.collect::<Result<Vec<_>, Diagnostic>>()?;
         Ok(match shape {
             _ if sample(stack).is_some() => self.unknown(shape),
             Shape::List(_) => made(values),
             _ => made(stack.resources.keys().cloned().zip(values).collect::<Map>()),
         })
+    }
+}
+
+/// Where the first member stands in for the one of that name, its ids must not pass for that one's.
+fn as_of(name: &str, member: &Resource, value: Value) -> Value {
+    match value.kind() {
+        _ if member.name() == name || value.is_known() => value,
+        Kind::List(_) | Kind::Map(_) => {
+            value.with_kind(value.map_parts(|part| as_of(name, member, part.clone())))
+        }
+        Kind::Unknown(it) if matches!(it.symbol, Symbol::Id(_)) => {
+            deeper(&value, &made(name), Shape::Text)
+        }
+        _ => value,
     }
 }
 

@@ -33,9 +33,13 @@ pub(super) fn concat(call: &Call<'_>) -> Outcome {
     if call.function == Function::ListConcat {
         return Ok(items.into());
     }
-    let mut unique = Vec::new();
+    let are_known = items.iter().all(Value::is_known);
+    let (mut unique, mut seen) = (Vec::new(), BTreeMap::<_, Vec<_>>::new());
     for item in items {
-        if !holds(&unique, &item)? {
+        // An unknown may turn out to equal any other item.
+        let alike = seen.entry(are_known.then(|| item.fingerprint())).or_default();
+        if !holds(alike, &item)? {
+            alike.push(item.clone());
             unique.push(item);
         }
     }

@@ -62,7 +62,9 @@ impl Filling<'_> {
     /// `size` counts the text inserted so far.
     fn fill(&self, template: &Value, size: &mut usize) -> Outcome<Value> {
         let kind = match template.kind() {
-            Kind::Text(_) | Kind::Partial(_) => self.fill_text(template, size)?,
+            Kind::Text(_) | Kind::Partial(_) if self.changes(template)? => {
+                self.fill_text(template, size)?
+            }
             Kind::List(items) => all(items.iter().map(|item| self.fill(item, size)))?.into(),
             Kind::Map(map) => {
                 let mut filled = Map::with_capacity(map.len());
@@ -73,12 +75,18 @@ impl Filling<'_> {
                     };
                     filled.insert_at(key, span.clone(), self.fill(value, size)?);
                 }
-                filled.into()
+                filled.sharing_keys_with(map).into()
             }
             Kind::Unknown(_) if template.mentions(self.placeholder) => return Err(Stop::Unknown),
             _ => return Ok(template.clone()),
         };
         Ok(template.with_kind(kind))
+    }
+
+    /// What it does not change, all rounds share.
+    fn changes(&self, text: &Value) -> Outcome<bool> {
+        self.call.expect(self.value, &[Shape::Text])?;
+        Ok(text.mentions(self.placeholder))
     }
 
     fn fill_text(&self, template: &Value, size: &mut usize) -> Outcome {

@@ -9,6 +9,7 @@ mod text;
 mod unknown;
 
 use std::fmt;
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use std::sync::Arc;
 
 use crate::Shape;
@@ -119,7 +120,7 @@ impl Value {
     }
 
     /// The content, with each item of a list or value of a map changed.
-    fn map_parts(&self, mut change: impl FnMut(&Self) -> Self) -> Kind {
+    pub fn map_parts(&self, mut change: impl FnMut(&Self) -> Self) -> Kind {
         match self.kind() {
             Kind::List(items) => Kind::List(items.iter().map(change).collect()),
             Kind::Map(map) => map.map_values(|_, value| change(value)).into(),
@@ -204,6 +205,21 @@ impl Value {
             Kind::List(_) => Shape::LIST,
             Kind::Map(_) => Shape::MAP,
             Kind::Unknown(unknown) => unknown.shape,
+        }
+    }
+
+    /// Equal values have the same, and others seldom.
+    pub(crate) fn fingerprint(&self) -> u64 {
+        let hasher = BuildHasherDefault::<DefaultHasher>::default();
+        match self.kind() {
+            Kind::Text(text) => hasher.hash_one(text),
+            Kind::List(items) => {
+                hasher.hash_one(Vec::from_iter(items.iter().map(Self::fingerprint)))
+            }
+            Kind::Map(map) => {
+                map.iter().fold(0, |all, (key, it)| all ^ hasher.hash_one((key, it.fingerprint())))
+            }
+            _ => self.as_number().unwrap_or_default() as u64,
         }
     }
 

@@ -68,7 +68,7 @@ fn own_types(site: Site<'_>) -> TypeMap {
     let path = site.file.path.to_owned();
     // The mended text, since the file as it is may be no YAML.
     let files = [(path.clone(), site.root.span.source().text().to_owned())];
-    TypeMap::of("", &[path], &BTreeMap::from(files))
+    TypeMap::of(&[path], &BTreeMap::from(files))
 }
 
 /// The root templates and all that are nested in them.

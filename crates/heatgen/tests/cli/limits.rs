@@ -248,7 +248,7 @@ fn a_refused_map_brings_no_other_message() {
 fn a_bundle_of_a_huge_count_or_of_a_huge_list_in_each_member() {
     let list = repeated(50_000, |index| format!("{index}, "));
     for (count, value, message) in
-        [(u64::from(u32::MAX), "", "far more than the 1000"), (900, &*list, "far more bytes")]
+        [(u64::from(u32::MAX), "", "far more than the 1000"), (900, &*list, "far too large")]
     {
         let member = format!("{{type: OS::Heat::Value, properties: {{value: [{value}]}}}}");
         let properties = format!("{{count: {count}, resource_def: {member}}}");

@@ -11,10 +11,10 @@ from released import released_heatgen
 from shopkeeper import Shopkeeper
 from soundness import check_cluster, holds
 
-# kubeadm dates a certificate five minutes back, so these are renewed after some 3 minutes.
+# kubeadm dates a certificate five minutes back, so these are renewed after some 4 minutes.
 BRIEF_CERTIFICATES = """
 if declare -F kubeadm_cluster; then eval "usual_$(declare -f kubeadm_cluster)"; fi
-kubeadm_cluster() { usual_kubeadm_cluster | jq '.certificateValidityPeriod = "6m"'; }
+kubeadm_cluster() { usual_kubeadm_cluster | jq '.certificateValidityPeriod = "8m"'; }
 mkdir -p /etc/systemd/system/heatgen-upkeep.timer.d
 lines '[Timer]' OnActiveSec=1 OnUnitInactiveSec=10 AccuracySec=1 \\
   >/etc/systemd/system/heatgen-upkeep.timer.d/often.conf
@@ -28,9 +28,9 @@ def test_certificates_are_renewed_and_mended(admin):
     admin.deploy()
     first = admin.cluster()
     identity = first.identity()
-    time.sleep(5.5 * 60)
+    time.sleep(7.5 * 60)
     admin.render({"roles.workers.count": 1})
-    # One manager or another is always renewing, so `deploy` ends by saying that it is not well.
+    # A manager may be renewing when `deploy` ends, which then says that it is not well.
     assert "UPDATE_COMPLETE" in admin.start_deploy("").communicate()[1]
     # A kubeconfig ends with the certificates that it was made among.
     eventually(lambda: admin.cluster().kubectl("get", "node", f"workers-0-{admin.stack.name}"), 90)
@@ -49,7 +49,7 @@ def test_certificates_are_renewed_and_mended(admin):
     def ended():
         return ["not expire" not in it.run(HAS_ENDED) for it in first.managers]
 
-    holds("they have ended", lambda: same("ended", ended(), [True] * 3), 7 * 60)
+    holds("they have ended", lambda: same("ended", ended(), [True] * 3), 9 * 60)
     admin.run("status {stack}", "its certificates have ended", status=1)
     admin.deploy("", "renew the certificates of managers[0], managers[1], managers[2]")
     assert admin.cluster().identity() == identity

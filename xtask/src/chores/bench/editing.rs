@@ -12,6 +12,7 @@ use serde_json::{Value as Json, json};
 use xtask::process::{Run, progress};
 use xtask::python::Venv;
 
+use super::growth::small_templates;
 use super::measure::median;
 use super::peers::PACKAGES;
 use super::{Bench, HEADLINE, OUT};
@@ -64,11 +65,36 @@ pub(super) fn table(bench: &Bench) -> Result<String> {
     ))
 }
 
+/// The edit is of a template whose fault only the survey of all open files can find, in its user.
+pub(super) fn among_open_files(bench: &Bench) -> Result<String> {
+    let head = "heat_template_version: wallaby\n";
+    let top = format!("{head}parameters:\n  size: {{type: number, default: 1}}\n");
+    let user = format!("{head}resources:\n  part: {{type: top.yaml, properties: {{size: 2}}}}\n");
+    let mut table = "| Open files | From an edit to all findings |\n|--:|--:|\n".to_owned();
+    for count in [60, 600] {
+        progress(format_args!("timing edits among {count} open files"));
+        let others = small_templates(count - 1);
+        let project = bench.project(&others)?;
+        fs::write(project.join("user.yaml"), &user)?;
+        let mut editor = Editor::open(bench, &project.join("top.yaml"), &top)?;
+        others.iter().try_for_each(|(name, text)| editor.show(&project.join(name), text))?;
+        let slips = (0..bench.rounds).map(|_| editor.slip((2, 6), "/user.yaml"));
+        let seconds = median(slips.collect::<Result<Vec<_>>>()?.concat());
+        editor.close()?;
+        table += &format!("| {count} | {:.0} ms |\n", seconds * 1000.0);
+    }
+    Ok(table)
+}
+
 /// The line and column after the last `mark`.
 fn place(text: &str, mark: &str) -> Result<(usize, usize)> {
     let mark_start = text.rfind(mark).with_context(|| format!("top.yaml has no {mark:?}"))?;
     let before = &text[..mark_start + mark.len()];
     Ok((before.lines().count() - 1, before.lines().last().map_or(0, str::len)))
+}
+
+fn uri_of(file: &Path) -> Result<String> {
+    Ok(url::Url::from_file_path(file).ok().context("no absolute path")?.to_string())
 }
 
 struct Editor {
@@ -84,14 +110,20 @@ impl Editor {
         let mut command = bench.heatgen(bench.scratch.path(), &["lsp"]);
         let mut server = command.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn()?;
         let (input, output) = server.stdin.take().zip(server.stdout.take()).context("no pipes")?;
-        let uri = url::Url::from_file_path(file).ok().context("no absolute path")?.to_string();
-        let document = json!({"uri": uri, "languageId": "yaml", "version": 0, "text": text});
+        let uri = uri_of(file)?;
         let mut editor = Self { server, input, output: BufReader::new(output), uri, version: 0 };
         let initialize = Request::new(1.into(), "initialize".to_owned(), json!({}));
         Message::from(initialize).write(&mut editor.input)?;
-        editor.notify("textDocument/didOpen", json!({"textDocument": document}))?;
-        editor.wait("/top.yaml", false)?;
+        editor.show(file, text)?;
         Ok(editor)
+    }
+
+    fn show(&mut self, file: &Path, text: &str) -> Result<()> {
+        let uri = uri_of(file)?;
+        let document = json!({"uri": uri, "languageId": "yaml", "version": 0, "text": text});
+        self.notify("textDocument/didOpen", json!({"textDocument": document}))?;
+        while self.findings()?["uri"] != uri {}
+        Ok(())
     }
 
     /// Types a letter and deletes it. Gives the seconds until a finding in `file` comes, and goes.
@@ -113,11 +145,19 @@ impl Editor {
         Ok(Message::from(Notification::new(method.to_owned(), params)).write(&mut self.input)?)
     }
 
-    fn wait(&mut self, file: &str, for_findings: bool) -> Result<()> {
+    fn findings(&mut self) -> Result<Json> {
         loop {
             let message = Message::read(&mut self.output)?.context("the server has ended")?;
-            if let Message::Notification(Notification { params, .. }) = message
-                && params["uri"].as_str().is_some_and(|it| it.ends_with(file))
+            if let Message::Notification(Notification { params, .. }) = message {
+                return Ok(params);
+            }
+        }
+    }
+
+    fn wait(&mut self, file: &str, for_findings: bool) -> Result<()> {
+        loop {
+            let params = self.findings()?;
+            if params["uri"].as_str().is_some_and(|it| it.ends_with(file))
                 && params.get("version").is_none_or(|it| *it == self.version)
                 && params["diagnostics"].get(0).is_some() == for_findings
             {

@@ -63,6 +63,42 @@ pub(super) fn of_servers(bench: &Bench) -> Result<String> {
     Ok(table)
 }
 
+/// Two inputs that are refused, which must not take all memory first.
+pub(super) fn of_refusals(bench: &Bench) -> Result<String> {
+    let head = "standard: false\nnetworks: {control: {cidr: 10.0.0.0/16}}";
+    let role = |more: &str| format!("roles: {{apps: {{token: app, flavor: m1.large, {more}}}}}");
+    let list = |item: fn(usize) -> String| Vec::from_iter((1..=800).map(item)).join(", ");
+    let admins = list(|n| format!("198.18.{}.{}/32", n / 256, n % 256));
+    let rules = role(&format!("allow: [{}]", list(|n| format!("{{ports: {n}, from: admins}}"))));
+    let cases = [
+        (
+            "a bundle of 2,000 servers that are their own peers",
+            format!("{head}\n{RAISED_LIMITS}\n{}", role("peers: {role: apps}")),
+            &["render", "app2000", "--bundle=flat.yaml"][..],
+        ),
+        (
+            "800 `admins` times 800 rules",
+            format!("{head}\ndefaults: {{admins: [{admins}]}}\n{rules}"),
+            &["render", "app1"],
+        ),
+    ];
+    let mut table = "| Refusing | Takes |\n|---|---|\n".to_owned();
+    for (case, topology, args) in cases {
+        progress(format_args!("timing {case}"));
+        let project = bench.project(&[("heatgen.yaml".to_owned(), topology)])?;
+        let [figures] = side_by_side([Job::new(bench.heatgen(&project, args)).exiting_with(2)], 1)?;
+        table += &format!("| {case} | {figures} |\n");
+    }
+    Ok(table)
+}
+
+/// Templates with one warning each.
+pub(super) fn small_templates(count: usize) -> Files {
+    let text = "heat_template_version: wallaby\nparameters:\n  unused: {type: string}\n\
+        resources:\n  net: {type: OS::Neutron::Net}\n";
+    (0..count).map(|n| (format!("net{n}.yaml"), text.to_owned())).collect()
+}
+
 /// Each role has one server, and four NICs that no other role has in that order.
 fn topology(roles: usize, networks: usize) -> Files {
     let mut text = format!("standard: false\n{RAISED_LIMITS}\nnetworks:\n");
@@ -135,5 +171,10 @@ pub(super) fn of_check(bench: &Bench) -> Result<String> {
             whole.seconds / tenth.seconds
         );
     }
-    Ok(table)
+    progress("timing 20,000 files");
+    let folders = [bench.project(&small_templates(20_000))?, bench.project(&small_templates(2000))?];
+    let jobs = folders.map(|it| Job::new(bench.heatgen(&it, &["check", "."])));
+    let [whole, tenth] = side_by_side(jobs, bench.rounds)?;
+    let ratio = whole.seconds / tenth.seconds;
+    Ok(table + &format!("| 20,000 files, each with a warning | {whole} | {tenth} | × {ratio:.1} |\n"))
 }

@@ -56,9 +56,11 @@ pub(crate) fn run(args: Args) -> Result<()> {
     let bench = Bench { heatgen, rounds: args.rounds.get(), scratch };
     println!("{}", peers::table(&bench, args.lab)?);
     println!("{}", editing::table(&bench)?);
+    println!("{}", editing::among_open_files(&bench)?);
     println!("{}", growth::table(&bench)?);
     println!("{}", growth::of_servers(&bench)?);
     println!("{}", growth::of_check(&bench)?);
+    println!("{}", growth::of_refusals(&bench)?);
     println!("{}", largest::table(&bench)?);
     Ok(())
 }

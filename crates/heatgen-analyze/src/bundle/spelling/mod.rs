@@ -17,6 +17,9 @@ use super::{or_refuse, refusal};
 use crate::load::is_upload;
 use crate::{Limits, Stack};
 
+/// However far the cloud has raised its limit. So many take some 300 MB of memory.
+const MOST_VALUES: usize = 4_000_000;
+
 pub(super) struct Speller<'a> {
     root: &'a Stack,
     /// How many more values may be spelt. A list that many members share is spelt for each.
@@ -44,7 +47,8 @@ pub(super) struct Spelt {
 impl<'a> Speller<'a> {
     pub(super) fn new(root: &'a Stack, limits: &Limits) -> Self {
         let (subject, read, guards, spelt, faults) = Default::default();
-        Self { root, room: limits.template_size, subject, read, guards, spelt, faults }
+        let room = limits.template_size.min(MOST_VALUES);
+        Self { root, room, subject, read, guards, spelt, faults }
     }
 
     pub(super) fn about(&mut self, subject: Option<&Span>) -> &mut Self {
@@ -73,7 +77,7 @@ impl<'a> Speller<'a> {
 
     pub(super) fn finish(self) -> Result<Spelt, Vec<Diagnostic>> {
         if self.room == 0 {
-            let title = "the bundle has far more bytes than Heat takes".to_owned();
+            let title = "the bundle is far too large".to_owned();
             return Err(too_large(title, "max_template_size", self.root));
         }
         or_refuse(self.faults).map(|()| self.spelt)

@@ -34,14 +34,14 @@ pub(super) fn apply(
         tried
             .changed
             .extend(mended.iter().map(|(path, (text, _))| (path.clone(), Some(text.clone()))));
-        let after = judge(tried)?;
+        let after = judge(tried.clone())?;
         for (path, (text, count)) in mended {
             if broken_places(&after, &path) <= broken_places(&findings, &path) {
                 *counts.entry(path.clone()).or_default() += count;
                 files.changed.insert(path, Some(text));
             }
         }
-        findings = judge(files.clone())?;
+        findings = if files.changed == tried.changed { after } else { judge(files.clone())? };
     }
     for (name, text) in &files.changed {
         write(folder, name, text.as_deref().unwrap_or_default())?;
