@@ -2,7 +2,7 @@
 # Needed if: node_type=ucp|master|worker
 # Needs: cluster
 # Values: docker_default_address_pool docker_ee_packages docker_ee_release docker_ee_url
-# Values: kubernetes_container_runtime
+# Values: kubernetes_container_runtime kubernetes_pod_cidr
 
 update_docker_network() {
   local file=/etc/docker/daemon.json
@@ -30,4 +30,7 @@ install_docker() {
 }
 
 # At first boot:
-if installer_is ucp; then step docker update_docker_network install_docker; fi
+if installer_is ucp; then
+  is_set kubernetes_pod_cidr || CLUSTER_HOSTS=${CLUSTER_HOSTS/10.244.0.0/192.168.0.0}
+  step docker update_docker_network install_docker
+fi

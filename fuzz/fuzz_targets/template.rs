@@ -13,7 +13,7 @@ libfuzzer_sys::fuzz_target!(|text: &str| {
     let files: BTreeMap<_, _> = names.into_iter().zip(texts.map(str::to_owned)).collect();
     let mut library = Library::new(files);
     let mut checker = Checker::new(&mut library, Limits::default(), &[]);
-    checker.profile("top.yaml", "env.yaml");
+    checker.profiles(&[heatgen_analyze::Deployment::of("top.yaml", "env.yaml")], |_, _| ());
     checker.template("nested.yaml");
     heatgen_fuzz::assert_printable(&checker.finish());
     let bundle = library.bundle(&Deployment::of("top.yaml", "env.yaml"), &Limits::default(), "");

@@ -24,4 +24,7 @@ install_docker() {
 	systemctl enable --now docker
 }
 EOF
-if installer_is ucp; then step docker update_docker_network install_docker; fi
+if installer_is ucp; then
+	is_set kubernetes_pod_cidr || CLUSTER_HOSTS=${CLUSTER_HOSTS/10.244.0.0/192.168.0.0}
+	step docker update_docker_network install_docker
+fi

@@ -25,11 +25,11 @@ LITERALS: dict[str, tuple[Any, ...]] = {
 }
 # By kind, some paths into the subnet. It has no gateway, and one pool.
 ATTRIBUTES: dict[str, tuple[list[Any], ...]] = {
-    TEXT: (["cidr"], ["gateway_ip"], ["allocation_pools", 0, "start"], ["allocation_pools", 1]),
-    NUMBER: (["ip_version"], ["gateway_ip"]),
-    FLAG: (["enable_dhcp"], ["gateway_ip"]),
-    LIST: (["dns_nameservers"], ["gateway_ip"]),
-    DATA: (["allocation_pools"], ["allocation_pools", 0], ["gateway_ip"]),
+    TEXT: (["cidr"], ["gateway_ip"], ["allocation_pools", 0, "start"], ["gateway_ip"]),
+    NUMBER: (["ip_version"],),
+    FLAG: (["enable_dhcp"],),
+    LIST: (["dns_nameservers"],),
+    DATA: (["allocation_pools"], ["allocation_pools", 0], ["allocation_pools", 1]),
 }
 SUBNET = {"cidr": "10.3.0.0/26", "gateway_ip": None, "dns_nameservers": ["10.3.0.8", "10.3.0.9"]}
 # What Heat converts to a parameter of each kind.

@@ -54,7 +54,7 @@ fn judge(project: &RandomProject) -> Result<bool, Vec<Diagnostic>> {
         Some(tree) => {
             let mut library = Library::new(tree.clone());
             let mut checker = Checker::new(&mut library, Limits::default(), &[]);
-            checker.profile(TOP, ENVIRONMENT);
+            checker.profiles(&[Deployment::of(TOP, ENVIRONMENT)], |_, _| ());
             [checker.finish(), faults_of_bundle(&mut library)].concat()
         }
         None if problems.errors() == 0 => vec![Diagnostic::error("neither a tree nor an error")],

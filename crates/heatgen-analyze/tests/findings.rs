@@ -359,6 +359,23 @@ parameters: {password: hunter2}
     .findings();
     assert_eq!(places(&findings), ["env.yaml:1 broken-constraint"]);
     assert!(!findings[0].render(false).contains("hunter2"));
+    for (declared, secret) in [
+        ("default: hunter2, constraints: [{length: {min: 12}}]", "hunter2"),
+        ("default: 01234", "234"),
+    ] {
+        let text = format!(
+            "parameters:\n  p: {{type: string, hidden: true, {declared}}}\n\
+             resources:\n  a: {{type: OS::Heat::Value, properties: {{value: {{get_param: p}}}}}}"
+        );
+        let shown =
+            String::from_iter(Example::parse(&text).findings().iter().map(|it| it.render(false)));
+        assert!(shown.contains("*****") && !shown.contains(secret), "{shown}");
+    }
+}
+
+#[test]
+fn a_short_key_is_no_misspelt_if() {
+    deployment("outputs:\n  o: {value: [{ip: [a, b, c]}, {ifs: [a, b, c]}]}");
 }
 
 #[test]

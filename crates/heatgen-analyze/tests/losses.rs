@@ -53,6 +53,23 @@ fn an_attribute_stays_only_if_a_rule_says_so() {
 }
 
 #[test]
+fn a_port_loses_its_address_by_any_spelling() {
+    let port = |properties: &str| {
+        let tree = "resources:\n  p: {type: OS::Neutron::Port, properties: {network: n, name: a}}";
+        edits::diff(tree, &[("name: a", properties)]).changes[0].destructive
+    };
+    assert!(port("no_fixed_ips: true") && port("value_specs: {fixed_ips: []}"));
+    assert!(!port("no_fixed_ips: false") && !port("value_specs: {description: b}"));
+}
+
+#[test]
+fn a_long_number_keeps_its_digits() {
+    let tree =
+        "resources:\n  s: {type: OS::Heat::RandomString, properties: {salt: 89012601234567890123}}";
+    assert!(edits::diff(tree, &[("0123}", "0124}")]).changes[0].destructive);
+}
+
+#[test]
 fn retain_keeps_only_what_the_cloud_has() {
     harm(&[("s1", "s2")], "secret");
     harm(&[("i1", "i2")], "disk server");

@@ -21,7 +21,7 @@ const KEYS: [&str; 8] = [
 ];
 
 /// One that has been checked whole.
-#[derive(Deserialize)]
+#[derive(Clone, Deserialize)]
 pub struct Backup {
     format: u32,
     /// The id of the stack that it is from. One with a first node does not know it.

@@ -72,6 +72,7 @@ pub fn troubles(running: &Running, fleet: &Fleet) -> Vec<Diagnostic> {
                 format!("mend it, or make it anew with {replace}")
             }
             Ailment::Expired => "`heatgen deploy` renews them".to_owned(),
+            Ailment::Stray => "`heatgen deploy` takes it out".to_owned(),
             _ => format!("make it anew with {replace}"),
         })
     };

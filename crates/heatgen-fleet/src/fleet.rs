@@ -105,8 +105,9 @@ impl Fleet {
 
     /// The managers to log in to, the best first: those that are up, and are not among `busy`.
     pub fn deputies(&self, busy: &[StackNode]) -> Vec<&StackNode> {
-        let is_off =
-            |node: &StackNode| matches!(node.ailment, Some(Ailment::Stopped | Ailment::Unplugged));
+        let is_off = |node: &StackNode| {
+            matches!(node.ailment, Some(Ailment::Stopped | Ailment::Unplugged | Ailment::Stray))
+        };
         let mut managers = Vec::from_iter(self.managers().filter(|node| !is_off(node)));
         managers.sort_by_key(|node| {
             let is_busy = busy.iter().any(|it| it.path == node.path);

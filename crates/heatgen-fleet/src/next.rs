@@ -81,7 +81,7 @@ pub fn next(fleet: &Fleet) -> Result<Option<Step>, Hazard> {
     Ok(Some(Step::Replace(nodes)))
 }
 
-/// Asked before all else, so that a version which cannot be reached changes nothing.
+/// Asked before any server is changed, so that a version which cannot be reached changes nothing.
 fn can_upgrade(fleet: &Fleet) -> Result<(), Hazard> {
     let Some(to) = fleet.wishes.version else { return Ok(()) };
     for node in fleet.unfit().filter(|node| node.fit.version != Some(to)) {
@@ -217,6 +217,11 @@ impl Step {
             | Self::Restore(nodes) => nodes,
             Self::Prepare | Self::Update => &[],
         }
+    }
+
+    /// Those that lose their root disks.
+    pub(crate) fn replaced(&self) -> &[StackNode] {
+        if matches!(self, Self::Replace(_) | Self::Restore(_)) { self.nodes() } else { &[] }
     }
 
     /// Whether its update is the goal itself. A manager's never is: see `hold`.

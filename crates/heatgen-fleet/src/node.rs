@@ -96,6 +96,8 @@ pub enum Ailment {
     NotServing,
     #[display("its certificates have ended")]
     Expired,
+    #[display("etcd counts it, and the stack has no such server")]
+    Stray,
 }
 
 /// What the goal asks of it.

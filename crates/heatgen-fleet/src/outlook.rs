@@ -17,7 +17,8 @@ use crate::rehearsal::Rehearsal;
 use crate::single_update::SingleUpdate;
 use crate::wishes::Wishes;
 
-/// The parameters that a cluster keeps for life, their keys, and what the installers take for none.
+/// The parameters that a cluster keeps for life, their keys, and what the installers take for none:
+/// kubeadm and k0s, and then MKE.
 const FIXED: [(&str, &str, &[&str]); 3] = [
     ("kubernetes_pod_cidr", "kubernetes.pod_cidr", &["10.244.0.0/16", "192.168.0.0/16"]),
     ("kubernetes_service_cidr", "kubernetes.service_cidr", &["10.96.0.0/12", "10.96.0.0/16"]),
@@ -124,6 +125,11 @@ impl Outlook {
         self.hazards.iter().any(Hazard::is_refused)
     }
 
+    /// Whether `deploy` would refuse it, or want `--allow-destructive`, whatever the diff.
+    pub(crate) fn is_dangerous(&self) -> bool {
+        self.is_refused() || self.hazards.iter().any(Hazard::is_destructive)
+    }
+
     /// Whether there is nothing to do.
     pub fn is_idle(&self) -> bool {
         self.rehearsal.steps.is_empty() && !self.is_refused()
@@ -220,10 +226,11 @@ fn with_common(
             .collect();
     }
     let access = (!diff.changes.is_empty()).then(|| access(old, new)).into_iter().flatten();
+    let is_mke = old.parameters.get("kubernetes_installer").and_then(Value::as_text) == Some("ucp");
     let is_changed = |(parameter, _, defaults): &&(&str, &str, &[&str])| {
         let [old, new] = [old, new].map(|it| it.parameters.get(parameter).and_then(Value::as_text));
         old.zip(new).is_some_and(|(old, new)| match (old, new) {
-            ("", other) | (other, "") if defaults.contains(&other) => false,
+            ("", other) | (other, "") if defaults.get(usize::from(is_mke)) == Some(&other) => false,
             _ => old != new,
         })
     };

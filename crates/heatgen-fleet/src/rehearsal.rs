@@ -2,6 +2,8 @@
 
 use std::cell::RefCell;
 
+use heatgen_yaml::Diagnostic;
+
 use crate::fleet::{Fleet, Restoring};
 use crate::hazard::Hazard;
 use crate::next::Step;
@@ -9,7 +11,7 @@ use crate::node::{Ailment, Due, Fit, Membership, StackNode, State};
 use crate::run::{Halt, Infrastructure, Kubectl, run};
 use crate::verbs::Verb;
 
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub struct Rehearsal {
     /// Each with what it means for the cluster.
     pub steps: Vec<(Step, Vec<String>)>,
@@ -21,8 +23,10 @@ impl Rehearsal {
     pub fn of(fleet: &Fleet, logs_in: bool) -> Self {
         let (stage, mut steps) = (Stage(RefCell::new(fleet.clone()), fleet.is_settled), Vec::new());
         let cluster = logs_in.then_some(&stage as &dyn Kubectl);
-        let mut note =
-            |step: &Step, fleet: &Fleet| steps.push((step.clone(), effects(step, fleet)));
+        let mut note = |step: &Step, fleet: &Fleet| {
+            steps.push((step.clone(), effects(step, fleet)));
+            Ok(())
+        };
         let stop = match run(&stage, cluster, &mut note) {
             Err(Halt::Hazard(hazard)) => Some(hazard),
             _ => None,
@@ -43,8 +47,16 @@ impl Rehearsal {
     }
 
     pub fn replaced(&self) -> impl Iterator<Item = &StackNode> {
-        let steps = self.steps.iter().map(|(step, _)| step);
-        steps.filter(|it| matches!(it, Step::Replace(_) | Step::Restore(_))).flat_map(Step::nodes)
+        self.steps.iter().flat_map(|(step, _)| step.replaced())
+    }
+
+    /// Refuses a step that deletes a disk which the user has not agreed to lose.
+    pub fn allows(&self, step: &Step) -> Result<(), Halt> {
+        let is_news = |node: &&StackNode| self.replaced().all(|it| it.path != node.path);
+        let Some(node) = step.replaced().iter().find(is_news) else { return Ok(()) };
+        let why = node.ailment.map(|it| format!(": {it}")).unwrap_or_default();
+        let title = format!("{} needs a new server, which was not in the plan{why}", node.title());
+        Err(Halt::Refused(Diagnostic::error(title).help("run this again, to see a new plan")))
     }
 
     pub fn restores(&self) -> bool {

@@ -2,10 +2,11 @@
 
 use std::net::IpAddr;
 
+use heatgen_hot::ResourcePath;
 use serde::Deserialize;
 
 use crate::fleet::Fleet;
-use crate::node::{Ailment, Fit, Membership, StackNode};
+use crate::node::{Ailment, Due, Fit, Membership, StackNode};
 use crate::version::Release;
 
 #[derive(Debug, Deserialize)]
@@ -50,7 +51,26 @@ impl ClusterReport {
             let is_graver = |it: &Ailment| it.needs_new_server() && !node.needs_new_server();
             node.ailment = ailment.filter(is_graver).or(node.ailment).or(ailment);
         }
+        fleet.nodes.extend(self.strays(fleet));
         (fleet.is_logged_in, fleet.spent_budgets) = (true, self.spent_budgets);
+    }
+
+    /// What is left of managers that went with no word to etcd. Each costs it a part of its margin.
+    fn strays(&self, fleet: &Fleet) -> Vec<StackNode> {
+        let Some(manager) = fleet.managers().last() else { return Vec::new() };
+        let is_stray = |member: &&EtcdReport| {
+            !member.serving && fleet.nodes.iter().all(|it| !it.addresses.contains(&member.address))
+        };
+        let stray = |member: &EtcdReport| StackNode {
+            path: ResourcePath::default().child(&member.address.to_string().into()),
+            role: manager.role.clone(),
+            addresses: vec![member.address],
+            member: Some(Membership::default()),
+            ailment: Some(Ailment::Stray),
+            due: Some(Due::Remove),
+            ..StackNode::default()
+        };
+        self.etcd.iter().flatten().filter(is_stray).map(stray).collect()
     }
 
     fn of(&self, node: &mut StackNode) -> (Option<Membership>, Option<Ailment>) {

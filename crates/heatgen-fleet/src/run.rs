@@ -50,11 +50,12 @@ pub trait Kubectl {
     fn perform(&self, verb: Verb, nodes: &[StackNode], fleet: &Fleet) -> Result<(), Halt>;
 }
 
-/// Gives the fleet as it is in the end. With no `cluster`, it logs in to no server.
+/// Gives the fleet as it is in the end. With no `cluster`, it logs in to no server. `tell` hears of
+/// each step beforehand, and may refuse it.
 pub fn run(
     cloud: &dyn Infrastructure,
     cluster: Option<&dyn Kubectl>,
-    tell: &mut dyn FnMut(&Step, &Fleet),
+    tell: &mut dyn FnMut(&Step, &Fleet) -> Result<(), Halt>,
 ) -> Result<Fleet, Halt> {
     let (mut last, mut is_refitting) = (None, false);
     loop {
@@ -76,7 +77,7 @@ pub fn run(
                 "this step has had no effect: {step}"
             ))));
         }
-        tell(&step, &fleet);
+        tell(&step, &fleet)?;
         let actor = Actor { cloud, cluster: cluster.filter(|_| fleet.is_logged_in), fleet: &fleet };
         actor.take(&step)?;
     }

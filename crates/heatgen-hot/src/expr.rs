@@ -142,7 +142,7 @@ impl ExprReader<'_> {
             let title = format!("`{function}` is a function only inside a condition");
             let fault = Fault::UnknownFunction.at(at, title);
             let help = "here Heat takes it for data; write `if: [CONDITION, true, false]`";
-            let is_meant = function == Function::Equals && fits(function, &only.value);
+            let is_meant = function == Function::Equals && fits(function, only);
             return if is_meant { Err(fault.help(help)) } else { Ok(None) };
         }
         if version < function.since() {
@@ -152,7 +152,7 @@ impl ExprReader<'_> {
                 function.since()
             );
             let fault = Fault::UnknownFunction.at(at, title).help(help);
-            return if fits(function, &only.value) { Err(fault) } else { Ok(None) };
+            return if fits(function, only) { Err(fault) } else { Ok(None) };
         }
         if place == Place::Condition && !function.works_in_conditions(version) {
             let title = format!("a condition of version {version} cannot call `{function}`");
@@ -190,14 +190,15 @@ fn is_distinctive(function: Function) -> bool {
     function.name().contains('_')
 }
 
-/// Whether the arguments suggest that a call was meant.
-fn fits(function: Function, arguments: &Node) -> bool {
+/// Whether the arguments suggest that a call was meant. Any short key is near `if`.
+fn fits(function: Function, entry: &Entry) -> bool {
+    let (name, arguments) = (entry.name(), &entry.value);
     let items = arguments.as_list().unwrap_or_default();
     let is_list = |node: &Node| node.as_scalar().is_none();
     match function {
         Function::Repeat => arguments.get("for_each").is_some(),
         Function::Yaql => arguments.get("expression").is_some(),
-        Function::If => items.len() == 3,
+        Function::If => items.len() == 3 && name.eq_ignore_ascii_case("if"),
         Function::Digest => items.len() == 2,
         Function::Filter => items.len() == 2 && items[0].as_list().is_some() && is_list(&items[1]),
         Function::Contains => items.len() == 2 && is_list(&items[1]),
@@ -209,7 +210,7 @@ fn fits(function: Function, arguments: &Node) -> bool {
 fn misspelt_call(entry: &Entry, place: Place) -> Option<Diagnostic> {
     let name = entry.name();
     let candidates = Function::ALL.iter().filter(|&&function| match place {
-        Place::Value => fits(function, &entry.value),
+        Place::Value => fits(function, entry),
         Place::Condition => function.works_in_conditions(Version::Wallaby),
     });
     let meant = match name {

@@ -137,13 +137,18 @@ impl Diagnostic {
         let secondary = self.secondary().iter().map(|label| (AnnotationKind::Context, label));
         let mut files: Vec<Vec<(_, &Label)>> = Vec::new();
         for (kind, label) in primary.into_iter().chain(secondary) {
-            match files.iter_mut().find(|file| file[0].1.span.source() == label.span.source()) {
+            match files.iter_mut().find(|file| file_of(file[0].1) == file_of(label)) {
                 Some(file) => file.push((kind, label)),
                 None => files.push(vec![(kind, label)]),
             }
         }
         files.iter().filter_map(|labels| excerpt(labels)).collect()
     }
+}
+
+/// A copy with a secret masked counts as its file, whose excerpt would show the secret after all.
+fn file_of(label: &Label) -> (&str, usize) {
+    (label.span.source().name(), label.span.source().text().len())
 }
 
 /// Holds only the lines that matter, as the renderer goes through all that it is given.

@@ -74,7 +74,7 @@ pub fn resolve_plain(text: &str) -> Resolved {
     }
 }
 
-fn number(text: &str) -> Option<Resolved> {
+pub(crate) fn number(text: &str) -> Option<Resolved> {
     let unsigned = text.strip_prefix(['-', '+']).unwrap_or(text);
     let sign: i8 = if text.starts_with('-') { -1 } else { 1 };
     let magnitude = match unsigned.as_bytes() {
@@ -83,7 +83,8 @@ fn number(text: &str) -> Option<Resolved> {
         [b'0'..=b'9', ..] if unsigned.contains('.') => float(unsigned)?,
         [b'0'..=b'9', ..] => {
             let value = integer(unsigned)? * i128::from(sign);
-            return Some(i64::try_from(value).map_or(Resolved::Float(value as f64), Resolved::Int));
+            // Python keeps every digit of a larger one, as only text does here.
+            return Some(i64::try_from(value).map_or(Resolved::Text, Resolved::Int));
         }
         _ => return None,
     };

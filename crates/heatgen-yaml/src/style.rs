@@ -124,4 +124,5 @@ fn needs_quotes(text: &str, in_flow: bool) -> bool {
         || text.ends_with(char::is_whitespace)
         || (in_flow && text.contains(UNSAFE_IN_FLOW))
         || resolve_plain(text) != Resolved::Text
+        || crate::scalar::number(text).is_some()
 }

@@ -39,7 +39,7 @@ pub(crate) fn until_done_with(
     let _ = ctrlc::set_handler(move || {
         console::note(format_args!(
             "\nheatgen has stopped, but Heat has not: what it has begun on {name} goes on.\n\
-             Run the same command to go on."
+             Run the same command to go on; but after `replace`, run `deploy`."
         ));
         std::process::exit(130);
     });

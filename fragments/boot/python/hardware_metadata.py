@@ -14,7 +14,7 @@ import yaml
 SECRETS = "signal signal.user " + os.environ.get("CLUSTER_SECRETS", "")
 
 
-# The template sees no secret, and cannot call into Python.
+# The template sees none of heatgen's own secrets, and cannot call into Python.
 def expand(template: str, values: Dict[str, Any]) -> str:
     names = {name: value for name, value in values.items() if name not in SECRETS.split()}
     networks = {nic["network"]: nic for nic in values["nics"]}

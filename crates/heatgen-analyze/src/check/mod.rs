@@ -82,13 +82,8 @@ impl<'a> Checker<'a> {
         self.with_values(&[loaded], Expectations::default(), |_, stack| stack).pop()?
     }
 
-    /// Judges a template with one environment, and values to come at deploy time.
-    pub fn profile(&mut self, template: &str, environment: &str) {
-        self.profiles(&[Deployment::of(template, environment)], |_, _| ());
-    }
-
-    /// The same for any deployments. Gives what `measure` makes of each one's index and stack, unless
-    /// that is too large to expand.
+    /// Judges deployments whose values may come at deploy time. Gives what `measure` makes of each
+    /// one's index and stack, unless that is too large to expand.
     pub fn profiles<R: Send>(
         &mut self,
         deployments: &[Deployment],

@@ -149,6 +149,17 @@ impl Pair<'_, '_> {
                 Some(self.keeps_addresses() == Some(true)),
                 "the port may lose an address",
             ),
+            (PORT, "no_fixed_ips") => Effect::losing_unless(
+                self.new.property(property).map_or(Some(true), |it| Some(!it.as_bool()?)),
+                "the port loses its addresses",
+            ),
+            (PORT | ROUTER, rules::VALUE_SPECS)
+                if ["fixed_ips", "external_gateway_info"]
+                    .iter()
+                    .any(|it| self.differs_in(property, it)) =>
+            {
+                Effect::losing_unless(Some(false), "it may lose an address")
+            }
             (VOLUME, "backup_id") => {
                 Effect::of(Action::Rebuild).noting("the backup is restored over the volume's data")
             }

@@ -211,7 +211,9 @@ fn sample(stack: &Stack) -> Option<&Resource> {
 fn typed_value(resource: &Resource) -> Option<Value> {
     let value = resource.properties.as_map()?.get("value")?;
     let Some(name) = resource.property("type") else { return Some(value.clone()) };
-    ParameterType::named(name.as_text()?)?.convert(value)
+    let typed = ParameterType::named(name.as_text()?)?.convert(value)?;
+    // Only the resource itself can convert an unknown.
+    (value.is_known() || typed.shape() == value.shape()).then_some(typed)
 }
 
 /// Follows keys and indexes. Where Heat would give null without a word, this gives a fault.

@@ -10,6 +10,7 @@ const TO_LIST: &str = "let(switch(isList($.data) => $.data.select(coalesce($, ''
 const TO_NUMBER: &str = "switch(not isString($.data) => coalesce($.data, 0), \
     $.data.matches('[.eE]') => float($.data), true => int($.data))";
 const TO_BOOLEAN: &str = "str($.data).toLower() = 'true'";
+const TO_JSON: &str = "coalesce($.data, {})";
 /// Attributes that always have a value, as does their first item.
 const NEVER_NULL: &str =
     "cidr curl_cli endpoint fixed_ips floating_ip_address mac_address token value vip_address";
@@ -41,19 +42,29 @@ pub(super) fn spelt_out(parameter: &Parameter, given: &Value) -> Result<Value, D
             "give the parameter the type `json`",
         ),
         (ParameterType::CommaDelimitedList, Shape::Any | Shape::Text) => queried(TO_LIST),
-        (ParameterType::CommaDelimitedList, _) if given.items().iter().any(may_have_comma) => {
+        (ParameterType::CommaDelimitedList, _) if may_have_comma(given) || may_be_null(given) => {
             queried(TO_LIST)
         }
-        (ParameterType::Number, Shape::Any) => queried(TO_NUMBER),
-        (ParameterType::Boolean, Shape::Any) => queried(TO_BOOLEAN),
         (ParameterType::Number | ParameterType::Boolean | ParameterType::Json, Shape::Text) => {
             refuse(
                 format!("text that is known only at run time must become {} here", wanted.wanted()),
                 "declare the same type in both templates, or give it a value",
             )
         }
-        _ => Ok(given.clone()),
+        _ if !may_be_null(given) => Ok(given.clone()),
+        (ParameterType::Number, _) => queried(TO_NUMBER),
+        (ParameterType::Boolean, _) => queried(TO_BOOLEAN),
+        _ => queried(TO_JSON),
     }
+}
+
+/// What a member gets of its group.
+pub(super) fn or_default(given: &Value, default: Value) -> Value {
+    if !may_be_null(given) || default.as_text() == Some("") {
+        return given.clone();
+    }
+    let both = given.with_kind(vec![given.clone(), default]);
+    given.queried("coalesce($.data[0], $.data[1])", both, Shape::Any)
 }
 
 fn may_be_null(value: &Value) -> bool {
@@ -63,14 +74,15 @@ fn may_be_null(value: &Value) -> bool {
             let name = path.first().and_then(Value::as_text).unwrap_or_default();
             !is_first || !NEVER_NULL.split(' ').any(|it| it == name)
         }
-        _ => value.as_symbol().is_some() && value.shape() == Shape::Any,
+        None | Some(Symbol::Parameter { .. }) => false,
+        _ => value.shape() == Shape::Any,
     }
 }
 
 /// Ids and addresses have none, but what a user types may.
-fn may_have_comma(item: &Value) -> bool {
-    let mut found = item.as_text().is_some_and(|it| it.contains(','));
-    item.for_each_symbol(&mut |symbol| {
+fn may_have_comma(list: &Value) -> bool {
+    let mut found = list.mentions(",");
+    list.for_each_symbol(&mut |symbol| {
         found |= matches!(symbol, Symbol::Parameter { name, .. } if !name.starts_with("OS::"));
     });
     found

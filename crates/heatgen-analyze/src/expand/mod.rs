@@ -148,6 +148,7 @@ impl Plan<'_> {
             registry: registry.clone(),
             conditions,
             speculative: false,
+            drops_nulls: false,
         };
         let parameters = expander.root_parameters(file, &site);
         let root = expander.template_stack(file, parameters, &site, None, None);
@@ -187,6 +188,8 @@ struct Site {
     registry: Registry,
     conditions: Conditions,
     speculative: bool,
+    /// Whether a group passes the properties, and so leaves out those that turn out to be null.
+    drops_nulls: bool,
 }
 
 /// A resource with its own values resolved, before its type is looked up.
@@ -238,6 +241,7 @@ impl Expander<'_> {
             registry: site.registry.within(&draft.name, entry),
             conditions: site.conditions,
             speculative: site.speculative || is_doubtful,
+            drops_nulls: site.drops_nulls,
         };
         let schema = implementation.schema();
         let mut resource = Resource {
@@ -272,9 +276,10 @@ impl Expander<'_> {
     fn nested(&mut self, resource: &Resource, mut inside: Site) -> Option<Stack> {
         let Implementation::Template(file) = &resource.implementation else {
             if resource.is(remote::STACK) && matches!(self.plan.aim, Aim::Compare | Aim::Flatten) {
-                return self.remote_stack(resource, inside);
+                return self.remote_stack(resource, Site { drops_nulls: false, ..inside });
             }
             let members = group::Members::of(resource)?;
+            inside.drops_nulls = members == group::Members::Counted;
             return self
                 .may_nest(resource, &inside)
                 .then(|| self.group_stack(resource, members, &inside))?;
@@ -291,6 +296,7 @@ impl Expander<'_> {
             let key = (!inside.speculative).then(|| Arc::as_ptr(file).addr());
             let mut earlier = key.and_then(|key| self.earlier.remove(&key)).unwrap_or_default();
             let parameters = self.nested_parameters(file, &resource.properties, &inside, &earlier);
+            inside.drops_nulls = false;
             earlier.passed = resource.properties.as_map().cloned().unwrap_or_default();
             earlier.parameters = parameters.clone();
             let memo = key.map(|_| &mut earlier.memo);

@@ -50,7 +50,7 @@ impl Library {
             if let Some(registry) = own.get_mut("resource_registry") {
                 rename_targets(registry, &|name| key_of(&beside(path, name)));
             }
-            overlay(&mut sections, own);
+            overlay(&mut sections, own, 2);
         }
         if let (Some(sections), [_, .., last]) =
             (sections.as_object_mut(), &inputs.environments[..])
@@ -151,12 +151,13 @@ impl Submission {
     }
 }
 
-fn overlay(below: &mut Json, above: Json) {
+/// Heat merges the entries of each section, and nothing deeper.
+fn overlay(below: &mut Json, above: Json, levels: u8) {
     match (below, above) {
-        (Json::Object(below), Json::Object(above)) => {
-            above
-                .into_iter()
-                .for_each(|(key, it)| overlay(below.entry(key).or_insert(Json::Null), it));
+        (Json::Object(below), Json::Object(above)) if levels > 0 => {
+            for (key, it) in above {
+                overlay(below.entry(key).or_insert(Json::Null), it, levels - 1);
+            }
         }
         (_, Json::Null) => {}
         (below, above) => *below = above,

@@ -45,7 +45,7 @@ impl Review {
     }
 
     pub fn is_dangerous(&self) -> bool {
-        self.stacks.iter().any(|stack| stack.diff.is_dangerous() || stack.outlook.is_refused())
+        self.stacks.iter().any(|stack| stack.diff.is_dangerous() || stack.outlook.is_dangerous())
     }
 }
 

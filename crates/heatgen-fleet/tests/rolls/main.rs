@@ -1,5 +1,6 @@
 //! Random changes, failed and interrupted anywhere, and then finished or taken back.
 
+mod surprises;
 mod traps;
 mod world;
 

@@ -154,7 +154,11 @@ impl World {
     pub(crate) fn deploy(&self, goal: Profile) -> Result<Vec<String>, Halt> {
         self.goal.set(goal);
         let mut steps = Vec::new();
-        run(self, Some(self), &mut |step, _| steps.push(step.to_string())).map(|_| steps)
+        let mut note = |step: &Step, _: &Fleet| {
+            steps.push(step.to_string());
+            Ok(())
+        };
+        run(self, Some(self), &mut note).map(|_| steps)
     }
 
     /// As `openstack stack update` does it.

@@ -12,8 +12,8 @@ const PSEUDO_PARAMETERS: [&str; 3] = ["OS::stack_id", "OS::stack_name", "OS::pro
 /// What `get_param` does with a value and a path, given as one list. Unlike `get_attr`, it gives
 /// empty text where the path leads nowhere.
 const FOLLOW_PATH: &str = "$.data.aggregate(switch(isDict($1) => $1.get($2, ''), \
-    isList($1) and str($2).matches('^-?[0-9]+$') and int($2) < len($1) \
-    and int($2) >= -len($1) => $1[int($2)], true => ''))";
+    not ((isList($1) or isString($1)) and str($2).matches('^-?[0-9]+$') and int($2) < len($1) \
+    and int($2) >= -len($1)) => '', isList($1) => $1[int($2)], true => $1.substring(int($2), 1)))";
 
 impl Evaluator<'_> {
     pub(super) fn parameter(&mut self, span: &Span, call: &Call<'_>) -> Outcome<Value> {
@@ -56,7 +56,7 @@ impl Evaluator<'_> {
         };
         let given = match given.as_symbol() {
             Some(Symbol::Part(parts))
-                if self.keeps_calls && !path.is_empty() && is_made(&parts[0]) =>
+                if self.keeps_calls && !path.is_empty() && !is_given(&parts[0]) =>
             {
                 given.queried(FOLLOW_PATH, given.with_kind(parts.clone()), Shape::Any)
             }
@@ -94,9 +94,12 @@ impl Evaluator<'_> {
     }
 }
 
-/// Whether a resource or a function gives it, so that a flat stack has no parameter to look into.
-fn is_made(value: &Value) -> bool {
-    matches!(value.as_symbol(), Some(Symbol::Attribute { .. } | Symbol::Call { .. }))
+/// Whether a flat stack has it as a parameter, or a part of one, to look into.
+fn is_given(value: &Value) -> bool {
+    match value.as_symbol() {
+        Some(Symbol::Part(parts)) => is_given(&parts[0]),
+        symbol => matches!(symbol, Some(Symbol::Parameter { .. })),
+    }
 }
 
 /// The part of a parameter at `path`, or `None` if the path leads nowhere.

@@ -88,8 +88,10 @@ impl Catalog<'_> {
             ParameterKind::List => setting.holding(word_list(), None),
             ParameterKind::Json => setting.holding(data(), None),
         };
-        setting.default = given(&entry.default).and_then(|node| setting.read(node, self.problems));
         setting.secret = given(&entry.hidden) == Some(&true);
+        // Any other message of a secret's default would quote it.
+        let problems = if setting.secret { &mut Problems::default() } else { &mut *self.problems };
+        setting.default = given(&entry.default).and_then(|node| setting.read(node, problems));
         setting.declared_at = Some(span.clone());
         setting.roles = each(&entry.roles)
             .filter_map(|it| self.topology.role_named(it, self.problems))

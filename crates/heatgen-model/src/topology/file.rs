@@ -127,7 +127,7 @@ record! {
         /// Role whose node type, networks and flavor this one starts from. Labels are not copied.
         like: String = reference(),
         /// What the boot script makes of a server. The default is `worker`, or `plain` in a
-        /// topology with no first node.
+        /// topology without Kubernetes.
         node_type: NodeType = one_of(),
         /// Whether the role is exactly one server. It takes the first of a token that it shares.
         single: bool = flag(),

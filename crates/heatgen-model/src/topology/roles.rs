@@ -136,7 +136,8 @@ impl Resolver<'_> {
     /// Resolves what a role says of others.
     fn link(&mut self, id: RoleId, roles: &mut [Role]) {
         let entry = &self.entries[id.0].value;
-        let peers = Vec::from_iter(each(&entry.peers).filter_map(|peers| self.peers(peers, roles)));
+        let peers = each(&entry.peers).filter_map(|peers| self.peers(peers, &roles[id.0], roles));
+        let peers = Vec::from_iter(indexmap::IndexSet::<_>::from_iter(peers));
         // With `api` the managers' addresses are known beforehand, so all nodes boot side by side.
         let first = roles.iter().find(|role| role.node_type == NodeType::First).map(|role| role.id);
         let first = first.filter(|first| *first != id && roles[id.0].node_type != NodeType::Plain);
@@ -154,8 +155,7 @@ impl Resolver<'_> {
         });
 
         let role = &mut roles[id.0];
-        let (own, others): (Vec<Peers>, _) =
-            peers.iter().partition(|it| it.role == id && !role.single);
+        let (own, others): (Vec<Peers>, _) = peers.iter().partition(|it| it.role == id);
         role.waits_for = first.into_iter().chain(others.iter().map(|it| it.role)).collect();
         let is_early = |network: &NetworkId| {
             let are_equal_managers =
@@ -168,13 +168,19 @@ impl Resolver<'_> {
             (peers, address_outputs, stand_in);
     }
 
-    fn peers(&mut self, entry: &At<PeersEntry>, roles: &[Role]) -> Option<Peers> {
+    fn peers(&mut self, entry: &At<PeersEntry>, of: &Role, roles: &[Role]) -> Option<Peers> {
         let Some(name) = &entry.value.role else {
             let way_out = "write `peers: {role: workers}`";
             self.problems.refuse(&entry.span, "`peers` names no role", way_out);
             return None;
         };
         let role = self.role_named(name)?;
+        if role == of.id && of.single {
+            let way_out =
+                "remove it; a step reads its own address with `value nic.control.address`";
+            self.problems.refuse(&name.span, "a single server cannot be its own peer", way_out);
+            return None;
+        }
         let Some(name) = &entry.value.network else {
             return Some(Peers { role, network: self.control });
         };

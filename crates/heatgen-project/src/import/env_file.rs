@@ -6,7 +6,7 @@ use std::sync::Arc;
 use heatgen_compile::{Templates, is_generated};
 use heatgen_hot::Environment;
 use heatgen_model::settings::{Booting, Cloud, Fabric, Key, RoleSettings, Vmx, Vsrx};
-use heatgen_model::{Role, RoleId, SettingId, SettingValue, Topology};
+use heatgen_model::{Role, RoleId, Setting, SettingId, SettingValue, Topology};
 use heatgen_yaml::{Diagnostic, Entry, Node, Source, Span, nearest};
 use indexmap::IndexMap;
 
@@ -91,8 +91,14 @@ impl<'t> EnvFile<'t> {
         if self.absent_roles.iter().any(|role| id == RoleSettings::count.of(*role).id) {
             return Some(SettingValue::new(0_u32));
         }
-        let default = setting.default.as_ref().filter(|_| setting.template_default.is_none());
-        self.given.get(&id).or(default).cloned()
+        let had_default = setting.template_default.is_none() && self.could_set(setting);
+        self.given.get(&id).or(setting.default.as_ref().filter(|_| had_default)).cloned()
+    }
+
+    /// The hand-written templates had no parameter with a dot, so the project's defaults decide those.
+    pub(super) fn could_set(&self, setting: &Setting) -> bool {
+        is_generated(self.source.text())
+            || setting.parameter.as_deref().is_some_and(|it| !it.contains('.'))
     }
 
     pub(super) fn wanted_count(&self, role: &Role) -> u32 {

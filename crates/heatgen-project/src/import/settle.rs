@@ -233,6 +233,7 @@ fn own_up(file: &mut EnvFile<'_>, cluster: &Candidate<'_>) {
                 ),
             ),
             (None, _) if file.wanted(id).as_ref() == value => continue,
+            (None, None) if !file.could_set(setting) => continue,
             (None, Some(_)) => Remark::new(place, format!("`{name}` becomes {has}")),
             (None, None) => {
                 Remark::new(None, format!("`{name}` is not set; the profile gives it {has}"))

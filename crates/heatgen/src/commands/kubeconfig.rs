@@ -43,7 +43,7 @@ impl Args {
                 let public = url.map_or(Public::Address(manager.floating_ip), Public::Url);
                 pointed_at(&String::from_utf8_lossy(&text), public)
             }
-            Err(Halt::Refused(_)) => None,
+            Err(Halt::Refused(_)) if self.valid.is_none() => None,
             Err(halt) => return Err(halt.into()),
         };
         let Some(config) = config else {

@@ -35,7 +35,7 @@ impl Args {
         let running = session.running(&stack)?;
         let steps = Steps::new(&self.steps, &session, &self.stack, running.longest_boot());
         self.replace(stack, &running, &steps)
-            .or_else(|halt| steps.explain(halt).map(|_| Answer::No))
+            .or_else(|halt| steps.explain(halt, false).map(|_| Answer::No))
     }
 
     fn replace(
@@ -54,7 +54,7 @@ impl Args {
         fleet.choose(&paths);
         let logs_in = steps.ask_cluster(&mut fleet)?;
         let rehearsal = Rehearsal::of(&fleet, logs_in);
-        if let Some(hazard) = rehearsal.stop {
+        if let Some(hazard) = rehearsal.stop.clone() {
             return Err(Halt::Hazard(hazard));
         }
         console::print(format_args!("{}\n", rehearsal.lines().join("\n")))?;
@@ -62,6 +62,6 @@ impl Args {
         if console::agree(action, steps.session, self.steps.yes) == Answer::No {
             return Ok(Answer::No);
         }
-        steps.take(Some(stack), Errand::Replace(paths), |_| Ok(()))
+        steps.take(Some(stack), &rehearsal, Errand::Replace(paths), |_| Ok(()))
     }
 }

@@ -4,7 +4,8 @@ use std::time::{Duration, SystemTime};
 
 use heatgen_cloud::{Errand, LiveStack, Rollout, Session};
 use heatgen_fleet::words::counted;
-use heatgen_fleet::{Fleet, Halt, Kubectl, Phase, Running, Step, failures, run};
+use heatgen_fleet::{Fleet, Halt, Kubectl, Phase, Rehearsal, Running, Step, failures, run};
+use heatgen_hot::ResourcePath;
 
 use crate::backups::Safekeeping;
 use crate::failure::{Answer, Failure};
@@ -59,21 +60,20 @@ impl<'a> Steps<'a> {
                 return Err(Halt::Unable(errors.into_iter().map(|it| it.help(SKIP)).collect()));
             }
             Err(halt) if fleet.needs_login() => return Err(halt),
-            Err(_) => {
-                console::note("note: the cluster cannot be asked, so its nodes are not checked")
-            }
+            Err(_) => console::note(
+                "note: the cluster cannot be asked, so nothing in it is checked or applied",
+            ),
             Ok(()) => {}
         }
         Ok(fleet.is_logged_in)
     }
 
-    /// `stack` is the one that the plan was made for. `finish` gets the fleet as the steps leave it.
-    pub(super) fn take(
+    /// Follows the stack until it is done, and hands a new manager the backup that it waits for.
+    pub(super) fn watch(
         &self,
-        stack: Option<LiveStack>,
-        errand: Errand<'_>,
-        finish: impl FnOnce(&Fleet) -> Result<(), Halt>,
-    ) -> Result<Answer, Halt> {
+        stack: &LiveStack,
+        coming: &[ResourcePath],
+    ) -> Result<Option<LiveStack>, Halt> {
         let deliver = |stack: &LiveStack| {
             if let Some(ssh) = self.ssh.as_ref().filter(|it| it.to_deliver.borrow().is_some())
                 && let Ok(running) = self.session.running(stack)
@@ -81,20 +81,31 @@ impl<'a> Steps<'a> {
                 ssh.deliver(&running.fleet(&running.expanded()));
             }
         };
-        let watch = |stack: &LiveStack, coming: &_| {
-            let end = watch::until_done_with(self.session, stack, coming, self.patience, &deliver)?;
-            if end.as_ref().is_some_and(|it| it.status.phase() == Phase::Complete) {
-                Safekeeping::of(&stack.id).clear();
-            }
-            Ok(end)
-        };
+        let end = watch::until_done_with(self.session, stack, coming, self.patience, &deliver)?;
+        if end.as_ref().is_some_and(|it| it.status.phase() == Phase::Complete) {
+            Safekeeping::of(&stack.id).clear();
+        }
+        Ok(end)
+    }
+
+    /// `stack` is the one that `plan` was made for. `finish` gets the fleet as the steps leave it.
+    pub(super) fn take(
+        &self,
+        stack: Option<LiveStack>,
+        plan: &Rehearsal,
+        errand: Errand<'_>,
+        finish: impl FnOnce(&Fleet) -> Result<(), Halt>,
+    ) -> Result<Answer, Halt> {
+        let watch = |stack: &LiveStack, coming: &_| self.watch(stack, coming);
         let rollout = Rollout::new(self.session, self.name, stack, errand, &watch);
         let mut number = 0;
         let mut tell = |step: &Step, _: &Fleet| {
+            plan.allows(step)?;
             number += 1;
             if number > 1 || !matches!(step, Step::Update) {
                 console::note(format_args!("Step {number}. {step}"));
             }
+            Ok(())
         };
         let fleet = run(&rollout, self.ssh.as_ref().map(|it| it as &dyn Kubectl), &mut tell)?;
         finish(&fleet)?;
@@ -112,8 +123,8 @@ impl<'a> Steps<'a> {
         Ok(is_well.into())
     }
 
-    /// Says why the steps have stopped.
-    pub(super) fn explain(&self, halt: Halt) -> Result<Option<Remedy>, Failure> {
+    /// Says why the steps have stopped. `may_go_on` is whether the caller would, with a new token.
+    pub(super) fn explain(&self, halt: Halt, may_go_on: bool) -> Result<Option<Remedy>, Failure> {
         let stack = match halt {
             Halt::UpdateFailed => crate::login::existing(self.session, self.name)?,
             Halt::Unable(errors) => return Err(Failure(errors)),
@@ -123,7 +134,7 @@ impl<'a> Steps<'a> {
             }
         };
         let running = self.session.running(&stack)?;
-        if running.has_outlasted_token() {
+        if may_go_on && running.has_outlasted_token() {
             console::note("The token that Heat acted with has ended before its work did.");
             console::note("With a new one, `deploy` goes on from here.");
             return Ok(Some(Remedy::NewToken));

@@ -39,6 +39,16 @@ fn every_golden_env_file_renders_back_to_its_values() {
 }
 
 #[test]
+fn what_the_old_templates_lacked_comes_from_the_defaults() {
+    let topology = "defaults: {admins: [203.0.113.0/24]}";
+    let sandbox =
+        Sandbox::with(&[("heatgen.yaml", topology), ("old.yaml", "parameters: {worker_size: 2}")]);
+    sandbox.run("import old.yaml").succeeds();
+    sandbox.run("render old").succeeds();
+    assert_eq!(sandbox.parameters("old")["access.admins"], json!(["203.0.113.0/24"]));
+}
+
+#[test]
 fn what_cannot_carry_over_is_named() {
     let sandbox = Sandbox::with(&[("odd.yaml", ODD)]);
     let run = sandbox.run("import odd.yaml").succeeds();

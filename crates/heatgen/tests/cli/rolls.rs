@@ -21,8 +21,9 @@ fn steps(run: &Run) -> Vec<String> {
 
 #[test]
 fn what_running_nodes_cannot_follow_is_refused() {
+    diff("--set kubernetes.service_cidr=10.96.0.0/12").succeeds();
     for (key, value) in
-        [("pod_cidr", "172.20.0.0/16"), ("service_cidr", "172.21.0.0/16"), ("cni", "none")]
+        [("pod_cidr", "192.168.0.0/16"), ("service_cidr", "10.96.0.0/16"), ("cni", "none")]
     {
         let run = diff(&format!("--set kubernetes.{key}={value}")).exits(1);
         let refusal =
@@ -38,6 +39,14 @@ fn a_new_flavor_takes_one_worker_at_a_time() {
         steps(&run),
         ["1. resize workers[0] (drained first)", "2. resize workers[1] (drained first)"]
     );
+}
+
+#[test]
+fn a_resize_that_takes_no_turns_fails_the_gate() {
+    let sandbox = Sandbox::with(&[("heatgen.yaml", TOPOLOGY), ("profiles/prod.yaml", PROFILE)]);
+    sandbox.run("render prod --bundle a.yaml").succeeds();
+    sandbox.run("render prod --bundle b.yaml --set roles.managers.flavor=m1.xlarge").succeeds();
+    sandbox.run("diff a.yaml b.yaml --fail-on destructive").exits(1);
 }
 
 #[test]

@@ -98,6 +98,7 @@ def test_nodes_join_past_a_sick_manager_and_a_stale_learner(admin, bed):
 
     bed.stack.mark_unhealthy("managers/2/server")
     admin.render({"roles.workers.count": 1})
-    admin.deploy("--allow-destructive")
+    # Or else `deploy` would take the learner out, and not the join service.
+    admin.deploy("--allow-destructive --no-drain")
     holds("etcd has each manager once", cluster.etcd_faults)
     check_cluster(cluster)

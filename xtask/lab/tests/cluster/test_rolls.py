@@ -3,10 +3,13 @@
 Each case must leave its cluster whole, so they share one.
 """
 
+import json
+
 import pytest
 
 from expect import same
 from faults import SECOND_MANAGER_FAILS
+from progress import eventually
 from shopkeeper import new_shopkeeper
 from soundness import holds
 
@@ -125,6 +128,14 @@ def test_a_manager_that_was_deleted_in_nova_is_replaced(keeper):
     admin.run("status {stack}", "managers[1]: Nova no longer has it", status=1)
     admin.run(f"replace {{stack}} {gone.name} --yes", "is ready")
     assert keeper.renewed_since(before) == ["managers-1"]
+
+
+def test_a_member_of_etcd_with_no_server_is_taken_out(keeper):
+    admin, manager = keeper.admin, keeper.cluster.managers[0]
+    member = json.dumps({"peerURLs": ["https://10.10.0.253:2380"]})
+    eventually(lambda: manager.run(f"sudo heatgen-boot call_etcd add '{member}'"), 30)
+    admin.run("status {stack}", "etcd can lose 0", "the stack has no such server", status=1)
+    admin.deploy("", "take 10.10.0.253 out of the cluster", "is ready, with 6 servers")
 
 
 def test_three_managers_become_five_and_three_again(keeper):

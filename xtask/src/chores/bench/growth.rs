@@ -172,9 +172,11 @@ pub(super) fn of_check(bench: &Bench) -> Result<String> {
         );
     }
     progress("timing 20,000 files");
-    let folders = [bench.project(&small_templates(20_000))?, bench.project(&small_templates(2000))?];
+    let folders =
+        [bench.project(&small_templates(20_000))?, bench.project(&small_templates(2000))?];
     let jobs = folders.map(|it| Job::new(bench.heatgen(&it, &["check", "."])));
     let [whole, tenth] = side_by_side(jobs, bench.rounds)?;
     let ratio = whole.seconds / tenth.seconds;
-    Ok(table + &format!("| 20,000 files, each with a warning | {whole} | {tenth} | × {ratio:.1} |\n"))
+    Ok(table
+        + &format!("| 20,000 files, each with a warning | {whole} | {tenth} | × {ratio:.1} |\n"))
 }

@@ -1,6 +1,6 @@
 use std::collections::BTreeSet;
 
-use heatgen_hot::{ParameterType, Template};
+use heatgen_hot::{Parameter, ParameterType, Value};
 use heatgen_yaml::{Entry, Node, Resolved, Scalar, Span};
 
 use super::{Check, Report, Rule, Severity, Subject};
@@ -35,9 +35,17 @@ fn check(subject: &Subject<'_>, report: &mut Report<'_>) {
     if suspects.is_empty() {
         return;
     }
-    let typed = typed_places(subject);
+    let (typed, hidden) = (typed_places(subject), values_of(subject, |it| it.hidden));
     for (node, reading, keeps_meaning) in suspects {
-        if !(keeps_meaning && typed.contains(&start_of(&node.span))) {
+        let (file, start) = start_of(&node.span);
+        if keeps_meaning && typed.contains(&(file, start)) {
+            continue;
+        }
+        if hidden.iter().any(|it| it.source().name() == file && it.range().contains(&start)) {
+            let value = Value::from_node(node).hidden_if(true);
+            let title = "YAML does not read this hidden value as it is typed";
+            report.add(title, |finding| value.blame(finding, "").help("put it in quotes"));
+        } else {
             let title = format!("YAML reads `{}` as {reading}", node.span.text());
             report.at(&node.span, title, format!("put it in quotes, or write `{reading}`"));
         }
@@ -84,23 +92,24 @@ fn typed_places<'a>(subject: &Subject<'a>) -> BTreeSet<(&'a str, usize)> {
         .properties
         .iter()
         .filter(|given| matches!(given.schema.data_type, Boolean | Integer | Number));
-    let mut places: Vec<_> = properties.filter_map(|given| given.written.source()).collect();
-    let is_typed = |template: &Template, name: &str| {
-        let data_type = template.parameters.get(name).and_then(|parameter| parameter.data_type);
-        matches!(data_type, Some(ParameterType::Boolean | ParameterType::Number))
+    let is_typed = |it: &Parameter| {
+        matches!(it.data_type, Some(ParameterType::Boolean | ParameterType::Number))
     };
-    let defaults =
-        subject.template.parameters.values().filter(|p| is_typed(subject.template, &p.name));
-    places.extend(defaults.filter_map(|parameter| parameter.default.as_ref()?.span()));
-    let given = subject
-        .settings
-        .environments
-        .iter()
-        .flat_map(|e| e.parameters.iter().chain(e.parameter_defaults.iter()));
+    let places = properties.filter_map(|given| given.written.source());
+    places.chain(values_of(subject, is_typed)).map(start_of).collect()
+}
+
+/// Where a default or an environment gives a value to such a parameter.
+fn values_of<'a>(subject: &Subject<'a>, is_such: fn(&Parameter) -> bool) -> Vec<&'a Span> {
+    let own = subject.template.parameters.values().filter(|it| is_such(it));
+    let environments = subject.settings.environments.iter();
     let given =
-        given.filter(|(name, _)| subject.library.templates().any(|file| is_typed(file, name)));
-    places.extend(given.filter_map(|(_, value)| value.span()));
-    places.into_iter().map(start_of).collect()
+        environments.flat_map(|it| it.parameters.iter().chain(it.parameter_defaults.iter()));
+    let given = given.filter(|(name, _)| {
+        subject.library.templates().any(|file| file.parameters.get(*name).is_some_and(is_such))
+    });
+    let values = own.filter_map(|it| it.default.as_ref()).chain(given.map(|(_, value)| value));
+    values.filter_map(Value::span).collect()
 }
 
 fn start_of(span: &Span) -> (&str, usize) {

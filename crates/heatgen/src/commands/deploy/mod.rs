@@ -4,6 +4,8 @@ mod parameters;
 mod provisions;
 pub(crate) mod restore;
 
+use std::time::Duration;
+
 use heatgen_cloud::{Errand, LiveStack, Session, StackName};
 use heatgen_fleet::review::Review;
 use heatgen_fleet::{
@@ -96,19 +98,23 @@ impl Args {
         console::report(&Vec::from_iter(desired.placeholder.take().map(Diagnostic::into_warning)));
         desired.goal.updater = Updater::Deploy { forget: self.forget.clone() };
         let (name, session) = (desired.goal.name.clone(), self.login.open()?);
-        let steps = Steps::new(&self.steps, &session, &name, desired.longest_boot);
+        // To lose patience with a server is to fail it.
+        let patience = if self.dry_run { Duration::MAX } else { desired.longest_boot };
+        let steps = Steps::new(&self.steps, &session, &name, patience);
         let mut deployer =
             Deployer { args: &self, session: &session, steps, desired, is_agreed: false };
 
-        deployer.hold_ready(backup)?;
         let (mut remedy, mut new_tokens) = (None, 0);
         loop {
+            // An attempt that has failed may have handed the backup over already.
+            let is_unrestored = remedy.is_none() || deployer.is_restoring();
+            deployer.hold_ready(backup.as_ref().filter(|_| is_unrestored).cloned())?;
             remedy = match deployer.attempt(remedy) {
                 Ok(answer) => return Ok(answer),
-                Err(halt) => deployer.steps.explain(halt)?,
+                Err(halt) => deployer.steps.explain(halt, new_tokens < MOST_NEW_TOKENS)?,
             };
             match remedy {
-                Some(Remedy::NewToken) if new_tokens < MOST_NEW_TOKENS => new_tokens += 1,
+                Some(Remedy::NewToken) => new_tokens += 1,
                 Some(Remedy::NewServer) if deployer.offers_new_server() => {}
                 _ => return Ok(Answer::No),
             }
@@ -146,6 +152,10 @@ impl Deployer<'_> {
         *restoring = when;
         ssh.to_deliver.replace(Some(backup));
         Ok(())
+    }
+
+    fn is_restoring(&self) -> bool {
+        self.desired.goal.restoring == Restoring::Yes
     }
 
     fn offers_new_server(&self) -> bool {
@@ -193,6 +203,9 @@ impl Deployer<'_> {
         if let Some(ssh) = self.steps.ssh.as_ref().filter(|_| !prediction.fleet.is_to_be_restored())
         {
             ssh.to_deliver.take();
+            // The manager has its data, so a copy that stayed would only grow old.
+            let is_outdated = prediction.fleet.is_logged_in && !self.args.dry_run;
+            stack.iter().filter(|_| is_outdated).for_each(|it| Safekeeping::of(&it.id).clear());
         }
         if let Some(running) = running.as_ref().filter(|_| outlook.is_idle()) {
             if !self.args.dry_run {
@@ -216,6 +229,7 @@ impl Deployer<'_> {
         let objection = objection.or_else(|| {
             provisions.lockout(ssh.filter(|_| !self.args.allow_destructive), &prediction.fleet)
         });
+        let rehearsal = outlook.rehearsal.clone();
         let plan = Review::of_one(&name, std::mem::take(&mut prediction.diff), outlook);
         console::print(plan.to_text(console::has_colour(&std::io::stdout())))?;
         if let Some(objection) = objection {
@@ -229,8 +243,8 @@ impl Deployer<'_> {
             return Ok(Answer::No);
         }
         self.is_agreed = true;
-        self.steps
-            .take(stack, Errand::Reach(&mut self.desired.goal), |fleet| provisions.give(ssh, fleet))
+        let errand = Errand::Reach(&mut self.desired.goal);
+        self.steps.take(stack, &rehearsal, errand, |fleet| provisions.give(ssh, fleet))
     }
 
     /// The stack, if there is one, once Heat has nothing under way on it.
@@ -239,14 +253,24 @@ impl Deployer<'_> {
             Some(stack) if stack.status.phase() == Phase::InProgress => stack,
             idle => return Ok(idle),
         };
-        if self.args.take_over {
-            console::note(format_args!("{} is {}; giving that up", busy.name, busy.status));
+        let state = format!("{} is {}", busy.name, busy.status);
+        let is_agreed = || {
+            self.args.steps.yes || console::confirm(&format!("{state}. Give that up"), self.session)
+        };
+        let takes_over = self.args.take_over || (self.is_restoring() && is_agreed());
+        if takes_over {
+            console::note(format_args!("{state}; giving that up"));
             self.session.take_over(&busy)?;
         } else {
-            console::note(format_args!("{} is {}; watching that first", busy.name, busy.status));
+            console::note(format_args!("{state}; watching that first"));
         }
-        match watch::until_done(self.session, &busy, &[], self.steps.patience)? {
-            Some(end) if end.status.phase() == Phase::Failed && !self.args.take_over => {
+        // A backup that was named is for managers that are yet to come.
+        let end = match self.is_restoring() || self.args.dry_run {
+            true => watch::until_done(self.session, &busy, &[], self.steps.patience)?,
+            false => self.steps.watch(&busy, &[])?,
+        };
+        match end {
+            Some(end) if end.status.phase() == Phase::Failed && !takes_over => {
                 Err(Halt::UpdateFailed)
             }
             end => Ok(end),

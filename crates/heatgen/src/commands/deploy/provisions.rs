@@ -3,13 +3,14 @@
 use std::collections::BTreeMap;
 
 use heatgen_analyze::MASK;
-use heatgen_fleet::{Fleet, Halt, Prediction, StackNode, Wishes, marks};
+use heatgen_fleet::{Due, Fleet, Halt, Prediction, StackNode, Wishes, marks};
 use heatgen_hot::ResourcePath;
 use heatgen_model::{Addon, Manifest};
 use heatgen_yaml::Diagnostic;
 use serde_json::{Map, Value as Json, json};
 
 use crate::console;
+use crate::failure::Failure;
 use crate::ssh::{self, Ssh};
 
 pub(super) struct Provisions {
@@ -18,7 +19,7 @@ pub(super) struct Provisions {
     manifests: Vec<Json>,
     /// The hidden ones that the manifests take, as far as they were given.
     parameters: Map<String, Json>,
-    /// Whether no first boot has applied the manifests.
+    /// Whether it has something that no first boot has given the cluster.
     is_owed: bool,
     /// All that are to open the servers, unless heatgen leaves those alone.
     keys: Vec<String>,
@@ -41,11 +42,19 @@ impl Provisions {
         };
         let names = addons.iter().flat_map(|it| &it.parameters);
         let given = names.filter_map(|it| parameters.get_key_value(it)).filter(|it| it.1 != MASK);
+        let manifests = [old, new].map(|it| it.parameters.get("kubernetes.manifests"));
+        let is_stale = |node: &StackNode| {
+            let stays = node.has_joined() && matches!(node.due, None | Some(Due::Resize));
+            stays
+                && (manifests[0] != manifests[1]
+                    || marks(old, &node.path) != marks(new, &node.path))
+        };
         Self {
             marks: fleet.nodes.iter().chain(&fleet.coming).map(of_node).collect(),
             manifests: addons.iter().map(of_addon).collect(),
             parameters: given.map(|(name, it)| (name.clone(), it.as_str().into())).collect(),
-            is_owed: addons.iter().any(|it| !it.is_in_user_data),
+            is_owed: addons.iter().any(|it| !it.is_in_user_data)
+                || fleet.nodes.iter().any(is_stale),
             has_new_keys: keys != former,
             keys,
         }
@@ -71,14 +80,26 @@ impl Provisions {
             return Ok(());
         };
         let fleet = &ssh.with_user(fleet);
-        // A new cluster has had the rest at its first boot.
+        // Nothing else may hold up a key that is revoked.
+        let provided = self.provide(ssh, fleet);
+        let admitted = self.give_keys(ssh, fleet);
+        match (provided, admitted) {
+            (Err(first), Err(last)) => {
+                console::report(&Failure::from(first).0);
+                Err(last)
+            }
+            (provided, admitted) => provided.and(admitted),
+        }
+    }
+
+    fn provide(&self, ssh: &Ssh<'_>, fleet: &Fleet) -> Result<(), Halt> {
         if fleet.is_logged_in || self.is_owed {
             for manager in fleet.managers().filter(|it| it.is_up()) {
                 ssh.call(fleet, &[manager], &["take_upkeep"], Json::Null)?;
             }
             ssh.call(fleet, &fleet.deputies(&[]), &["provide"], self.for_cluster(fleet))?;
         }
-        self.give_keys(ssh, fleet)
+        Ok(())
     }
 
     fn for_cluster(&self, fleet: &Fleet) -> Json {
@@ -98,7 +119,8 @@ impl Provisions {
         nodes.sort_by_key(|node| (node.role.is_bastion, node.floating_ip.is_some()));
         nodes.retain(|node| ssh.call(fleet, &[node], &words, Json::Null).is_err());
         let names = Vec::from_iter(nodes.iter().map(|it| it.name())).join(", ");
-        let error = Diagnostic::error(format!("these may still open to the old keys: {names}"));
+        let error = Diagnostic::error(format!("these may still open to the old keys: {names}"))
+            .help("run this again once they answer, with the keys that are to stay in `ssh_keys`");
         if nodes.is_empty() { Ok(()) } else { Err(Halt::Refused(ssh::with_ways_in(error))) }
     }
 }

@@ -51,7 +51,7 @@ impl Args {
             allow_destructive,
             no_preflight: false,
             dry_run: false,
-            take_over: true,
+            take_over: false,
             steps,
             login,
         };
