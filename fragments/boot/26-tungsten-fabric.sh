@@ -3,7 +3,8 @@
 # Values: external_data_network_cidr external_router_lo_ip tun_network_gateway
 # Values: tungstenfabric_enabled
 
-# The vRouter's tunnels to the external router must leave by the tunnel network.
+# The vRouter's tunnels to the external router must leave by the tunnel network. Its NIC keeps
+# its address, for the vRouter to take over.
 route_to_external_router() {
   local nic
   nic=$(find_nic tunnel)

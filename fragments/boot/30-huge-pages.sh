@@ -2,6 +2,7 @@
 # Values: huge_pages
 
 # huge_pages is "GB of 1 GB pages,MB of 2 MB pages". The kubelet counts them only as it starts.
+# They are reserved through sysfs, so that the first boot needs no restart.
 reserve_huge_pages() {
   local sizes gigabytes megabytes
   sizes=$(checked huge_pages ' *[0-9]+ *, *[0-9]+ *')

@@ -5,6 +5,9 @@
 # Values: kubernetes_pod_cidr kubernetes_service_cidr public_address secure_overlay_enabled
 # Values: single_node ucp_audit_log_level ucp_license
 
+# This follows MKE's manual: the password goes in UCP_ADMIN_PASSWORD and the licence in a mounted
+# file. Only 3.4 and later describe --service-cluster-ip-range, so it is passed only if it is set.
+
 # option FLAG VALUE: adds to the caller's options, if the value is set.
 option() { if is_set "$2"; then options+=("$1" "$(value "$2")"); fi; }
 

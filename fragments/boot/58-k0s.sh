@@ -28,7 +28,8 @@ install_k0s() {
   write_file /usr/local/bin/k0s 755 <"$WORK/k0s"
 }
 
-# Node-local load balancing is on even with one controller, so that more can be added.
+# Node-local load balancing is on even with one controller, so that more can be added. For
+# the same reason a single node takes --no-taints, and not --single.
 write_k0s_config() {
   jq 'def given: with_entries(select(.value and .value != ""));
     .nics[0].address as $address

@@ -1,7 +1,9 @@
 //! YAML 1.1 with positions, and diagnostics that point into it.
 //! Internal to heatgen: no stable interface.
 //!
-//! The dialect is that of PyYAML, which Heat uses.
+//! The dialect is that of PyYAML, which Heat uses. serde_yaml leaves `on`, `1:30` and MAC addresses
+//! bare, which Heat reads as booleans and integers. So this takes only serde-saphyr's events, and
+//! types and quotes by PyYAML's rules. Tests read its output with serde_yaml, which shares no code.
 
 mod diagnostic;
 mod locate;
