@@ -6,8 +6,7 @@ installer_is() { in_cluster && [[ $(value kubernetes_installer) == "$1" ]]; }
 
 # At first boot:
 # What the modules that every server has must know of Kubernetes.
-export RUNTIME_UNITS='k0scontroller k0sworker'
-export NODE_UNITS='k0scontroller.service k0sworker.service kubelet.service'
+export NODE_UNITS=kubelet.service
 CLUSTER_HOSTS=.svc,.cluster.local,${VALUES[kubernetes_pod_cidr]:-10.244.0.0/16}
 CLUSTER_HOSTS+=,${VALUES[kubernetes_service_cidr]:-10.96.0.0/12},
 export CLUSTER_SECRETS='worker_secret manager_secret'

@@ -11,7 +11,7 @@ write_netplan() {
 # bridge_nic KEY BRIDGE: puts nic.KEY in a bridge, which takes over its address and MAC.
 bridge_nic() {
   write_netplan "$1" "$2"
-  netplan apply
+  apply_netplan
   retry holds_address "$2" "$(value "nic.$1.address")"
 }
 

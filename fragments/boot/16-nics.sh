@@ -9,7 +9,7 @@ configure_nics() {
     has_network "$index" || break
     write_netplan "$index"
   done
-  netplan apply
+  apply_netplan
   while ((--index)); do
     retry holds_address "$(find_nic "$index")" "$(value "nic.$index.address")"
   done

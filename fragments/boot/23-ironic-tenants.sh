@@ -7,7 +7,7 @@ address_ironic_tunnel() {
   local address
   address=$(ironic_tunnel_address)
   write_netplan provisioning '' "$address"
-  netplan apply
+  apply_netplan
   retry holds_address "$(find_nic provisioning)" "${address%/*}"
 }
 

@@ -12,7 +12,7 @@ route_to_external_router() {
     | [.external_data_network_cidr, .external_router_lo_ip + "/32"]
     | {network: {version: 2, ethernets: {($nic): {routes: map({to: ., via: $via})}}}}
   ' /etc/heatgen/values.json | write_file /etc/netplan/61-heatgen-tungsten-fabric.yaml 600
-  netplan apply
+  apply_netplan
   retry has_route "$(value external_router_lo_ip)"
 }
 

@@ -9,7 +9,7 @@ route_pods() {
   python3 /opt/heatgen/route_pods.py "$(pod_range)" "$(find_nic control)" \
     "$(value nic.control.address)" "$(value nic.control.cidr)" ||
     fail "the pod range has no /25 for each address of the control network"
-  netplan apply
+  apply_netplan
   on_every_boot masquerade_pods
 }
 

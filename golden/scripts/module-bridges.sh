@@ -43,7 +43,7 @@ write_netplan() {
 
 bridge_nic() {
 	write_netplan "$1" "$2"
-	netplan apply
+	apply_netplan
 	retry holds_address "$2" "$(value "nic.$1.address")"
 }
 

@@ -50,4 +50,6 @@ start_k0s() {
 	k0s start
 }
 EOF
+export RUNTIME_UNITS='k0scontroller k0sworker'
+NODE_UNITS+=' k0scontroller.service k0sworker.service'
 if installer_is k0s; then step k0s install_k0s start_k0s; fi

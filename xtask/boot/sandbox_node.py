@@ -48,7 +48,8 @@ class Node:
         self.machine.communicate()
 
     def start_network(self) -> None:
-        self.run("/usr/sbin/ip link set lo up && netplan apply")
+        self.run("/usr/sbin/ip link set lo up && netplan generate")
+        self.run("systemctl restart systemd-networkd")
         gateways = sum(bool(port.gateway) for port in self.nics.values())
         control = next(iter(self.nics))
         if gateways:

@@ -69,6 +69,7 @@ def own_words(stack: Stack, made: Inventory) -> Iterator[tuple[str, str]]:
     for values in map(values_of, made.servers):
         for key in ("worker_secret", "manager_secret", "admin_password"):
             yield from ((secret, key) for secret in [values.get(key)] if secret)
+        yield from ((it["proof"], "proof") for it in [values.get("api.voucher")] if it)
 
 
 def chosen_addresses(made: Inventory, names: Mapping[str, str]) -> Iterator[tuple[str, str]]:

@@ -190,6 +190,12 @@ has_link() { [[ -n $1 && -e /sys/class/net/$1 ]]; }
 link_with() { ip -o -4 address show to "$1/32" | awk 'NR == 1 { print $2 }'; }
 holds_address() { [[ $(link_with "$2") == "$1" ]]; }
 
+apply_netplan() {
+	netplan generate
+	systemctl reset-failed systemd-networkd
+	systemctl restart systemd-networkd
+}
+
 find_nic() {
 	local link mac name
 	mac=$(value "nic.$1.mac")

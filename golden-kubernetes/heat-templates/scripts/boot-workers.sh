@@ -53,8 +53,7 @@ heatgen_keep 01-cluster.sh <<'EOF'
 in_cluster() { ! node_is frr plain; }
 installer_is() { in_cluster && [[ $(value kubernetes_installer) == "$1" ]]; }
 EOF
-export RUNTIME_UNITS='k0scontroller k0sworker'
-export NODE_UNITS='k0scontroller.service k0sworker.service kubelet.service'
+export NODE_UNITS=kubelet.service
 CLUSTER_HOSTS=.svc,.cluster.local,${VALUES[kubernetes_pod_cidr]:-10.244.0.0/16}
 CLUSTER_HOSTS+=,${VALUES[kubernetes_service_cidr]:-10.96.0.0/12},
 export CLUSTER_SECRETS='worker_secret manager_secret'
@@ -227,6 +226,12 @@ heatgen_keep 06-links.sh <<'EOF'
 has_link() { [[ -n $1 && -e /sys/class/net/$1 ]]; }
 link_with() { ip -o -4 address show to "$1/32" | awk 'NR == 1 { print $2 }'; }
 holds_address() { [[ $(link_with "$2") == "$1" ]]; }
+
+apply_netplan() {
+	netplan generate
+	systemctl reset-failed systemd-networkd
+	systemctl restart systemd-networkd
+}
 
 find_nic() {
 	local link mac name
@@ -608,7 +613,7 @@ route_pods() {
 	python3 /opt/heatgen/route_pods.py "$(pod_range)" "$(find_nic control)" \
 		"$(value nic.control.address)" "$(value nic.control.cidr)" ||
 		fail "the pod range has no /25 for each address of the control network"
-	netplan apply
+	apply_netplan
 	on_every_boot masquerade_pods
 }
 

@@ -36,7 +36,7 @@ FAULTS = {
         "undefined", values={"hardware_metadata": "{{ x }}"}, module="hardware_metadata"
     ),
     "rp_filter": Fault("write_file", "install -D -m 644"),
-    "nics": Fault("status 1 from configure_nics: netplan apply", "netplan", all_networks=True),
+    "nics": Fault("status 1 from apply_netplan: netplan generate", "netplan", all_networks=True),
     "host": Fault("timesyncd", "systemctl restart", {"ntp_servers": ["a.test"]}, module="host_ntp"),
     "packages": Fault("apt_install failed 10 times", "apt-get"),
     "floating_bridge": Fault("from plug_veth", "ip link add name veth-br", all_networks=True),
@@ -47,7 +47,7 @@ FAULTS = {
         all_networks=True,
     ),
     "tungsten_fabric": Fault(
-        "netplan apply",
+        "netplan generate",
         values={"external_data_network_cidr": "x"},
         on=("tungsten-vmx", "workers"),
         all_networks=True,

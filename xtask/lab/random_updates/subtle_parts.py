@@ -1,7 +1,7 @@
 """Parts in which an edit of one thing reaches another by a side road."""
 
 from random_updates.part import BARE_SERVER, FLAVORS, IMAGES, WORDS, Part, in_text
-from random_updates.settings import Files, Risk, Setting
+from random_updates.settings import BEFORE_CREATION, Files, Risk, Setting
 
 
 def reader(files: Files, name: str, word: object) -> None:
@@ -32,8 +32,8 @@ class Router(Part):
 class Query(Part):
     def offer(self) -> dict[str, Setting]:
         return {
-            "first": Setting(Risk.ALWAYS, WORDS),
-            "others": Setting(Risk.NEVER, (["a"], ["a", "b"])),
+            "first": Setting(Risk.ALWAYS, WORDS, BEFORE_CREATION),
+            "others": Setting(Risk.NEVER, (["a"], ["a", "b"]), BEFORE_CREATION),
         }
 
     def write(self, files: Files) -> None:

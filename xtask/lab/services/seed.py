@@ -146,11 +146,13 @@ def seed_cloud(admin: Login) -> None:
 
 
 def seed_zones(admin: Login) -> None:
-    """Each zone has one host, of the same name."""
-    for zone in set(ZONES) - {it["name"] for it in listing(admin.nova, "/os-aggregates")}:
+    """Each zone has one host. Nova keeps to the default zone only if that has an aggregate too."""
+    hosts = {"nova": "lab"} | {zone: zone for zone in ZONES}
+    for zone in hosts.keys() - {it["name"] for it in listing(admin.nova, "/os-aggregates")}:
         aggregate = {"aggregate": {"name": zone, "availability_zone": zone}}
         made = admin.nova.post("/os-aggregates", json=aggregate).json()["aggregate"]
-        admin.nova.post(f"/os-aggregates/{made['id']}/action", json={"add_host": {"host": zone}})
+        action = {"add_host": {"host": hosts[zone]}}
+        admin.nova.post(f"/os-aggregates/{made['id']}/action", json=action)
 
 
 def seed_octavia(admin: Login) -> None:

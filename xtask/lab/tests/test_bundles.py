@@ -86,11 +86,11 @@ def test_scale(project, stack):
     project.write("heatgen.yaml", KUBERNETES)
     one = deploy(1, DEPLOY, "with 3 servers", "heatgen kubeconfig")
     deploy(1, DEPLOY, "No change")
-    three = deploy(3, DEPLOY, "Servers: 2 to create. ", "with 5 servers")
+    three = deploy(3, DEPLOY, "Servers: 2 to create", "with 5 servers")
     operator.run("inventory {stack}", f"workers   workers-2-{stack.name}")
     # Only a node of the cluster is drained, and this operator has no ssh.
     deploy(1, f"{DEPLOY} --allow-destructive", "--no-drain", status=2)
-    again = deploy(1, DESTRUCTIVE, "Servers: 2 to delete. ", "with 3 servers")
+    again = deploy(1, DESTRUCTIVE, "Servers: 2 to delete", "with 3 servers")
     holds(
         "a bundled stack grows and shrinks, and keeps its other servers",
         same("after growing", {name: three.get(name) for name in one}, one),
@@ -120,4 +120,5 @@ def test_failed_deployment(project, stack):
 
 
 def test_failed_wait_condition(project, stack):
+    project.write("heatgen.yaml", KUBERNETES.replace("kubernetes", "lab"))
     retry(project, stack, "extends: kubeadm\nroles: {workers: {count: 1, %s}}", "workers-0")

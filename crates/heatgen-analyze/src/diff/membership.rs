@@ -15,6 +15,7 @@ pub(super) const MOST_MEMBERS: i64 = 10_000;
 
 const REMOVAL_KEYS: &[&str] = &["count", "removal_policies", "removal_policies_mode"];
 const LATE_REMOVAL: &str = "Heat ignores a removal that names no member; if it ever makes that member, it deletes it at the next update";
+const UNKNOWN_REMOVAL: &str = "which members it has is not known offline; one that is listed but absent, Heat may make now and delete at the next update";
 const ROLLED_OUT: &str = "to keep `min_in_service`, Heat adds a member and then deletes the oldest";
 
 const LAPSING_REMOVAL: &str =
@@ -87,7 +88,7 @@ fn of_counted(pair: &Pair<'_, '_>) -> Option<&'static str> {
     match () {
         () if (is_unread && may_shrink) || forgets => Some(UNKNOWN_MEMBERS),
         () if is_exact => late_removal(old, new),
-        () => (!removes_alike).then_some(UNKNOWN_MEMBERS),
+        () => (!removes_alike).then_some(UNKNOWN_REMOVAL),
     }
 }
 

@@ -79,11 +79,17 @@ fn may_be_null(value: &Value) -> bool {
     }
 }
 
-/// Ids and addresses have none, but what a user types may.
-fn may_have_comma(list: &Value) -> bool {
-    let mut found = list.mentions(",");
-    list.for_each_symbol(&mut |symbol| {
-        found |= matches!(symbol, Symbol::Parameter { name, .. } if !name.starts_with("OS::"));
-    });
-    found
+/// Ids and addresses have none, but what a user types or a function makes may.
+fn may_have_comma(item: &Value) -> bool {
+    let is_plain = |key: &str| ["address", "_id", "_ip", "cidr"].iter().any(|it| key.ends_with(it));
+    match (item.as_list(), item.as_symbol()) {
+        (Some(items), _) => items.iter().any(may_have_comma),
+        (_, None) => item.mentions(","),
+        (_, Some(Symbol::Id(_))) => false,
+        (_, Some(Symbol::Attribute { path, .. })) => {
+            !path.last().and_then(Value::as_text).is_some_and(is_plain)
+        }
+        (_, Some(Symbol::Parameter { name, .. })) => !name.starts_with("OS::"),
+        _ => true,
+    }
 }

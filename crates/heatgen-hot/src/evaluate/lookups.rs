@@ -106,6 +106,7 @@ fn is_given(value: &Value) -> bool {
 fn parameter_part(value: &Value, path: &[Value]) -> Option<Value> {
     let Some((step, rest)) = path.split_first() else { return Some(value.clone()) };
     let part = match value.kind() {
+        _ if matches!(step.kind(), Kind::Float(_)) => return None,
         Kind::Map(map) if step.is_known() => map.get(step.as_text()?)?.clone(),
         Kind::List(_) | Kind::Text(_) if step.is_known() => {
             value.python_item(step.python_int()?)?
