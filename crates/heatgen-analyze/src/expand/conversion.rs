@@ -58,16 +58,17 @@ pub(super) fn spelt_out(parameter: &Parameter, given: &Value) -> Result<Value, D
     }
 }
 
-/// What a member gets of its group.
-pub(super) fn or_default(given: &Value, default: Value) -> Value {
-    if !may_be_null(given) || default.as_text() == Some("") {
-        return given.clone();
+/// What a member gets of its group, which drops a null. A default crosses no border.
+pub(super) fn or_default(given: &Value, converted: Value, default: Value) -> Value {
+    if default.as_text() == Some("") {
+        return converted;
     }
-    let both = given.with_kind(vec![given.clone(), default]);
-    given.queried("coalesce($.data[0], $.data[1])", both, Shape::Any)
+    let (shape, all) =
+        (converted.shape(), given.with_kind(vec![given.clone(), default, converted]));
+    given.queried("switch($.data[0] = null => $.data[1], true => $.data[2])", all, shape)
 }
 
-fn may_be_null(value: &Value) -> bool {
+pub(super) fn may_be_null(value: &Value) -> bool {
     match value.as_symbol() {
         Some(Symbol::Attribute { path, .. }) => {
             let is_first = path.iter().all(|it| it.as_int().is_none_or(|index| index == 0));

@@ -2,7 +2,7 @@
 
 use heatgen_hot::{Kind, Map, Origin, Parameter, Symbol, Template, Value};
 
-use super::conversion::{or_default, spelt_out};
+use super::conversion::{may_be_null, or_default, spelt_out};
 use super::{Aim, Earlier, Expander, Site, Values};
 use crate::MASK;
 
@@ -37,14 +37,16 @@ impl Expander<'_> {
                     Kind::unknown(Symbol::Part(vec![properties.clone(), name]), parameter.shape());
                 return self.accept(parameter, &properties.with_kind(part), site);
             };
-            let given = match (passed, self.default(parameter)) {
-                (Some(passed), Some(default))
-                    if site.drops_nulls && self.plan.aim == Aim::Flatten =>
-                {
-                    Some(or_default(passed, default))
-                }
-                (passed, default) => passed.cloned().or(default),
-            };
+            let default = self.default(parameter);
+            let is_flat_member = site.drops_nulls && self.plan.aim == Aim::Flatten;
+            if let Some((passed, default)) = passed.zip(default.as_ref())
+                && is_flat_member
+                && may_be_null(passed)
+                && let Ok(default) = parameter.convert(default)
+            {
+                return or_default(passed, self.accept(parameter, passed, site), default);
+            }
+            let given = passed.cloned().or(default);
             let is_as_before = match (passed, earlier.passed.get(name)) {
                 (Some(passed), Some(before)) => passed.is(before),
                 (passed, before) => passed.or(before).is_none() && given.is_some(),
