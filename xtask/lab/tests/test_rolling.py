@@ -198,7 +198,7 @@ def test_of_two_first_deploys_at_once_destroy_leaves_nothing(owner, stack):
     # Heat lets a second stack of the name in only while it validates the first.
     terminals = [owner.start_on_terminal("deploy prod --stack {stack}") for _ in range(3)]
     for terminal in terminals:
-        terminal.read(until=f"Create {stack.name}?")
+        terminal.read(until="[y/N]")
     for terminal in terminals:
         terminal.type("y\n")
     said = [it.read() for it in terminals]
