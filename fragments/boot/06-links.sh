@@ -2,14 +2,6 @@ has_link() { [[ -n $1 && -e /sys/class/net/$1 ]]; }
 link_with() { ip -o -4 address show to "$1/32" | awk 'NR == 1 { print $2 }'; }
 holds_address() { [[ $(link_with "$2") == "$1" ]]; }
 
-# `netplan apply` reconfigures each link twice at once, which can leave networkd stuck with no lease.
-# Several steps in a row would pass systemd's limit on restarts.
-apply_netplan() {
-  netplan generate
-  systemctl reset-failed systemd-networkd
-  systemctl restart systemd-networkd
-}
-
 # find_nic KEY: the name of nic.KEY, by its MAC, its declared name or its address.
 find_nic() {
   local link mac name

@@ -12,7 +12,7 @@ install_kubeadm() {
   if is_set api.address; then STEP=cluster await_cluster; fi
   # Only the first node chooses a version. The others take the one that it runs.
   if founds_cluster; then version=v$(value kubernetes.version); else version=$(ask version); fi
-  [[ $version =~ ^v[0-9]+\.[0-9]+\.[0-9]+$ ]] || fail "the version is not of the form v1.34.3"
+  [[ $version =~ ^v[0-9]+\.[0-9]+\.[0-9]+$ ]] || fail "the version is not like v1.34.3"
   check_containerd "${version#v1.}"
   install_checked kubeadm "$version"
   install_checked kubelet "$version"

@@ -200,12 +200,6 @@ has_link() { [[ -n $1 && -e /sys/class/net/$1 ]]; }
 link_with() { ip -o -4 address show to "$1/32" | awk 'NR == 1 { print $2 }'; }
 holds_address() { [[ $(link_with "$2") == "$1" ]]; }
 
-apply_netplan() {
-	netplan generate
-	systemctl reset-failed systemd-networkd
-	systemctl restart systemd-networkd
-}
-
 find_nic() {
 	local link mac name
 	mac=$(value "nic.$1.mac")
@@ -221,6 +215,14 @@ find_nic() {
 	fi
 	[[ $name ]] || fail "no NIC for network $(value "nic.$1.network") (MAC ${mac:-unknown})"
 	echo "$name"
+}
+EOF
+
+heatgen_keep 06-netplan.sh <<'EOF'
+apply_netplan() {
+	netplan generate
+	systemctl reset-failed systemd-networkd
+	systemctl restart systemd-networkd
 }
 EOF
 

@@ -7,7 +7,7 @@ install_kubeadm() {
 	retry apt_install conntrack containerd containernetworking-plugins
 	if is_set api.address; then STEP=cluster await_cluster; fi
 	if founds_cluster; then version=v$(value kubernetes.version); else version=$(ask version); fi
-	[[ $version =~ ^v[0-9]+\.[0-9]+\.[0-9]+$ ]] || fail "the version is not of the form v1.34.3"
+	[[ $version =~ ^v[0-9]+\.[0-9]+\.[0-9]+$ ]] || fail "the version is not like v1.34.3"
 	check_containerd "${version#v1.}"
 	install_checked kubeadm "$version"
 	install_checked kubelet "$version"

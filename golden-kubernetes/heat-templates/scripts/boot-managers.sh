@@ -227,12 +227,6 @@ has_link() { [[ -n $1 && -e /sys/class/net/$1 ]]; }
 link_with() { ip -o -4 address show to "$1/32" | awk 'NR == 1 { print $2 }'; }
 holds_address() { [[ $(link_with "$2") == "$1" ]]; }
 
-apply_netplan() {
-	netplan generate
-	systemctl reset-failed systemd-networkd
-	systemctl restart systemd-networkd
-}
-
 find_nic() {
 	local link mac name
 	mac=$(value "nic.$1.mac")
@@ -248,6 +242,14 @@ find_nic() {
 	fi
 	[[ $name ]] || fail "no NIC for network $(value "nic.$1.network") (MAC ${mac:-unknown})"
 	echo "$name"
+}
+EOF
+
+heatgen_keep 06-netplan.sh <<'EOF'
+apply_netplan() {
+	netplan generate
+	systemctl reset-failed systemd-networkd
+	systemctl restart systemd-networkd
 }
 EOF
 
@@ -486,7 +488,7 @@ install_kubeadm() {
 	retry apt_install conntrack containerd containernetworking-plugins
 	if is_set api.address; then STEP=cluster await_cluster; fi
 	if founds_cluster; then version=v$(value kubernetes.version); else version=$(ask version); fi
-	[[ $version =~ ^v[0-9]+\.[0-9]+\.[0-9]+$ ]] || fail "the version is not of the form v1.34.3"
+	[[ $version =~ ^v[0-9]+\.[0-9]+\.[0-9]+$ ]] || fail "the version is not like v1.34.3"
 	check_containerd "${version#v1.}"
 	install_checked kubeadm "$version"
 	install_checked kubelet "$version"
