@@ -71,7 +71,7 @@ def test_a_version_that_is_none_goes_into_no_url(cloud, slim, profile, program):
     first.write(f"/usr/local/bin/{program}", "#!/bin/sh\necho v1.34.3/../../other\n")
     cloud.world.downloads.clear()
     reason = cloud.create(slim(profile, "workers")).failure()
-    assert reason.startswith(f"step {program}: the version") and "not of the form" in reason
+    assert reason.startswith(f"step {program}: the version") and " is not " in reason
     assert not cloud.world.downloads
 
 
