@@ -35,8 +35,11 @@ fn expanded(bundle: &Bundle, given: &[(&str, &str)]) -> Stack {
     parameters.extend(given.iter().map(|&(name, text)| (name.to_owned(), text.into())));
     let environment = serde_json::json!({"parameters": parameters}).to_string();
     let files = [("b.yaml".to_owned(), bundle.text.clone()), ("e.yaml".to_owned(), environment)];
-    let expansion = Library::new(BTreeMap::from(files))
-        .expand(&Deployment::of("b.yaml", "e.yaml"), &Limits::default());
+    let expansion = Library::new(BTreeMap::from(files)).expand(
+        &Deployment::of("b.yaml", "e.yaml"),
+        &Limits::default(),
+        None,
+    );
     assert!(expansion.faults.is_empty(), "{:?}", expansion.faults);
     expansion.root.unwrap()
 }
@@ -102,7 +105,7 @@ fn every_built_in_profile_has_the_same_resources_and_outputs_as_a_bundle() {
         let mut deployment = Deployment::of("top.yaml", &format!("env/{}", name.display()));
         let flat = expanded(&bundled(&mut library, &deployment), &[KEY]);
         deployment.parameters.push((KEY.0.to_owned(), KEY.1.to_owned()));
-        let nested = library.expand_update(&deployment, &Limits::default(), None).root.unwrap();
+        let nested = library.expand(&deployment, &Limits::default(), None).root.unwrap();
 
         let leaves = Vec::from_iter(nested.walk().filter(|it| it.nested.is_none()));
         for leaf in &leaves {

@@ -70,7 +70,7 @@ fn expand(later: &[&str]) -> Stack {
     let environments = (0..=later.len()).map(|n| format!("env/{n}")).collect();
     let deployment =
         Deployment { template: "top.yaml".into(), environments, ..Deployment::default() };
-    let expansion = Library::new(files).expand(&deployment, &Limits::default());
+    let expansion = Library::new(files).expand(&deployment, &Limits::default(), None);
     assert_eq!(expansion.faults, []);
     expansion.root.unwrap()
 }

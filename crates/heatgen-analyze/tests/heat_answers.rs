@@ -13,7 +13,7 @@ fn answer(template: &Value) -> Value {
     let text = template.to_string().replace("1e+22", "1.0e+22").replace("1e22", "1.0e+22");
     let files = BTreeMap::from([("top".into(), text), ("file".into(), "text of a file\n".into())]);
     let deployment = Deployment { template: "top".into(), ..Deployment::default() };
-    let expansion = Library::new(files).expand(&deployment, &Limits::default());
+    let expansion = Library::new(files).expand(&deployment, &Limits::default(), None);
     let root = expansion.root.unwrap();
     let lacks_value = root.parameters.iter().any(|(_, value)| !value.is_known());
     match expansion.faults.first().and_then(Diagnostic::rule) {

@@ -32,7 +32,7 @@ fn tree() -> Library {
 }
 
 fn expanded(mut library: Library, deployment: &Deployment) -> Stack {
-    let expansion = library.expand_update(deployment, &Limits::default(), None);
+    let expansion = library.expand(deployment, &Limits::default(), None);
     assert_eq!(Vec::from_iter(expansion.faults.iter().map(|it| it.title())), [""; 0]);
     expansion.root.unwrap()
 }

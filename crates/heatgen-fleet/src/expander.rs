@@ -35,8 +35,7 @@ impl Expander {
         label: &str,
     ) -> Result<Stack, Vec<Diagnostic>> {
         // Whether a cloud takes a stack this large is for `check` to say.
-        let Expansion { root, faults } =
-            library.expand_update(deployment, &Limits::none(), running);
+        let Expansion { root, faults } = library.expand(deployment, &Limits::none(), running);
         let told = |it: &Diagnostic| (it.title().to_owned(), it.span().map(ToString::to_string));
         let is_fatal = |fault: &Diagnostic| FATAL.iter().any(|it| fault.rule() == Some(it.name()));
         let (fatal, lesser): (Vec<_>, Vec<_>) = faults.into_iter().partition(is_fatal);

@@ -33,7 +33,7 @@ pub struct Running {
 pub fn expanded(name: &str, submission: &Submission) -> Stack {
     let (mut library, mut deployment) = submission.unpack();
     deployment.stack_name = Some(name.to_owned());
-    library.expand_update(&deployment, &Limits::none(), None).root.unwrap_or_default()
+    library.expand(&deployment, &Limits::none(), None).root.unwrap_or_default()
 }
 
 impl Running {

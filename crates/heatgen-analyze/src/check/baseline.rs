@@ -5,15 +5,14 @@ use std::collections::BTreeMap;
 use heatgen_yaml::Diagnostic;
 use serde::{Deserialize, Serialize};
 
+use super::Locate;
+
 /// How often each message occurs, by file and rule. It has no line numbers, so it outlives edits.
 #[derive(Debug, Default, Deserialize, Serialize)]
 #[serde(deny_unknown_fields)]
 pub struct Baseline {
     findings: BTreeMap<String, BTreeMap<String, BTreeMap<String, usize>>>,
 }
-
-/// Gives a file the name under which a baseline knows it.
-type Locate<'a> = &'a dyn Fn(&str) -> String;
 
 impl Baseline {
     pub fn of(findings: &[Diagnostic], locate: Locate<'_>) -> Self {

@@ -6,7 +6,7 @@ use heatgen_yaml::{Diagnostic, Label, Span};
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use serde_json::{Value as Json, json};
 
-use super::{RULES, Severity};
+use super::{Locate, RULES, Severity};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Format {
@@ -16,8 +16,6 @@ pub enum Format {
     /// SARIF 2.1.0.
     Sarif,
 }
-
-type Locate<'a> = &'a dyn Fn(&str) -> String;
 
 impl Format {
     /// `from_root` gives a file's path from the top of its repository, where GitHub looks for it.

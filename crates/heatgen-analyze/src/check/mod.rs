@@ -47,6 +47,9 @@ const BATCH: usize = 32;
 
 type Loaded = (Arc<TemplateFile>, Inputs);
 
+/// Gives a file the name under which a report or a baseline knows it.
+type Locate<'a> = &'a dyn Fn(&str) -> String;
+
 /// Collects the findings of any number of checks. What they have in common is checked once.
 pub struct Checker<'a> {
     library: &'a mut Library,

@@ -26,6 +26,8 @@ pub(super) struct Subject<'a> {
     /// Every property of those, and every part of one that has a schema.
     pub(super) properties: Vec<Given<'a>>,
     networks: OnceCell<Networks<'a>>,
+    /// Each call in the template, with its arguments.
+    calls: OnceCell<Vec<(Function, &'a Expr)>>,
 }
 
 #[derive(Clone, Copy)]
@@ -74,6 +76,7 @@ impl<'a> Subject<'a> {
             resources,
             properties,
             networks: OnceCell::new(),
+            calls: OnceCell::new(),
         };
         subject.gather(root, None, values == Values::Any);
         subject
@@ -191,14 +194,18 @@ impl<'a> Subject<'a> {
     }
 
     /// The arguments of each call of `function` in the root's template, on both sides of any `if`.
-    pub(super) fn calls(&self, function: Function) -> Vec<&'a Expr> {
-        let mut found = Vec::new();
-        let mut visit = |expr: &'a Expr| match expr {
-            Expr::Call(_, called, arguments) if *called == function => found.push(&**arguments),
-            _ => {}
-        };
-        self.template.expressions().for_each(|expr| expr.walk(&mut visit));
-        found
+    pub(super) fn calls(&self, function: Function) -> impl Iterator<Item = &'a Expr> {
+        let calls = self.calls.get_or_init(|| {
+            let mut found = Vec::new();
+            let mut visit = |expr: &'a Expr| {
+                if let Expr::Call(_, called, arguments) = expr {
+                    found.push((*called, &**arguments));
+                }
+            };
+            self.template.expressions().for_each(|expr| expr.walk(&mut visit));
+            found
+        });
+        calls.iter().filter(move |(called, _)| *called == function).map(|(_, arguments)| *arguments)
     }
 }
 

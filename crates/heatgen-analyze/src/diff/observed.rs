@@ -84,7 +84,7 @@ mod tests {
             format!("heat_template_version: queens\nresources: {{a: {SERVER}, b: {SERVER}}}");
         let mut library = Library::new(BTreeMap::from([("t.yaml".to_owned(), text)]));
         let deployment = Deployment { template: "t.yaml".to_owned(), ..Deployment::default() };
-        library.expand_update(&deployment, &Limits::default(), None).root.unwrap()
+        library.expand(&deployment, &Limits::default(), None).root.unwrap()
     }
 
     fn seen(resources: &[(&str, Health)], is_unfinished: bool) -> Observed {

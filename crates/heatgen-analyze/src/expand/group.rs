@@ -6,7 +6,7 @@ use std::sync::Arc;
 use heatgen_hot::{ByName, Conditions, Kind, Map, Origin, Piece, Shape, Symbol, Value};
 use heatgen_yaml::Span;
 
-use super::{Aim, Draft, Expander, Site, empty_map};
+use super::{Aim, Draft, Expander, Nulls, Site, empty_map};
 use crate::{Quota, Resource, Stack, Usage};
 
 /// The name of a member that stands for any.
@@ -46,14 +46,17 @@ impl Expander<'_> {
     ) -> Option<Stack> {
         let resources = match members {
             Members::Counted => self.counted(group, site)?,
-            Members::Scaled => self.sample(&Pattern::of(group, "resource")?, None, site),
+            Members::Scaled => {
+                self.sample(&Pattern::of(group, "resource", Nulls::Passed)?, None, site)
+            }
             Members::Chained => self.chained(group, site)?,
         };
         Some(Stack { resources, ..Stack::default() })
     }
 
     fn counted(&mut self, group: &Resource, site: &Site) -> Option<Made> {
-        let (pattern, size) = (Pattern::of(group, "resource_def")?, group.property("count")?);
+        let pattern = Pattern::of(group, "resource_def", Nulls::Dropped)?;
+        let size = group.property("count")?;
         let count = size.as_int().and_then(|count| usize::try_from(count).ok());
         let Some(count) =
             count.filter(|&count| count > 0 || site.conditions == Conditions::Evaluated)
@@ -125,6 +128,7 @@ impl Expander<'_> {
                 metadata: None,
                 index: None,
                 indexed: Vec::new(),
+                nulls: Nulls::Passed,
             };
             let name = Arc::from(index.to_string());
             let member = self.resource(pattern.member(&name), site);
@@ -152,13 +156,14 @@ struct Pattern<'a> {
     index: Option<&'a str>,
     /// The properties that hold it. Another may be far too large to search for each member.
     indexed: Vec<String>,
+    nulls: Nulls,
 }
 
 impl<'a> Pattern<'a> {
-    fn of(group: &'a Resource, key: &str) -> Option<Self> {
+    fn of(group: &'a Resource, key: &str, nulls: Nulls) -> Option<Self> {
         let (definition, span) = (group.property(key)?, group.properties.as_map()?.key_span(key)?);
         let properties = match definition.get("properties") {
-            Some(properties) if key == "resource_def" => without_nulls(properties),
+            Some(properties) if nulls == Nulls::Dropped => without_nulls(properties),
             Some(properties) => properties.clone(),
             // They may be under a misspelt key, which is a fault of its own.
             None if has_unknown_key(group.written.get(key)?) => definition.failed(),
@@ -175,6 +180,7 @@ impl<'a> Pattern<'a> {
             properties,
             metadata: definition.get("metadata"),
             index,
+            nulls,
         })
     }
 
@@ -202,6 +208,7 @@ impl<'a> Pattern<'a> {
             deletion_policy: None,
             external_id: None,
             dependencies: Vec::new(),
+            nulls: self.nulls,
         }
     }
 }
@@ -211,7 +218,6 @@ fn has_unknown_key(definition: &Value) -> bool {
     keys.any(|key| !matches!(key, "type" | "properties" | "metadata"))
 }
 
-/// A group does not pass a null on, so the member's default applies.
 fn without_nulls(properties: &Value) -> Value {
     let has_null = |map: &&Map| map.iter().any(|(_, value)| value.is_null());
     let Some(map) = properties.as_map().filter(has_null) else { return properties.clone() };

@@ -37,11 +37,6 @@ pub struct Expansion {
 }
 
 impl Library {
-    /// Expands a deployment. A parameter without a value becomes a symbol.
-    pub fn expand(&mut self, deployment: &Deployment, limits: &Limits) -> Expansion {
-        self.expand_update(deployment, limits, None)
-    }
-
     /// Expands a deployment only to measure it. Each group's members are all its first one, so a
     /// stack of any size takes little time.
     pub fn sample(&mut self, deployment: &Deployment) -> Option<Stack> {
@@ -53,8 +48,9 @@ impl Library {
         (!exhausted).then_some(root)
     }
 
-    /// Expands a deployment as the update of a stack, whose groups remember their removed members.
-    pub fn expand_update(
+    /// Expands a deployment. A parameter without a value becomes a symbol, and the groups of the
+    /// `running` stack remember their removed members.
+    pub fn expand(
         &mut self,
         deployment: &Deployment,
         limits: &Limits,
@@ -148,7 +144,6 @@ impl Plan<'_> {
             registry: registry.clone(),
             conditions,
             speculative: false,
-            drops_nulls: false,
         };
         let parameters = expander.root_parameters(file, &site);
         let root = expander.template_stack(file, parameters, &site, None, None);
@@ -188,8 +183,6 @@ struct Site {
     registry: Registry,
     conditions: Conditions,
     speculative: bool,
-    /// Whether a group passes the properties, and so leaves out those that turn out to be null.
-    drops_nulls: bool,
 }
 
 /// A resource with its own values resolved, before its type is looked up.
@@ -204,6 +197,15 @@ struct Draft {
     deletion_policy: Option<Value>,
     external_id: Option<Value>,
     dependencies: Vec<Dependency>,
+    nulls: Nulls,
+}
+
+/// What becomes of a property that turns out to be null.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Nulls {
+    Passed,
+    /// A `ResourceGroup` leaves it out, so the member's default applies.
+    Dropped,
 }
 
 impl Expander<'_> {
@@ -241,7 +243,6 @@ impl Expander<'_> {
             registry: site.registry.within(&draft.name, entry),
             conditions: site.conditions,
             speculative: site.speculative || is_doubtful,
-            drops_nulls: site.drops_nulls,
         };
         let schema = implementation.schema();
         let mut resource = Resource {
@@ -265,7 +266,7 @@ impl Expander<'_> {
         };
         if self.make_room(1, |fault| fault.at(&resource.span, "")) && resource.external_id.is_none()
         {
-            resource.nested = self.nested(&resource, inside);
+            resource.nested = self.nested(&resource, draft.nulls, inside);
             if self.plan.aim == Aim::Compare && resource.is_unread() {
                 resource.within_reach = Some(self.within_reach(&resource, site));
             }
@@ -273,13 +274,12 @@ impl Expander<'_> {
         resource
     }
 
-    fn nested(&mut self, resource: &Resource, mut inside: Site) -> Option<Stack> {
+    fn nested(&mut self, resource: &Resource, nulls: Nulls, mut inside: Site) -> Option<Stack> {
         let Implementation::Template(file) = &resource.implementation else {
             if resource.is(remote::STACK) && matches!(self.plan.aim, Aim::Compare | Aim::Flatten) {
-                return self.remote_stack(resource, Site { drops_nulls: false, ..inside });
+                return self.remote_stack(resource, inside);
             }
             let members = group::Members::of(resource)?;
-            inside.drops_nulls = members == group::Members::Counted;
             return self
                 .may_nest(resource, &inside)
                 .then(|| self.group_stack(resource, members, &inside))?;
@@ -295,8 +295,8 @@ impl Expander<'_> {
             // A speculative stack tells no faults, so nothing may be taken over from it.
             let key = (!inside.speculative).then(|| Arc::as_ptr(file).addr());
             let mut earlier = key.and_then(|key| self.earlier.remove(&key)).unwrap_or_default();
-            let parameters = self.nested_parameters(file, &resource.properties, &inside, &earlier);
-            inside.drops_nulls = false;
+            let parameters =
+                self.nested_parameters(file, &resource.properties, nulls, &inside, &earlier);
             earlier.passed = resource.properties.as_map().cloned().unwrap_or_default();
             earlier.parameters = parameters.clone();
             let memo = key.map(|_| &mut earlier.memo);

@@ -3,7 +3,7 @@
 use heatgen_hot::{Kind, Map, Origin, Parameter, Symbol, Template, Value};
 
 use super::conversion::{may_be_null, or_default, spelt_out};
-use super::{Aim, Earlier, Expander, Site, Values};
+use super::{Aim, Earlier, Expander, Nulls, Site, Values};
 use crate::MASK;
 
 impl Expander<'_> {
@@ -26,6 +26,7 @@ impl Expander<'_> {
         &mut self,
         template: &Template,
         properties: &Value,
+        nulls: Nulls,
         site: &Site,
         earlier: &Earlier,
     ) -> Map {
@@ -38,7 +39,7 @@ impl Expander<'_> {
                 return self.accept(parameter, &properties.with_kind(part), site);
             };
             let default = self.default(parameter);
-            let is_flat_member = site.drops_nulls && self.plan.aim == Aim::Flatten;
+            let is_flat_member = nulls == Nulls::Dropped && self.plan.aim == Aim::Flatten;
             if let Some((passed, default)) = passed.zip(default.as_ref())
                 && is_flat_member
                 && may_be_null(passed)

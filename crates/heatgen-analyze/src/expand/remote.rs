@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use heatgen_hot::{Conditions, Kind, Origin, Value};
 
-use super::{Expander, Site, empty_map};
+use super::{Expander, Nulls, Site, empty_map};
 use crate::load::beside;
 use crate::{Implementation, Resource, Stack};
 
@@ -24,7 +24,8 @@ impl Expander<'_> {
         let given = resource.property("parameters").cloned();
         let given = given.unwrap_or_else(|| empty_map(&resource.span));
         self.may_nest(resource, &inside).then(|| {
-            let parameters = self.nested_parameters(&file, &given, &inside, &Default::default());
+            let parameters =
+                self.nested_parameters(&file, &given, Nulls::Passed, &inside, &Default::default());
             self.template_stack(&file, parameters, &inside, None, None)
         })
     }

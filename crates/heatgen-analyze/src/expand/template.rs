@@ -8,7 +8,7 @@ use heatgen_hot::{
 };
 use heatgen_yaml::Diagnostic;
 
-use super::{Aim, Draft, Expander, Site, attributes, empty_map, order};
+use super::{Aim, Draft, Expander, Nulls, Site, attributes, empty_map, order};
 use crate::{Dependency, Resource, Stack, TemplateFile};
 
 /// The stack as far as it is made, as its functions see it.
@@ -152,6 +152,7 @@ impl Scope<'_> {
             deletion_policy: value(&definition.deletion_policy),
             external_id: value(&definition.external_id),
             dependencies,
+            nulls: Nulls::Passed,
         })
     }
 

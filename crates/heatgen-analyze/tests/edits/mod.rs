@@ -16,7 +16,7 @@ fn expand(text: &str) -> Stack {
     let text = format!("env.yaml\n{{}}\n--- top.yaml\n{}", text.trim_start());
     let files: BTreeMap<_, _> = text.split("\n--- ").map(file).collect();
     let deployment = Deployment::of("top.yaml", "env.yaml");
-    let expansion = Library::new(files).expand(&deployment, &Limits::default());
+    let expansion = Library::new(files).expand(&deployment, &Limits::default(), None);
     assert!(!expansion.faults.iter().any(|it| it.is_error()), "{:?}", expansion.faults);
     expansion.root.unwrap()
 }

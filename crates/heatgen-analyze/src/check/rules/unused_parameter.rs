@@ -22,10 +22,9 @@ resources:
 
 fn check(subject: &Subject<'_>, report: &mut Report<'_>) {
     report.needs_a_sound_template = true;
-    let calls = [subject.calls(Function::GetParam), subject.calls(Function::Ref)].concat();
+    let calls = subject.calls(Function::GetParam).chain(subject.calls(Function::Ref));
     // A computed name could be that of any parameter.
-    let read: Option<BTreeSet<_>> =
-        calls.iter().map(|call| call.leading_name()?.as_text()).collect();
+    let read: Option<BTreeSet<_>> = calls.map(|call| call.leading_name()?.as_text()).collect();
     for (name, parameter) in &subject.template.parameters {
         if read.as_ref().is_some_and(|read| !read.contains(&**name)) {
             report.at(

@@ -36,6 +36,7 @@ impl Provisions {
         };
         let of_node =
             |it: &StackNode| (it.path.clone(), [old, new].map(|root| marks(root, &it.path)));
+        let marks = BTreeMap::from_iter(fleet.nodes.iter().chain(&fleet.coming).map(of_node));
         let of_addon = |addon: &Addon| match &addon.manifest {
             Manifest::Url { url, checksum } => json!({"text": url, "checksum": checksum}),
             text => json!({"text": text, "parameters": addon.parameters}),
@@ -45,18 +46,17 @@ impl Provisions {
         let manifests = [old, new].map(|it| it.parameters.get("kubernetes.manifests"));
         let is_stale = |node: &StackNode| {
             let stays = node.has_joined() && matches!(node.due, None | Some(Due::Resize));
-            stays
-                && (manifests[0] != manifests[1]
-                    || marks(old, &node.path) != marks(new, &node.path))
+            let [former, now] = &marks[&node.path];
+            stays && (manifests[0] != manifests[1] || former != now)
         };
         Self {
-            marks: fleet.nodes.iter().chain(&fleet.coming).map(of_node).collect(),
             manifests: addons.iter().map(of_addon).collect(),
             parameters: given.map(|(name, it)| (name.clone(), it.as_str().into())).collect(),
             is_owed: addons.iter().any(|it| !it.is_in_user_data)
                 || fleet.nodes.iter().any(is_stale),
             has_new_keys: keys != former,
             keys,
+            marks,
         }
     }
 
