@@ -7,6 +7,7 @@ use heatgen_hot::build::Template;
 use heatgen_hot::side_by_side;
 use heatgen_model::{At, Author, Candidate, Demands, Owner, Problems, Topology};
 use heatgen_yaml::{Diagnostic, Help, Node, Source, Writer, nearest};
+use memchr::memmem;
 
 use crate::boot::{Boot, BootValue};
 use crate::copies::{Copies, ProjectFragments};
@@ -165,10 +166,11 @@ fn in_fragments(file: &str) -> String {
 /// Those in `fragments/` and `scripts/`, and others that lead nowhere.
 fn paths_named_in(text: &str) -> impl Iterator<Item = String> {
     let is_gap = |it: char| !it.is_ascii_alphanumeric() && !"-_.".contains(it);
-    let scripts = text.split("scripts/").skip(1).filter_map(move |it| it.split(is_gap).next());
-    let stems = text.split(".yaml").filter_map(move |it| it.rsplit(is_gap).next());
-    let scripts = scripts.map(|name| format!("scripts/{name}"));
-    scripts.chain(stems.map(|stem| format!("fragments/{stem}.yaml")))
+    let places = move |mark| memmem::find_iter(text.as_bytes(), mark);
+    let name_after = move |at| text[at + "scripts/".len()..].split(is_gap).next();
+    let stem_before = move |at| text[..at].rsplit(is_gap).next();
+    let scripts = places("scripts/").filter_map(name_after).map(|it| format!("scripts/{it}"));
+    scripts.chain(places(".yaml").filter_map(stem_before).map(|it| format!("fragments/{it}.yaml")))
 }
 
 /// Some file systems ignore letter case.

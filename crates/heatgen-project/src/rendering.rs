@@ -124,12 +124,13 @@ impl<'p> Rendering<'p> {
 
     /// What turns `existing` into this tree.
     pub fn changes<'a>(&'a self, existing: &'a ExistingFiles) -> Vec<FileChange<'a>> {
-        let written = self.files().map(|(path, text)| FileChange {
+        let files = Vec::from_iter(self.files());
+        let written = files.iter().map(|&(path, text)| FileChange {
             path,
             old: existing.get(path),
             new: Some(text),
         });
-        let wanted: BTreeSet<_> = self.files().map(|(path, _)| path).collect();
+        let wanted: BTreeSet<_> = files.iter().map(|&(path, _)| path).collect();
         let is_wanted = |path: &str| wanted.contains(path) || self.kept.contains_key(path);
         let stale = existing
             .iter()

@@ -107,12 +107,14 @@ pub(super) fn original_of(file: &str) -> Option<&'static str> {
 
 /// Shell that saves each of the Python programs which `script` runs.
 pub(super) fn programs_named_in(script: &str) -> String {
-    let programs = FILES.get_dir(PROGRAMS).into_iter().flat_map(Dir::files);
-    let programs =
-        programs.filter_map(|it| Some((it.path().file_name()?.to_str()?, it.contents_utf8()?)));
     let mentions = Vec::from_iter(script.split("/opt/heatgen/").skip(1));
-    let named = programs.filter(|(file, _)| mentions.iter().any(|it| it.starts_with(file)));
-    named.map(|(file, text)| kept(file, text)).collect()
+    let programs = FILES.get_dir(PROGRAMS).filter(|_| !mentions.is_empty());
+    let named = programs.into_iter().flat_map(Dir::files).filter_map(|program| {
+        let file = program.path().file_name()?.to_str()?;
+        mentions.iter().find(|it| it.starts_with(file))?;
+        Some(kept(file, program.contents_utf8()?))
+    });
+    named.collect()
 }
 
 fn kept(file: &str, text: &str) -> String {
