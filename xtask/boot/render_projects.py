@@ -38,6 +38,16 @@ make_scratch_space() {
 }
 step scratch 'retry apt_install lvm2' 'on_every_boot make_scratch_space'
 """
+LONG_LINES = [f"line {number} of a text that is too long for user data" for number in range(1500)]
+LONG_STEP = "".join(
+    ["write_long_text() {\n", *(f"  echo {it} >>/var/long\n" for it in LONG_LINES), "}\n"]
+)
+PACKED = {
+    "heatgen.yaml": "base: none\nnetworks: {control: {cidr: 10.10.0.0/24}}\n"
+    "roles: {apps: {token: app, flavor: m1.small}}",
+    "profiles/packed.yaml": "extends: app1",
+    "fragments/boot/65-long.sh": f"{LONG_STEP}step long 'on_every_boot write_long_text'\n",
+}
 
 
 def profile(name: str, keys: object) -> Project:
@@ -125,6 +135,7 @@ def main() -> None:
         projects = {
             "options": options(new_certificate(scratch)[0].read_text()),
             "own-step": profile("own-step", SMALL) | {"fragments/boot/65-scratch.sh": OWN_STEP},
+            "packed": PACKED,
             **{name: profile(name, keys) | files for name, keys, files in of_the_release()},
         }
         folders = [write(project, scratch / name) for name, project in projects.items()]

@@ -7,6 +7,7 @@ import subprocess
 import tomllib
 
 import pytest
+from render_projects import LONG_LINES
 from server_spec import Server
 
 MKE = "mstr3-wrkr3-cmp2"
@@ -113,6 +114,14 @@ echo once >>/var/top-level
 def test_an_override_that_exits_is_a_failure(cloud, slim):
     node = cloud.create(slim(MKE, "ucp", functions_override="prepare_network() { exit 0; }"))
     assert node.failure() == "step host: the script ended early"
+
+
+def test_a_script_that_is_too_long_is_packed_and_still_runs_at_each_boot(cloud, profiles):
+    [server] = profiles["packed"]["apps"]
+    assert "gunzip" in server.script
+    node = cloud.boot(server)
+    cloud.reboot(node)
+    assert node.read("/var/long").splitlines() == LONG_LINES * 2
 
 
 def test_an_own_step_runs_once_and_its_functions_on_every_boot(cloud, alone):

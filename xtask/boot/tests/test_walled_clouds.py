@@ -40,6 +40,13 @@ def test_downloads_take_the_proxy_and_signals_and_joins_do_not(cloud, walled):
     }
 
 
+@pytest.mark.parametrize(("given", "pods"), [("", "192.168.0.0/16"), ("10.9.0.0/16",) * 2])
+def test_the_pods_of_mke_are_reached_without_the_proxy(cloud, slim, given, pods):
+    server = slim("mstr3-wrkr3-cmp2", "ucp", kubernetes_pod_cidr=given, **{"proxy.url": PROXY})
+    node = cloud.boot(server.with_modules("http_proxy"))
+    assert f",{pods}," in node.read("/etc/systemd/system/docker.service.d/heatgen-proxy.conf")
+
+
 def test_a_token_signal_does_not_take_the_proxy_either(cloud, slim):
     server = slim("k0s", "ucp", node_type="plain", **{"proxy.url": PROXY})
     assert "http_proxy" in cloud.boot(server.with_modules("http_proxy")).steps

@@ -1,5 +1,6 @@
 """The cases of a cluster's long life that each need a cluster of their own."""
 
+import signal
 import time
 
 import pytest
@@ -57,6 +58,9 @@ def test_certificates_are_renewed_and_mended(admin):
 
 
 def test_an_only_manager_takes_a_new_image(admin):
+    def kept_backups():
+        return list(admin.project.folder.glob(".local/state/heatgen/*"))
+
     keeper = Shopkeeper(admin)
     admin.choose("mstr1-wrkr1")
     admin.settings["kubernetes.kubelet"] = "{maxPods: 50}"
@@ -66,7 +70,19 @@ def test_an_only_manager_takes_a_new_image(admin):
     admin.deploy("--allow-destructive", "the API is away for", "the data is in")
     assert keeper.renewed_since(before) == ["managers-0"]
     assert {it["status"]["capacity"]["pods"] for it in keeper.cluster.get("nodes")} == {"50"}
-    assert not list(admin.project.folder.glob(".local/state/heatgen/*"))
+    assert not kept_backups()
+    keeper.check_whole()
+
+    # With the old manager gone, the kept backup is all that is left of the cluster.
+    before = admin.servers()
+    admin.render({"roles.managers.image": "debian-12"})
+    interrupted = keeper.start_deploy("--allow-destructive", until="the data is in")
+    holds("the manager is gone", lambda: same("gone", bool(keeper.renewed_since(before)), True), 90)
+    interrupted.send_signal(signal.SIGINT)
+    interrupted.communicate()
+    assert interrupted.returncode != 0 and len(kept_backups()) == 1
+    admin.deploy("--allow-destructive", "The backup is of")
+    assert not kept_backups()
     keeper.check_whole()
 
 
