@@ -1,4 +1,7 @@
-//! Runs the targets in `fuzz/` with cargo fuzz, on the stable toolchain.
+//! Runs the targets in `fuzz/` with cargo fuzz, on the stable toolchain. CI only lints them.
+//!
+//! Nothing may panic or hang, and whatever is rendered must read back unchanged. Make a test of
+//! each failing input in `fuzz/artifacts/`.
 
 use std::collections::BTreeSet;
 use std::fs;
