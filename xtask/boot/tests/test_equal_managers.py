@@ -3,6 +3,8 @@
 import json
 
 import pytest
+from node_image import SCRIPT
+from sandbox_node import wait_for
 
 FOUNDED = [{"name": "deploy_server_id"}]
 
@@ -27,8 +29,10 @@ def test_only_the_first_manager_founds(cloud, servers):
 def test_a_node_does_not_signal_for_the_server_before_it(cloud, servers):
     node = cloud.create(servers["bastion"][0])
     cloud.world.deployments[node.values["signal.key"]] = [{"server_id": "the-one-before"}]
-    node.run("timeout 5 /var/lib/cloud/instance/scripts/*.sh &>/dev/null || true")
-    assert cloud.world.logins and not cloud.world.signals
+    # It runs until the node is turned off.
+    node.run(f"{SCRIPT} &>/dev/null &")
+    wait_for(lambda: len(cloud.world.logins) >= 3)
+    assert not cloud.world.signals
 
 
 def test_a_database_has_its_ipv6_address_and_knows_its_peers(cloud, servers):

@@ -1,4 +1,4 @@
-"""The lab's database, for those who look too often to ask the APIs."""
+"""The lab's database, for those who look too often to ask the APIs, or do what none offers."""
 
 from typing import Any
 
@@ -9,6 +9,7 @@ import cloud
 
 def rows(query: str, *values: str) -> list[tuple[Any, ...]]:
     socket = str(cloud.LAB_DIR / "run" / "mariadb.sock")
-    with pymysql.connect(unix_socket=socket, user="root") as database, database.cursor() as found:
+    database = pymysql.connect(unix_socket=socket, user="root", autocommit=True)
+    with database, database.cursor() as found:
         found.execute(query, values)
         return list(found)

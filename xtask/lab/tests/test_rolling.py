@@ -7,6 +7,7 @@ import pytest
 
 import seed
 from cloud import listing
+from database import rows
 from expect import holds, same
 from operator_shell import Operator
 from progress import eventually
@@ -193,18 +194,18 @@ def test_of_two_updates_at_once_the_overwritten_one_is_not_ready(owner, project,
     assert (first.returncode, "has overwritten this one" in said) == (1, True), said
 
 
-def test_of_two_first_deploys_at_once_destroy_leaves_nothing(owner, stack):
+def test_of_two_stacks_of_one_name_none_is_ready_and_destroy_leaves_nothing(owner, stack):
     owner.describe({}, count=1)
-    # Heat lets a second stack of the name in only while it validates the first.
-    terminals = [owner.start_on_terminal("deploy prod --stack {stack}") for _ in range(3)]
-    for terminal in terminals:
-        terminal.read(until="[y/N]")
-    for terminal in terminals:
-        terminal.type("y\n")
-    said = [it.read() for it in terminals]
-    twins = listing(stack.tenant.user.heat, "/stacks", name=stack.name)
-    assert len(twins) > 1, said
-    assert not [it for it in said if "is ready" in it]
-    owner.run("status {stack}", f"{len(twins)} stacks are named", status=2)
+    heat = stack.tenant.user.heat
+    empty = {"stack_name": "twin", "template": {"heat_template_version": "wallaby"}}
+    twin = heat.post("/stacks", json=empty).json()["stack"]["id"]
+    deploy = owner.start(DEPLOY)
+    eventually(lambda: holds("Heat has begun", same("there", stack.exists(), True)), 120)
+    # Heat lets a second stack of a name in only within the first one's second, and then by chance.
+    rows("UPDATE heat.stack SET name = %s WHERE id = %s", stack.name, twin)
+    said = "".join(deploy.communicate())
+    assert deploy.returncode != 0 and "2 stacks are named" in said, said
+    owner.run("status {stack}", "2 stacks are named", status=2)
+    twins = listing(heat, "/stacks", name=stack.name)
     owner.run("destroy {stack} --yes", *(f"({it['id']}) is deleted" for it in twins))
     assert not stack.exists()
