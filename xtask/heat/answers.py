@@ -6,6 +6,7 @@ It is `["<fails>"]` for a `yaql` that Heat validates and cannot evaluate.
 
 import json
 import random
+import re
 import sys
 from collections.abc import Callable
 from typing import Any
@@ -201,7 +202,9 @@ def main(seed: str, count: int) -> None:
         call = {"expression": Queries(cases.random()).any(3), "data": QUERIED}
         templates[json.dumps(call)] = template_of({"yaql": call}, "wallaby")
     for template in templates.values():
-        print(json.dumps([template, answer(template)], separators=(",", ":")))
+        line = json.dumps([template, answer(template)], separators=(",", ":"))
+        # yaql's `str` of a lazy list tells where that lies in memory, which differs in each run.
+        print(re.sub(r"(?<= object at )0x[0-9a-f]+", "0x0", line))
 
 
 if __name__ == "__main__":
