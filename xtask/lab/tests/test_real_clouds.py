@@ -137,8 +137,12 @@ def test_an_update_that_outlasts_its_token(project, stack):
     operator = Operator(project, stack)
     operator.run(f"{START} servers")
     edit(operator, roles=apps(1))
+    # Later tokens last as usual, since a slow host would get nowhere with such brief ones.
     with stack.tenant.tokens_that_last(seconds=9):
-        operator.run(DEPLOY, "has ended before its work did", "is ready, with 2 servers")
+        deploy = operator.start(DEPLOY)
+        assert any("has ended before its work did" in line for line in deploy.stderr)
+    result, notes = deploy.communicate()
+    assert deploy.returncode == 0 and "is ready, with 2 servers" in result, result + notes
 
 
 @pytest.mark.gate
