@@ -3,7 +3,8 @@
 # Values: api.address api.endpoint
 
 # A manager with a ready API outranks the others, and among equals the address stays where it is. The
-# founder has to hold it before any API is ready.
+# founder has to hold it before any API is ready. Two heirs may take it at once, and the router believes
+# whichever spoke last. So the loser prompts the winner to speak again, which else takes five seconds.
 hold_virtual_ip() {
   local address nic
   address=$(checked api.address '[0-9.]+')
@@ -26,6 +27,7 @@ vrrp_instance api {
   interface $nic
   virtual_router_id $((${address##*.} % 255 + 1))
   priority 100
+  higher_prio_send_advert true
   virtual_ipaddress {
     $address
   }

@@ -113,7 +113,17 @@ step_down() {
   if has_keepalived; then systemctl stop keepalived; fi
 }
 
-step_up() { if has_keepalived; then systemctl start keepalived; fi; }
+step_up() {
+  local file=/etc/keepalived/keepalived.conf
+  has_keepalived || return 0
+  systemctl start keepalived
+  # See hold_virtual_ip. A manager of format 2 has booted without this.
+  if ! grep -q higher_prio_send_advert $file; then
+    sed -i '/^vrrp_instance api {/a\  higher_prio_send_advert true' $file
+    systemctl reload keepalived
+  fi
+}
+
 has_keepalived() { systemctl --quiet is-enabled keepalived 2>/dev/null; }
 
 dismiss() {

@@ -57,8 +57,8 @@ class Shopkeeper:
             "it takes the steps of its plan", lambda: same("steps", taken, REHEARSED.findall(plan))
         )
         holds("the shop never fails", lambda: same("failures", shop.failures, 0))
-        is_brief = api.longest_outage <= LONGEST_API_OUTAGE
-        holds("the API is never away for long", lambda: same("brief", is_brief, True))
+        excess = max(api.longest_outage - LONGEST_API_OUTAGE, 0)
+        holds("the API is never away for long", lambda: same("seconds too many", excess, 0))
         return taken
 
     def start_deploy(self, flags: str, until: str) -> subprocess.Popen[str]:

@@ -110,9 +110,9 @@ impl Actor<'_> {
             Step::Upgrade(..) => self.once_empty(nodes, || self.refit(nodes)),
             Step::Reconfigure(_) => {
                 self.perform(Verb::Snapshot, nodes, StackNode::manages)?;
-                let stepped_down =
-                    self.perform(Verb::StepDown, nodes, |node| self.has_deputy(node));
-                stepped_down.and_then(|()| self.refit(nodes)).inspect_err(|_| self.undo(nodes))
+                self.step_down(nodes)
+                    .and_then(|()| self.refit(nodes))
+                    .inspect_err(|_| self.undo(nodes))
             }
             Step::Renew(_) => {
                 self.perform(Verb::Renew, nodes, |_| true)?;
@@ -156,6 +156,15 @@ impl Actor<'_> {
     fn empty(&self, nodes: &[StackNode]) -> Result<(), Halt> {
         self.perform(Verb::Snapshot, nodes, |node| node.manages() && node.is_member())?;
         self.perform(Verb::Drain, nodes, StackNode::is_up)?;
+        self.step_down(nodes)
+    }
+
+    fn step_down(&self, nodes: &[StackNode]) -> Result<(), Halt> {
+        if nodes.iter().any(|node| self.has_deputy(node)) {
+            let heirs =
+                self.fleet.voters().filter(|it| nodes.iter().all(|node| node.path != it.path));
+            self.perform(Verb::StepUp, &Vec::from_iter(heirs.cloned()), StackNode::is_up)?;
+        }
         self.perform(Verb::StepDown, nodes, |node| self.has_deputy(node))
     }
 

@@ -26,7 +26,7 @@ pub enum Verb {
     Drain,
     /// Has a manager give up the API's address and the lead of etcd.
     StepDown,
-    /// Lets a manager take the API's address again.
+    /// Has a manager stand ready to take the API's address.
     StepUp,
     /// Takes them out of etcd and Kubernetes.
     Dismiss,

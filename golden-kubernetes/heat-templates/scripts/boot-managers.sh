@@ -694,6 +694,7 @@ vrrp_instance api {
 	interface $nic
 	virtual_router_id $((${address##*.} % 255 + 1))
 	priority 100
+	higher_prio_send_advert true
 	virtual_ipaddress {
 		$address
 	}

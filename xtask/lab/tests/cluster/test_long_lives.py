@@ -106,6 +106,7 @@ def test_a_cluster_of_the_last_release_goes_up_two_versions(admin, work, monkeyp
     admin.deploy("", "upgrade workers[0] to 1.33.4")
     for manager in keeper.cluster.managers:
         assert manager.run("systemctl is-active heatgen-upkeep.timer") == "active\n"
+        assert manager.run("sudo grep -c send_advert /etc/keepalived/keepalived.conf") == "1\n"
     admin.render({"kubernetes.version": VERSION})
     admin.deploy()
     admin.run(f"replace {{stack}} {keeper.cluster.managers[0].name} --yes", "is ready")

@@ -4,13 +4,15 @@ Each case must leave its cluster whole, so they share one.
 """
 
 import json
+import time
 
 import pytest
 
 from expect import same
 from faults import SECOND_MANAGER_FAILS
+from outages import api_at, measuring
 from progress import eventually
-from shopkeeper import new_shopkeeper
+from shopkeeper import LONGEST_API_OUTAGE, new_shopkeeper
 from soundness import holds
 
 MANAGERS = [f"managers[{index}]" for index in range(3)]
@@ -47,6 +49,18 @@ def test_a_new_image(keeper):
     keeper.admin.deploy("", "this update is destructive", status=1)
     assert keeper.roll(DESTRUCTIVE) == each("replace", [*MANAGERS, *WORKERS, "bastion"])
     assert {node.server.image for node in keeper.bed.nodes()} == {"debian-12-new"}
+
+
+def test_the_address_is_handed_on_quickly_even_to_two_heirs(keeper):
+    managers = keeper.cluster.managers
+    holds_it = f"ip -brief address show to {managers[0].values['api.address']}"
+    with measuring("the API", api_at(keeper.bed, keeper.cluster.url)) as api:
+        # About one time in eight, both heirs take it and the router hears the loser last.
+        for _ in range(20):
+            holder = next(it for it in managers if it.run(holds_it))
+            holder.run("sudo systemctl restart keepalived")
+            time.sleep(2)
+    assert api.longest_outage <= LONGEST_API_OUTAGE
 
 
 def test_a_new_flavor(keeper):
