@@ -5,6 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use heatgen_analyze::check::Checker;
 use heatgen_analyze::{Bundle, Deployment, Library};
 use heatgen_compile::{TOP, described, environment, environment_path};
+use heatgen_hot::side_by_side;
 use heatgen_model::{Cluster, Override, Problems, ProfileName, ProfileSource, Request};
 use heatgen_yaml::Diagnostic;
 use indexmap::IndexSet;
@@ -52,15 +53,22 @@ impl<'p> Rendering<'p> {
             Selection::Profiles(requests) => requests.clone(),
             Selection::All(overrides) => all(project, &recorded, overrides),
         };
-        let mut clusters = Vec::with_capacity(requests.len());
-        for request in &requests {
-            if !rendering.environments.contains_key(&environment_path(&request.name)) {
-                let cluster = rendering.add(request, problems);
-                if let (Selection::All(given), Some(cluster)) = (selection, &cluster) {
-                    problems.extend(recorded::overruled_edits(project, request, given, cluster));
-                }
-                clusters.extend(cluster);
+        let mut names = BTreeSet::new();
+        let requests = Vec::from_iter(requests.iter().filter(|it| names.insert(&it.name)));
+        let rendered = side_by_side(requests, |(), request| {
+            let mut own = Problems::default();
+            let rendered = with_environment(project, request, &mut own);
+            if let (Selection::All(given), Some((cluster, _))) = (selection, &rendered) {
+                own.extend(recorded::overruled_edits(project, request, given, cluster));
             }
+            (rendered, own)
+        });
+        let mut clusters = Vec::new();
+        for (rendered, own) in rendered {
+            problems.extend(own.into_sorted());
+            let Some((cluster, text)) = rendered else { continue };
+            rendering.environments.insert(environment_path(&cluster.name), text);
+            clusters.push(cluster);
         }
         if matches!(selection, Selection::Profiles(_)) && problems.errors() == 0 {
             rendering.keep_in_step(&recorded, existing, problems);
@@ -149,15 +157,6 @@ impl<'p> Rendering<'p> {
         files.into_iter().map(|(path, file)| (path, file.text()))
     }
 
-    fn add(&mut self, request: &Request, problems: &mut Problems) -> Option<Cluster<'p>> {
-        let cluster = self.project.cluster(request, problems)?;
-        self.environments.insert(
-            environment_path(&request.name),
-            environment(&cluster, &self.project.templates, request),
-        );
-        Some(cluster)
-    }
-
     /// Deals with the env files that were not asked for. An edit to one's own profile waits until
     /// that profile is rendered, unless the templates change under it.
     fn keep_in_step(
@@ -181,7 +180,10 @@ impl<'p> Rendering<'p> {
             };
             let mut own_problems = Problems::default();
             let request = request.as_ref().filter(|it| templates_change || !has_own_file(it));
-            if request.and_then(|request| self.add(request, &mut own_problems)).is_some() {
+            let rendered =
+                request.and_then(|it| with_environment(self.project, it, &mut own_problems));
+            if let Some((_, text)) = rendered {
+                self.environments.insert(path.to_owned(), text);
                 continue;
             }
             self.kept.insert(path.to_owned(), existing[path].text().to_owned());
@@ -195,6 +197,16 @@ impl<'p> Rendering<'p> {
             }
         }
     }
+}
+
+fn with_environment<'p>(
+    project: &'p Project,
+    request: &Request,
+    problems: &mut Problems,
+) -> Option<(Cluster<'p>, String)> {
+    let cluster = project.cluster(request, problems)?;
+    let text = environment(&cluster, &project.templates, request);
+    Some((cluster, text))
 }
 
 /// The project's profiles and those that are rendered already, or else the built-in ones.

@@ -1,6 +1,6 @@
 //! An expanded tree, laid out for the rules.
 
-use std::cell::OnceCell;
+use std::sync::OnceLock;
 
 use heatgen_hot::{Expr, Function, Kind, Parameter, Replacement, Symbol, Value};
 use heatgen_yaml::Diagnostic;
@@ -25,9 +25,9 @@ pub(super) struct Subject<'a> {
     pub(super) resources: Vec<Judged<'a>>,
     /// Every property of those, and every part of one that has a schema.
     pub(super) properties: Vec<Given<'a>>,
-    networks: OnceCell<Networks<'a>>,
+    networks: OnceLock<Networks<'a>>,
     /// Each call in the template, with its arguments.
-    calls: OnceCell<Vec<(Function, &'a Expr)>>,
+    calls: OnceLock<Vec<(Function, &'a Expr)>>,
 }
 
 #[derive(Clone, Copy)]
@@ -52,6 +52,7 @@ pub(super) struct Given<'a> {
     pub(super) written: &'a Value,
     /// `None` if it cannot have the schema's type.
     pub(super) converted: Option<Value>,
+    pub(super) has_unknown_key: bool,
 }
 
 impl<'a> Subject<'a> {
@@ -75,8 +76,8 @@ impl<'a> Subject<'a> {
             library,
             resources,
             properties,
-            networks: OnceCell::new(),
-            calls: OnceCell::new(),
+            networks: OnceLock::new(),
+            calls: OnceLock::new(),
         };
         subject.gather(root, None, values == Values::Any);
         subject
@@ -100,9 +101,7 @@ impl<'a> Subject<'a> {
                     self.meet(resource, Some("update_policy"), schema, policy, both_ways);
                 }
             }
-            let is_sound = |given: &Given<'_>| {
-                given.converted.is_some() && given.unknown_keys().next().is_none()
-            };
+            let is_sound = |given: &Given<'_>| given.converted.is_some() && !given.has_unknown_key;
             let well_formed =
                 resource.external_id.is_none() && self.properties[first..].iter().all(is_sound);
             let is_sure = resource.condition.is_known();
@@ -132,12 +131,14 @@ impl<'a> Subject<'a> {
         if let Some(branches) = written.branches().filter(|_| both_ways) {
             return branches.iter().for_each(|side| self.meet(resource, name, schema, side, true));
         }
+        let (at, converted) = (self.properties.len(), schema.convert(written));
         self.properties.push(Given {
             resource,
             name,
             schema,
             written,
-            converted: schema.convert(written),
+            converted,
+            has_unknown_key: false,
         });
         match (written.kind(), &schema.item) {
             (Kind::List(items), Some(item)) => {
@@ -145,8 +146,9 @@ impl<'a> Subject<'a> {
             }
             (Kind::Map(map), _) => {
                 for (key, value) in map.iter() {
-                    if let Some(field) = schema.field(key) {
-                        self.meet(resource, Some(key), field, value, both_ways);
+                    match schema.field(key) {
+                        Some(field) => self.meet(resource, Some(key), field, value, both_ways),
+                        None => self.properties[at].has_unknown_key = schema.fields.is_some(),
                     }
                 }
             }
@@ -216,7 +218,7 @@ impl Given<'_> {
     }
 
     pub(super) fn unknown_keys(&self) -> impl Iterator<Item = &str> {
-        let fixed = self.written.as_map().filter(|_| self.schema.fields.is_some());
+        let fixed = self.written.as_map().filter(|_| self.has_unknown_key);
         fixed.into_iter().flat_map(|map| map.keys()).filter(|key| self.schema.field(key).is_none())
     }
 }

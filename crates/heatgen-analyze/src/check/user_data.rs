@@ -61,7 +61,7 @@ impl<'a> UserData<'a> {
     /// The least that Nova is sent, before base64.
     pub(super) fn bytes(&self) -> usize {
         let is_ignition =
-            || self.content.value().and_then(outline).is_some_and(|it| it.starts_with('{'));
+            || self.content.value().is_some_and(|it| opens(it, |it| it.starts_with('{')));
         match self.format {
             Some(Format::Cfntools) => CFNTOOLS_BYTES + self.content.bytes_in_mime(),
             Some(Format::SoftwareConfig) if !is_ignition() => {
@@ -171,6 +171,11 @@ fn least_bytes(value: &Value) -> usize {
 }
 
 pub(super) const UNKNOWN: &str = "unknown";
+
+/// Whether `test` holds for the text before the first unknown. Unlike [`outline`], it copies nothing.
+pub(super) fn opens(text: &Value, test: impl Fn(&str) -> bool) -> bool {
+    text.pieces().first().and_then(Piece::text).is_some_and(test)
+}
 
 /// The text, with a word in the place of each unknown. `None` if even its start is unknown.
 pub(super) fn outline(text: &Value) -> Option<String> {

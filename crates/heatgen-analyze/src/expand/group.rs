@@ -46,16 +46,14 @@ impl Expander<'_> {
     ) -> Option<Stack> {
         let resources = match members {
             Members::Counted => self.counted(group, site)?,
-            Members::Scaled => {
-                self.sample(&Pattern::of(group, "resource", Nulls::Passed)?, None, site)
-            }
+            Members::Scaled => self.sample(&Pattern::of(group, members)?, None, site),
             Members::Chained => self.chained(group, site)?,
         };
         Some(Stack { resources, ..Stack::default() })
     }
 
     fn counted(&mut self, group: &Resource, site: &Site) -> Option<Made> {
-        let pattern = Pattern::of(group, "resource_def", Nulls::Dropped)?;
+        let pattern = Pattern::of(group, Members::Counted)?;
         let size = group.property("count")?;
         let count = size.as_int().and_then(|count| usize::try_from(count).ok());
         let Some(count) =
@@ -160,7 +158,11 @@ struct Pattern<'a> {
 }
 
 impl<'a> Pattern<'a> {
-    fn of(group: &'a Resource, key: &str, nulls: Nulls) -> Option<Self> {
+    fn of(group: &'a Resource, members: Members) -> Option<Self> {
+        let (key, nulls) = match members {
+            Members::Counted => ("resource_def", Nulls::Dropped),
+            _ => ("resource", Nulls::Passed),
+        };
         let (definition, span) = (group.property(key)?, group.properties.as_map()?.key_span(key)?);
         let properties = match definition.get("properties") {
             Some(properties) if nulls == Nulls::Dropped => without_nulls(properties),

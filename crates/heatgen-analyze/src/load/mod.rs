@@ -157,12 +157,11 @@ impl Library {
         };
         self.faults.extend(faults);
         let mut file = file?;
-        for Upload { name, named_at, is_template } in &file.uploads {
-            let upload = beside(path, name);
+        for Upload { name, path, named_at, is_template } in &file.uploads {
             if *is_template {
-                self.template(&upload, Some(named_at));
+                self.template(path, Some(named_at));
             } else {
-                file.contents.insert(name.clone(), self.content(&upload, named_at));
+                file.contents.insert(name.clone(), self.content(path, named_at));
             }
         }
         Some(file)
@@ -220,7 +219,7 @@ impl Library {
     }
 
     /// The size of each file that is sent when those at `paths` are.
-    pub(crate) fn upload_sizes(&self, paths: Vec<String>) -> Vec<(String, usize)> {
+    pub(crate) fn upload_sizes(&self, paths: Vec<String>) -> Vec<(&str, usize)> {
         self.uploaded(paths).into_iter().map(|(path, _, size)| (path, size)).collect()
     }
 
@@ -235,16 +234,17 @@ impl Library {
         file.into_iter().flat_map(|file| &file.uploads).map(|upload| upload.name.as_str())
     }
 
-    fn uploaded(&self, mut paths: Vec<String>) -> Vec<(String, &str, usize)> {
+    fn uploaded(&self, paths: Vec<String>) -> Vec<(&str, &str, usize)> {
+        let mut paths = Vec::from_iter(paths.iter().map(String::as_str));
         let (mut seen, mut files) = (BTreeSet::new(), Vec::new());
         while let Some(path) = paths.pop() {
-            if !seen.insert(path.clone()) {
+            if !seen.insert(path) {
                 continue;
             }
-            if let Some(Some(file)) = self.templates.get(&path) {
-                paths.extend(self.uploads_of(&path).map(|name| beside(&path, name)));
-                files.push((path, file.root.span.source().text(), file.size));
-            } else if let Some(Some(text)) = self.texts.get(&path) {
+            if let Some((path, Some(file))) = self.templates.get_key_value(path) {
+                paths.extend(file.uploads.iter().map(|upload| upload.path.as_str()));
+                files.push((&**path, file.root.span.source().text(), file.size));
+            } else if let Some((path, Some(text))) = self.texts.get_key_value(path) {
                 files.push((path, text, text.len()));
             }
         }

@@ -35,11 +35,11 @@ impl Library {
         paths.extend(self.uploads_of(template).map(|name| beside(template, name)));
         let mut files = BTreeMap::new();
         for (path, text, _) in self.uploaded(paths) {
-            let text = match self.templates.get(&path) {
-                Some(Some(file)) => as_sent(&path, file.root.to_json()).to_string(),
+            let text = match self.templates.get(path) {
+                Some(Some(file)) => as_sent(path, file.root.to_json()).to_string(),
                 _ => text.to_owned(),
             };
-            files.insert(key_of(&path), text);
+            files.insert(key_of(path), text);
         }
         let mut sections = json!({});
         for environment in &inputs.environments {

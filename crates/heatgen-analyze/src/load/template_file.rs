@@ -37,6 +37,8 @@ impl Deref for TemplateFile {
 pub(super) struct Upload {
     /// As written.
     pub(super) name: String,
+    /// In the library.
+    pub(super) path: String,
     pub(super) named_at: Span,
     pub(super) is_template: bool,
 }
@@ -57,7 +59,8 @@ fn gather_uploads(node: &Node, uploads: &mut Vec<Upload>) {
         match entry.value.text().filter(|_| !entry.value.is_null()) {
             Some(name) if is_upload(entry.name(), name) => {
                 let (name, named_at) = (name.to_owned(), entry.value.span.clone());
-                uploads.push(Upload { name, named_at, is_template: entry.name() == "type" });
+                let path = super::beside(named_at.source().name(), &name);
+                uploads.push(Upload { name, path, named_at, is_template: entry.name() == "type" });
             }
             _ => gather_uploads(&entry.value, uploads),
         }

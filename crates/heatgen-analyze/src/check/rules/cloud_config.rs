@@ -5,7 +5,7 @@ use heatgen_yaml::{Source, Span};
 
 use super::{Check, Report, Rule, Severity, Subject};
 use crate::check::networks::SERVER;
-use crate::check::user_data::{Content, UNKNOWN, UserData, outline};
+use crate::check::user_data::{Content, UNKNOWN, UserData, opens, outline};
 
 pub(super) const RULE: Rule = Rule {
     name: "cloud-config",
@@ -37,7 +37,7 @@ resources:
     check: Check::Tree(check),
 };
 
-fn check(subject: &Subject<'_>, report: &mut Report<'_>) {
+fn check(subject: &Subject<'_>, report: &mut Report) {
     for data in subject.all(SERVER).filter_map(|it| UserData::of(it, subject)) {
         let mut configs = Vec::new();
         gather(&data.content, false, &mut configs, report);
@@ -63,8 +63,9 @@ fn gather<'a>(
     content: &Content<'a>,
     is_declared: bool,
     configs: &mut Vec<Config<'a>>,
-    report: &mut Report<'_>,
+    report: &mut Report,
 ) {
+    let has_header = |text: &str| text.split_whitespace().next() == Some("#cloud-config");
     match content {
         Content::CloudConfig(map) => configs.push(Config { map: (*map).clone(), text: None }),
         Content::Mime(parts) => {
@@ -72,8 +73,8 @@ fn gather<'a>(
                 gather(&part.content, part.subtype() == Some("cloud-config"), configs, report);
             }
         }
+        Content::Text(value) if !is_declared && !opens(value, has_header) => {}
         Content::Text(value) => {
-            let has_header = |text: &str| text.split_whitespace().next() == Some("#cloud-config");
             // What is not known at the start of a line may be any YAML.
             let is_readable =
                 |text: &String| !text.lines().any(|it| it.trim_start().starts_with(UNKNOWN));
@@ -108,7 +109,7 @@ fn read(text: String) -> Result<Value, (String, &'static str)> {
     }
 }
 
-fn check_merge(configs: &[Config<'_>], report: &mut Report<'_>) {
+fn check_merge(configs: &[Config<'_>], report: &mut Report) {
     let is_merge_key = |key: &str| matches!(key, "merge_how" | "merge_type");
     let mut earlier = BTreeMap::new();
     for config in configs {
@@ -140,7 +141,7 @@ fn check_merge(configs: &[Config<'_>], report: &mut Report<'_>) {
     }
 }
 
-fn check_permissions(config: &Config<'_>, report: &mut Report<'_>) {
+fn check_permissions(config: &Config<'_>, report: &mut Report) {
     for file in config.map.get("write_files").into_iter().flat_map(Value::items) {
         let Some(mode) = file.get("permissions").filter(|it| it.as_int().is_some()) else {
             continue;

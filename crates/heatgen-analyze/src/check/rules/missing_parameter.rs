@@ -18,7 +18,7 @@ outputs:
     check: Check::Deployment(check),
 };
 
-fn check(subject: &Subject<'_>, report: &mut Report<'_>) {
+fn check(subject: &Subject<'_>, report: &mut Report) {
     if subject.expected.values_later {
         return;
     }

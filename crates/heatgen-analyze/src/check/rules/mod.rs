@@ -62,6 +62,8 @@ mod unused_parameter;
 mod unused_replacement;
 mod wrong_type;
 
+use heatgen_hot::side_by_side;
+
 use super::rule::{Check, Found, Report};
 use super::{Rule, Severity, Subject};
 use crate::expand::Values;
@@ -131,17 +133,24 @@ pub static RULES: &[&Rule] = &[
     &not_checked::RULE,
 ];
 
+/// With fewer resources, a thread costs more than it saves.
+const MANY: usize = 2000;
+
 pub(super) fn run(subject: &Subject<'_>) -> Vec<Found> {
-    let faults = subject.faults().map(|finding| Found { finding, needs_a_sound_template: false });
-    let mut found = Vec::from_iter(faults);
-    for rule in RULES {
-        let mut report = Report { rule, found: &mut found, needs_a_sound_template: false };
+    let run = |rule: &'static Rule| {
+        let mut report = Report { rule, found: Vec::new(), needs_a_sound_template: false };
         match (rule.check, subject.values) {
             (Check::Template(check), Values::Any)
             | (Check::Deployment(check), Values::Given)
             | (Check::Tree(check), _) => check(subject, &mut report),
             _ => {}
         }
-    }
-    found
+        report.found
+    };
+    let found = match subject.resources.len() {
+        ..MANY => RULES.iter().copied().map(run).collect(),
+        _ => side_by_side(RULES.to_vec(), |(), rule| run(rule)),
+    };
+    let faults = subject.faults().map(|finding| Found { finding, needs_a_sound_template: false });
+    faults.chain(found.into_iter().flatten()).collect()
 }

@@ -5,7 +5,7 @@ use heatgen_yaml::nearest;
 
 use super::{Check, Report, Rule, Severity, Subject};
 use crate::check::networks::SERVER;
-use crate::check::user_data::{Content, Format, Part, UserData, outline};
+use crate::check::user_data::{Content, Format, Part, UserData, opens, outline};
 
 pub(super) const RULE: Rule = Rule {
     name: "unrun-user-data",
@@ -53,7 +53,7 @@ const SIGNS: &str = "adduser apt apt-get bash cat cd chmod chown cp curl dnf doc
 /// What to look at, what is wrong, and the way out.
 type Fault<'a> = (&'a Value, String, &'static str);
 
-fn check(subject: &Subject<'_>, report: &mut Report<'_>) {
+fn check(subject: &Subject<'_>, report: &mut Report) {
     for data in subject.all(SERVER).filter_map(|it| UserData::of(it, subject)) {
         let faults = match data.format {
             Some(Format::Cfntools) => Vec::from_iter(of_program(subject, &data)),
@@ -140,6 +140,10 @@ fn of_part<'a>(part: &Part<'a>, has_handler: bool, is_copied: bool) -> Option<Fa
 }
 
 fn of_text(value: &Value) -> Option<Fault<'_>> {
+    let is_mime = |it: &str| it.starts_with("Content-Type:") && it.contains("MIME-Version:");
+    if opens(value, is_mime) {
+        return None;
+    }
     let whole = outline(value)?.to_lowercase();
     let text = whole.strip_prefix(JINJA).map_or(&*whole, str::trim_start);
     let first = text.trim_start().lines().next()?.trim_end();
