@@ -460,8 +460,8 @@ resources:
           boot.secrets:
             worker_secret: {get_attr: [worker_secret, value]}
             manager_secret: {get_attr: [manager_secret, value]}
-          report_config: {get_resource: boot_report}
           boot_script: {get_file: scripts/boot-managers.sh}
+          report_config: {get_resource: boot_report}
           access.ssh_keys: {get_param: access.ssh_keys}
 
   # A manager that finds this record never founds a cluster.

@@ -181,6 +181,9 @@ parameters:
   access.ssh_keys: {type: json, description: "SSH keys, beside that of a key pair.", default: []}
 
 conditions:
+  has_own_image: {not: {equals: [{get_param: role.image}, ""]}}
+  has_root_volume: {not: {equals: [{get_param: root_volume_size}, 0]}}
+  has_server_group: {not: {equals: [{get_param: server_group}, ""]}}
   has_functions_override: {not: {contains: [{get_param: functions_override}, ["", 0, false, [], {}]]}}
   kubernetes_installer_is_kubeadm: {contains: [{get_param: kubernetes_installer}, [kubeadm]]}
   needs_bridges: {and: [has_functions_override, {not: kubernetes_installer_is_kubeadm}]}
@@ -309,12 +312,16 @@ conditions:
   calls_collect_ceph_metadata: {contains: [collect_ceph_metadata, {get_param: functions_override}]}
   needs_ceph: {or: [metadata_labels_role_is_ceph_osd_node, calls_collect_ceph_metadata]}
   has_ssh_keys: {not: {equals: [{get_param: access.ssh_keys}, []]}}
-  has_own_image: {not: {equals: [{get_param: role.image}, ""]}}
-  has_root_volume: {not: {equals: [{get_param: root_volume_size}, 0]}}
-  has_server_group: {not: {equals: [{get_param: server_group}, ""]}}
   has_volumes: {not: {equals: [{get_param: num_volumes}, 0]}}
 
 resources:
+  root_volume:
+    type: OS::Cinder::Volume
+    condition: has_root_volume
+    properties:
+      image: {if: [has_own_image, {get_param: role.image}, {get_param: image}]}
+      size: {get_param: root_volume_size}
+
   control_port:
     type: OS::Neutron::Port
     properties:
@@ -358,13 +365,6 @@ resources:
     type: OS::Heat::WaitConditionHandle
     properties:
       signal_transport: {get_param: boot.signal}
-
-  root_volume:
-    type: OS::Cinder::Volume
-    condition: has_root_volume
-    properties:
-      image: {if: [has_own_image, {get_param: role.image}, {get_param: image}]}
-      size: {get_param: root_volume_size}
 
   server:
     type: OS::Nova::Server

@@ -192,6 +192,9 @@ parameters:
   access.ssh_keys: {type: json, description: "SSH keys, beside that of a key pair.", default: []}
 
 conditions:
+  has_own_image: {not: {equals: [{get_param: role.image}, ""]}}
+  has_root_volume: {not: {equals: [{get_param: root_volume_size}, 0]}}
+  has_server_group: {not: {equals: [{get_param: server_group}, ""]}}
   boot_signal_is_heat_signal_or_deployment: {contains: [{get_param: boot.signal}, [HEAT_SIGNAL, deployment]]}
   has_boot_ca_certificates: {not: {contains: [{get_param: boot.ca_certificates}, ["", 0, false, [], {}]]}}
   has_proxy_url: {not: {contains: [{get_param: proxy.url}, ["", 0, false, [], {}]]}}
@@ -329,12 +332,16 @@ conditions:
   calls_collect_ceph_metadata: {contains: [collect_ceph_metadata, {get_param: functions_override}]}
   needs_ceph: {or: [metadata_labels_role_is_ceph_osd_node, calls_collect_ceph_metadata]}
   has_ssh_keys: {not: {equals: [{get_param: access.ssh_keys}, []]}}
-  has_own_image: {not: {equals: [{get_param: role.image}, ""]}}
-  has_root_volume: {not: {equals: [{get_param: root_volume_size}, 0]}}
-  has_server_group: {not: {equals: [{get_param: server_group}, ""]}}
   has_volumes: {not: {equals: [{get_param: num_volumes}, 0]}}
 
 resources:
+  root_volume:
+    type: OS::Cinder::Volume
+    condition: has_root_volume
+    properties:
+      image: {if: [has_own_image, {get_param: role.image}, {get_param: image}]}
+      size: {get_param: root_volume_size}
+
   control_port:
     type: OS::Neutron::Port
     properties:
@@ -406,13 +413,6 @@ resources:
     type: OS::Heat::WaitConditionHandle
     properties:
       signal_transport: {get_param: boot.signal}
-
-  root_volume:
-    type: OS::Cinder::Volume
-    condition: has_root_volume
-    properties:
-      image: {if: [has_own_image, {get_param: role.image}, {get_param: image}]}
-      size: {get_param: root_volume_size}
 
   server:
     type: OS::Nova::Server

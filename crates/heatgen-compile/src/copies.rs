@@ -6,8 +6,8 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use heatgen_model::settings::{Cloud, Installation, Kubeadm, RoleSettings};
-use heatgen_model::{Candidate, Demands, Installer, SettingId};
+use heatgen_model::settings::{Cloud, Installation, InstallerName, Kubeadm, RoleSettings};
+use heatgen_model::{Candidate, Demands, SettingId};
 use heatgen_yaml::{Diagnostic, Node, Source, Span};
 
 use crate::parameters::is_after_format_1;
@@ -47,11 +47,7 @@ pub(crate) struct OwnFragment {
 }
 
 impl Copies {
-    pub(crate) fn among(
-        project: &ProjectFragments,
-        mappings: &[Mapping],
-        demands: &Demands,
-    ) -> Self {
+    pub(crate) fn of(project: &ProjectFragments, mappings: &[Mapping], demands: &Demands) -> Self {
         let copy = |mapping: &Mapping, file: String| {
             // The verifier reports a file that cannot be read.
             let root = heatgen_yaml::read(project.carried.get(&file)?).ok()?.root;
@@ -102,26 +98,24 @@ impl Copies {
         cluster: &Candidate<'_>,
         properties: impl Fn(usize) -> P,
     ) -> Vec<Diagnostic> {
-        let (topology, mut errors) = (cluster.topology, Vec::new());
-        let is_kubeadm = matches!(cluster.installer, Some(Installer::Kubeadm(_)));
+        let (topology, installer, mut errors) =
+            (cluster.topology, Installation::installer.id, Vec::new());
+        let is_kubeadm = cluster.installer == Some(InstallerName::Kubeadm);
         for copy @ OwnFragment { mapping, file, parameters } in &self.0 {
             let Subject::Server(kind) = mapping.subject else { continue };
             let lacking = properties(kind).filter(|(name, _)| parameters.get(name).is_none());
             let roles = topology.server_types[kind].roles.iter().map(|id| &topology[*id]);
+            let reached = |wire: Wire| roles.clone().filter(move |it| wire.reaches(topology, it));
             let settings =
                 lacking.filter(|(name, _)| is_after_format_1(name)).flat_map(|(_, wire)| {
-                    roles.clone().filter(move |it| wire.reaches(topology, it)).filter_map(
-                        move |role| match wire {
-                            Wire::Setting(id) if is_kubeadm && id.is(Kubeadm::cni) => {
-                                Some(Installation::installer.id)
-                            }
-                            Wire::Setting(id) => Some(id),
-                            Wire::OfRole(key) => Some(key.of(role.id)),
-                            _ => None,
-                        },
-                    )
+                    reached(wire).filter_map(move |role| match wire {
+                        Wire::Setting(id) if is_kubeadm && id.is(Kubeadm::cni) => Some(installer),
+                        Wire::Setting(id) => Some(id),
+                        Wire::OfRole(key) => Some(key.of(role.id)),
+                        _ => None,
+                    })
                 });
-            let changed = settings.filter(|id| cluster.choices.changes(*id));
+            let changed = settings.filter(|id| cluster.changes(*id));
             errors.extend(changed.chain(self.passed_over(copy, cluster)).map(|id| {
                 let key = topology.settings[id].name();
                 let title = format!("fragments/{file} would ignore this value of `{key}`");

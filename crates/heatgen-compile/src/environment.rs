@@ -26,10 +26,8 @@ fn build(cluster: &Candidate<'_>, templates: &Templates) -> Environment {
     for (id, setting) in cluster.topology.settings.iter() {
         // An env file beats `--parameter`, so it holds only the counts and what the profile decides.
         let is_count = id.is(RoleSettings::count);
-        if (is_count
-            || setting.template_default.is_some()
-            || cluster.choices.provenance(id).is_some())
-            && let Some((name, value)) = setting.parameter.clone().zip(cluster.choices.value(id))
+        if (is_count || setting.template_default.is_some() || cluster.provenance(id).is_some())
+            && let Some((name, value)) = setting.parameter.clone().zip(cluster.value(id))
         {
             let topic = if is_count && value.get() == Some(&0_u32) { "" } else { &setting.topic };
             topics.entry(topic).or_default().push((name, setting.to_parameter(value)));
@@ -45,10 +43,6 @@ fn build(cluster: &Candidate<'_>, templates: &Templates) -> Environment {
 
 /// The settings that must be given at deploy time, since neither file has a value for them.
 pub fn required_inputs<'t>(cluster: &Cluster<'t>) -> Vec<(SettingId, &'t Setting)> {
-    cluster
-        .topology
-        .settings
-        .iter()
-        .filter(|(id, _)| cluster.choices.value(*id).is_none())
-        .collect()
+    let settings = cluster.topology.settings.iter();
+    settings.filter(|(id, it)| it.default.is_none() && cluster.value(*id).is_none()).collect()
 }

@@ -20,13 +20,11 @@ pub(crate) fn of_top(setting: &Setting) -> Parameter {
 
 /// As a fragment takes it from the top template, which has checked it.
 pub(crate) fn of_fragment(setting: &Setting) -> Parameter {
-    let domain = Some(setting.domain()).filter(|it| **it != Domain::TextFlag);
     let is_new = setting.parameter.as_deref().is_some_and(is_after_format_1);
+    let default = setting.default_in_template().filter(|_| is_new);
+    let domain = Some(setting.domain()).filter(|it| **it != Domain::TextFlag);
     Parameter {
-        default: setting
-            .default_in_template()
-            .filter(|_| is_new)
-            .map(|it| setting.to_parameter(it)),
+        default: default.map(|it| setting.to_parameter(it)),
         hidden: setting.secret,
         ..Parameter::new(type_of(domain.unwrap_or(&Domain::Flag)), &setting.description)
     }
@@ -59,17 +57,9 @@ pub fn type_of(domain: &Domain) -> ParameterType {
         Flag => ParameterType::Boolean,
         Words(_) => ParameterType::CommaDelimitedList,
         Any | List(_) | Map(_) | Record(_) | Data => ParameterType::Json,
-        Text
-        | Name
-        | OptionalName
-        | Pattern { .. }
-        | OneOf(_)
-        | Port
-        | TextFlag
-        | Address
-        | OptionalAddress
-        | Cidr
-        | OptionalCidr => ParameterType::String,
+        Text | Name | Pattern { .. } | OneOf(_) | Port | TextFlag | Address | Cidr | OrBlank(_) => {
+            ParameterType::String
+        }
     }
 }
 
@@ -88,13 +78,13 @@ fn constraint(domain: &Domain) -> Option<Constraint> {
         TextFlag => Constraint::AllowedValues(vec!["true", "false", "True", "False"]),
         Address => Constraint::Custom("ip_addr"),
         Cidr => Constraint::Custom("net_cidr"),
-        OptionalAddress => {
+        OrBlank(Address) => {
             pattern(r"([0-9]{1,3}(\.[0-9]{1,3}){3})?", "an IPv4 address, or nothing")
         }
-        OptionalCidr => {
+        OrBlank(Cidr) => {
             pattern(r"([0-9]{1,3}(\.[0-9]{1,3}){3}/[0-9]+)?", "an IPv4 range, or nothing")
         }
-        Any | Text | OptionalName | Flag | Words(_) | List(_) | Map(_) | Record(_) | Data => {
+        Any | Text | OrBlank(_) | Flag | Words(_) | List(_) | Map(_) | Record(_) | Data => {
             return None;
         }
     })

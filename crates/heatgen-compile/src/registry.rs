@@ -65,30 +65,25 @@ impl Mapping {
             Self { root_on_demand, ..named(&kind.fragment, Subject::Server(index), has_perimeter) }
         });
         let routers = [("VMX", Subject::Vmx, Vmx::enabled), ("VSRX", Subject::Vsrx, Vsrx::enabled)];
-        let routers =
-            routers.into_iter().filter(|(.., key)| has(*key)).map(|(name, subject, _)| {
-                let names =
-                    FragmentNames { kind: name.into(), file: name.into(), baremetal_file: None };
-                named(&names, subject, topology.guards_routers())
-            });
+        let routers = routers.into_iter().filter(|it| has(it.2)).map(|(name, subject, _)| {
+            let names =
+                FragmentNames { kind: name.into(), file: name.into(), baremetal_file: None };
+            named(&names, subject, topology.guards_routers())
+        });
         networks.chain(servers).chain(routers).collect()
     }
 
     /// All but the usual one, each with its file.
     pub(crate) fn variants(&self) -> impl Iterator<Item = (String, Variant)> {
-        let is_server = matches!(self.subject, Subject::Server(_));
-        let has_metal = self.baremetal_file.is_some();
-        let all = [
-            (has_metal, [true, false, false]),
-            (is_server, [false, true, false]),
-            (is_server, [false, false, true]),
-            (is_server, [false, true, true]),
-        ];
-        all.into_iter().filter(|(exists, _)| *exists).map(|(_, flags)| {
-            let [baremetal, config_drive, root_volume] = flags;
-            let variant = Variant { baremetal, config_drive, root_volume };
-            (self.file_of(variant), variant)
-        })
+        let of_server =
+            [(true, false), (false, true), (true, true)].map(|(config_drive, root_volume)| {
+                Variant { baremetal: false, config_drive, root_volume }
+            });
+        let of_server =
+            of_server.into_iter().filter(|_| matches!(self.subject, Subject::Server(_)));
+        let metal =
+            self.baremetal_file.iter().map(|_| Variant { baremetal: true, ..Variant::default() });
+        metal.chain(of_server).map(|variant| (self.file_of(variant), variant))
     }
 
     pub(crate) fn variant_for(&self, cluster: &Candidate<'_>) -> Variant {

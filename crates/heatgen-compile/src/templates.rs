@@ -5,7 +5,7 @@ use std::sync::{Arc, OnceLock};
 
 use heatgen_hot::build::Template;
 use heatgen_hot::side_by_side;
-use heatgen_model::{At, Author, Candidate, Demands, Owner, Problems, Topology};
+use heatgen_model::{At, Author, Candidate, Demands, Owner, Problems, Topology, mistake};
 use heatgen_yaml::{Diagnostic, Help, Node, Source, Writer, nearest};
 use memchr::memmem;
 
@@ -55,7 +55,7 @@ impl Templates {
         problems: &mut Problems,
     ) -> Self {
         let mappings = Mapping::all(topology);
-        let copies = Copies::among(project, &mappings, demands);
+        let copies = Copies::of(project, &mappings, demands);
         problems.extend(copies.left_open());
         let boot = Boot::build(topology, project, (&copies, demands), problems);
         let build = |it| Fragment::build((topology, &boot, &copies), it, Variant::default());
@@ -100,9 +100,8 @@ impl Templates {
         let missing = cluster.registry.values().filter(is_missing).map(|file| {
             let near = nearest(&file.value, self.fragment_files())
                 .map(|it| Help::did_you_mean(file.span.text(), &in_fragments(it)));
-            Diagnostic::error(format!("the project has no fragments/{}", file.value))
-                .at(&file.span, "")
-                .help(near.unwrap_or("create that file".into()))
+            let title = format!("the project has no fragments/{}", file.value);
+            mistake(&file.span, title, near.unwrap_or("create that file".into()))
         });
         let values =
             |kind: usize| self.boot.kits[kind].values.iter().filter_map(BootValue::property);

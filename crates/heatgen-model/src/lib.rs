@@ -16,9 +16,8 @@ mod topology;
 mod vocabulary;
 
 pub use checks::Cluster;
-pub use cluster::{Addon, Assignment, Candidate, Choices, Installer, Servers, Subnet};
-pub use forms::Manifest;
-pub use forms::{Metadata, Pool, Ports};
+pub use cluster::{Addon, Assignment, Candidate, Choices, Servers, Subnet};
+pub use forms::{Manifest, Metadata, Pool, Ports};
 pub use problems::{At, Problems, mistake};
 pub use profile::{Demands, Override, ProfileName, ProfileSource, Profiles, ProjectFiles, Request};
 pub use provenance::{Author, Provenance};

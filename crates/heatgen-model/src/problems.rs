@@ -28,7 +28,7 @@ impl Problems {
         self.found.insert(diagnostic);
     }
 
-    pub fn refuse(&mut self, span: &Span, title: impl Into<String>, way_out: impl Into<String>) {
+    pub fn refuse(&mut self, span: &Span, title: impl Into<String>, way_out: impl Into<Help>) {
         self.report(mistake(span, title, way_out));
     }
 
@@ -58,7 +58,7 @@ impl Extend<Diagnostic> for Problems {
 }
 
 /// An error that has one place and one way out.
-pub fn mistake(span: &Span, title: impl Into<String>, way_out: impl Into<String>) -> Diagnostic {
+pub fn mistake(span: &Span, title: impl Into<String>, way_out: impl Into<Help>) -> Diagnostic {
     Diagnostic::error(title).at(span, "").help(way_out)
 }
 

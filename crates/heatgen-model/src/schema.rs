@@ -95,7 +95,6 @@ fn of_domain(domain: &Domain) -> Json {
         Domain::Any => json!({}),
         Domain::Text | Domain::Pattern { .. } => json!({"type": "string"}),
         Domain::Name => json!({"type": ["string", "number"], "minLength": 1}),
-        Domain::OptionalName => json!({"type": ["string", "number", "null"]}),
         Domain::OneOf(words) if words.iter().all(|it| it.meaning.is_none()) => {
             json!({"enum": Vec::from_iter(words.iter().map(|it| it.word))})
         }
@@ -107,9 +106,10 @@ fn of_domain(domain: &Domain) -> Json {
         Domain::Port => of_domain(&Domain::Number { min: 1, max: u16::MAX.into() }),
         Domain::Flag | Domain::TextFlag => json!({"type": "boolean"}),
         Domain::Address => matching(ADDRESS),
-        Domain::OptionalAddress => or_blank(ADDRESS),
+        Domain::OrBlank(Domain::Address) => or_blank(ADDRESS),
         Domain::Cidr => matching(&format!("{ADDRESS}/[0-9]+")),
-        Domain::OptionalCidr => or_blank(&format!("{ADDRESS}/[0-9]+")),
+        Domain::OrBlank(Domain::Cidr) => or_blank(&format!("{ADDRESS}/[0-9]+")),
+        Domain::OrBlank(_) => json!({"type": ["string", "number", "null"]}),
         // One item needs no brackets.
         Domain::Words(item) | Domain::List(item) => {
             json!({"type": ["array", "string", "integer", "object", "null"], "items": of_domain(item)})
@@ -137,12 +137,8 @@ fn of_record(members: &[Member]) -> Json {
         *schema = of_domain(domain);
         // Doc comments are wrapped, and an editor wraps them again.
         schema["description"] = description.replace('\n', " ").into();
-        let extras =
-            [("default", default.clone()), ("x-parameter", parameter.clone().map(Json::from))];
-        extras
-            .into_iter()
-            .filter_map(|(name, it)| Some((name, it?)))
-            .for_each(|(name, it)| schema[name] = it);
+        default.iter().for_each(|it| schema["default"] = it.clone());
+        parameter.iter().for_each(|it| schema["x-parameter"] = it.clone().into());
     }
     record
 }

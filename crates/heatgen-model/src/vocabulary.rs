@@ -8,6 +8,20 @@ pub struct RoleId(pub(crate) usize);
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct NetworkId(pub(crate) usize);
 
+/// Lets each kind of id index the list in one field.
+macro_rules! indexed {
+    ($owner:ty: $($field:ident[$id:ty]: $item:ty),*) => {$(
+        impl<'t> std::ops::Index<$id> for $owner {
+            type Output = $item;
+
+            fn index(&self, id: $id) -> &$item {
+                &self.$field[id.0]
+            }
+        }
+    )*};
+}
+pub(crate) use indexed;
+
 words! {
     /// What a network is to the cluster. Only `plain` can be given to more than one.
     pub enum Purpose {
@@ -101,9 +115,7 @@ words! {
         /// Servers go anywhere.
         None,
     }
-}
 
-words! {
     pub enum Endpoint {
         /// A virtual IP, which keepalived keeps on a healthy manager.
         Vip,

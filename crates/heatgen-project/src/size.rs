@@ -5,7 +5,7 @@ use heatgen_analyze::{Limits, Quota, Resource, Stack, Usage};
 use heatgen_compile::ProjectFragments;
 use heatgen_hot::{Piece, Symbol, Value};
 use heatgen_model::settings::Kubernetes;
-use heatgen_model::{Candidate, Reach, Servers, Topology};
+use heatgen_model::{At, Candidate, Reach, Servers, Topology};
 use heatgen_yaml::{Diagnostic, Span};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -16,12 +16,12 @@ pub enum StackLayout {
 }
 
 pub(crate) fn limits(topology: &Topology) -> Limits {
-    let (raised, usual) = (topology.limits, Limits::default());
-    let or = |limit: Option<u32>, usual| limit.map_or(usual, |it| it as usize);
+    let (raised, usual) = (&topology.limits, Limits::default());
+    let or = |limit: &Option<At<u32>>, usual| limit.as_ref().map_or(usual, |it| it.value as usize);
     Limits {
-        resources: or(raised.resources, usual.resources),
-        template_size: or(raised.template_bytes, usual.template_size),
-        request_size: or(raised.request_bytes, usual.request_size),
+        resources: or(&raised.resources, usual.resources),
+        template_size: or(&raised.template_bytes, usual.template_size),
+        request_size: or(&raised.request_bytes, usual.request_size),
         ..usual
     }
 }
@@ -104,8 +104,8 @@ fn too_much_user_data(
     let title =
         format!("a server's user data would be about {total} bytes, and Nova allows {most}");
     let handed = cluster.topology.settings.iter().filter(|(_, it)| it.reach != Reach::NoNode);
-    let sizes = handed
-        .filter_map(|(id, _)| Some((id, cluster.choices.value(id)?.to_json().to_string().len())));
+    let sizes =
+        handed.filter_map(|(id, _)| Some((id, cluster.value(id)?.to_json().to_string().len())));
     let (id, bytes) = sizes.max_by_key(|(_, bytes)| *bytes)?;
     let steps = fragments.own_boot_files().map(|(_, source)| source);
     let error = match steps.max_by_key(|step| step.text().len()) {

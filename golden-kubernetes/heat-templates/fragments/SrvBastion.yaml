@@ -37,8 +37,8 @@ parameters:
   access.ssh_keys: {type: json, description: "SSH keys, beside that of a key pair.", default: []}
 
 conditions:
-  has_ssh_keys: {not: {equals: [{get_param: access.ssh_keys}, []]}}
   has_own_image: {not: {equals: [{get_param: role.image}, ""]}}
+  has_ssh_keys: {not: {equals: [{get_param: access.ssh_keys}, []]}}
 
 resources:
   control_port:

@@ -30,14 +30,14 @@ parameters:
   node_type: {type: string, description: What the boot script makes of the server.}
   boot_values: {type: json, description: What the boot script is told.}
   boot.secrets: {type: json, description: Its secrets., default: {}, hidden: true}
-  report_config: {type: string, description: ID of the config that says what a node reports.}
   boot_script: {type: string, description: The boot script.}
+  report_config: {type: string, description: ID of the config that says what a node reports.}
   access.ssh_keys: {type: json, description: "SSH keys, beside that of a key pair.", default: []}
 
 conditions:
-  has_ssh_keys: {not: {equals: [{get_param: access.ssh_keys}, []]}}
   has_own_image: {not: {equals: [{get_param: role.image}, ""]}}
   has_server_group: {not: {equals: [{get_param: server_group}, ""]}}
+  has_ssh_keys: {not: {equals: [{get_param: access.ssh_keys}, []]}}
 
 resources:
   wait_handle:

@@ -8,8 +8,7 @@ use heatgen_yaml::{Diagnostic, Source, Span};
 
 use super::module::{self, MODULES, Module, OPENING, PROGRAMS, place_and_name};
 use super::need::Need;
-use super::template::{self, Mistake};
-use super::{SCRIPT_MARK, VALUES_MARK};
+use super::{SCRIPT_MARK, VALUES_MARK, template};
 use crate::copies::ProjectFragments;
 
 const USER_DATA_FILE: &str = "user_data.mime";
@@ -84,7 +83,7 @@ pub(super) fn steps(
         problems.extend(unsafe_character(source));
         let mut text = source.text_with_lf();
         if script != file {
-            let expanded = template::expand(&name, &text).map_err(|it| explain(&it, source));
+            let expanded = template::expand(&name, &text).map_err(|it| explain(it, source));
             text = problems.take(expanded).unwrap_or_default();
         }
         let whole = module::programs_named_in(&text) + text.trim();
@@ -142,14 +141,13 @@ fn misplaced(name: &str, order: u8, source: &Arc<Source>) -> Option<Diagnostic> 
 }
 
 fn line_span(source: &Arc<Source>, line: usize) -> Span {
-    let start = source.line_start(line);
-    let length = source.text()[start..].lines().next().map_or(0, str::len);
+    let (start, length) = (source.line_start(line), source.line_text(line).map_or(0, str::len));
     Span::new(source, start..start + length)
 }
 
-fn explain(Mistake { line, reason }: &Mistake, source: &Arc<Source>) -> Diagnostic {
+fn explain((line, reason): (usize, String), source: &Arc<Source>) -> Diagnostic {
     Diagnostic::error("this boot step is not a valid template")
-        .at(&line_span(source, *line), reason.lines().next().unwrap_or_default())
+        .at(&line_span(source, line), reason.lines().next().unwrap_or_default())
         .help(
             "a template knows `{{step}}` and `{{values_file}}`; parameters reach a step as values",
         )

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use heatgen_hot::suggestion;
 use heatgen_model::settings::InstallerName;
-use heatgen_model::{NodeType, Purpose, Spelt, Topology};
+use heatgen_model::{NodeType, Purpose, Spelt, Topology, mistake};
 use heatgen_yaml::{Diagnostic, Help, Span, nearest};
 use strum::VariantArray;
 
@@ -50,9 +50,9 @@ impl Vocabulary<'_> {
                 vec![error.help(help)]
             }
             Err(Unread::TooHard) => {
-                let warning = Diagnostic::warning("this boot step is too intricate to be checked");
+                let title = "this boot step is too intricate to be checked";
                 let help = format!("try it with `bash -n`, and add the comment `# {ALLOW}`");
-                vec![warning.at(&step.place(1, ""), "").help(help)]
+                vec![mistake(&step.place(1, ""), title, help).into_warning()]
             }
         };
         let found = found.into_iter().filter(|_| !step.own_text.contains(ALLOW));
@@ -64,11 +64,9 @@ impl Vocabulary<'_> {
         let home = &homes.first().filter(|_| !homes.iter().any(|it| (self.can)(&it.works)))?.name;
         let mut defined = self.own.values().flat_map(|step| shell::definitions(&step.own_text));
         defined.all(|it| it != name).then(|| {
+            let label = format!("the project has nothing for `{home}` to work on");
             Diagnostic::error(format!("`{name}` cannot run on any server of this project"))
-                .at(
-                    &step.place(line, name),
-                    format!("the project has nothing for `{home}` to work on"),
-                )
+                .at(&step.place(line, name), label)
                 .help("define the function yourself, or remove the call")
                 .help(format!("if the call never runs here, add the comment `# {ALLOW}`"))
         })
@@ -107,9 +105,8 @@ impl Vocabulary<'_> {
             || suggestion(word, known.iter().copied()),
             |role| format!("for a role, write `role_is {role}`").into(),
         );
-        let error =
-            Diagnostic::error(format!("there is no {kind} `{word}`")).at(place, "").help(help);
-        (!known.contains(&word)).then_some(error)
+        (!known.contains(&word))
+            .then(|| mistake(place, format!("there is no {kind} `{word}`"), help))
     }
 
     /// A value that is not there is empty, and a step that several projects share may rely on that.

@@ -5,17 +5,11 @@ use serde_json::json;
 
 const VALUES_FILE: &str = "/etc/heatgen/values.json";
 
-#[derive(Debug)]
-pub(super) struct Mistake {
-    /// Counted from 1.
-    pub(super) line: usize,
-    pub(super) reason: String,
-}
-
-pub(super) fn expand(step: &str, text: &str) -> Result<String, Mistake> {
+/// Fails with a line, counted from 1, and the reason.
+pub(super) fn expand(step: &str, text: &str) -> Result<String, (usize, String)> {
     if let Some(at) = first_logic(text) {
         let line = text[..at].matches('\n').count() + 1;
-        return Err(Mistake { line, reason: "only a name or a note may stand in `{{ }}`".into() });
+        return Err((line, "only a name or a note may stand in `{{ }}`".into()));
     }
     let mut handlebars = Handlebars::new();
     handlebars.set_strict_mode(true);
@@ -31,7 +25,7 @@ pub(super) fn expand(step: &str, text: &str) -> Result<String, Mistake> {
             }
             reason => (error.line_no, reason.to_string()),
         };
-        Mistake { line: line.unwrap_or(1), reason }
+        (line.unwrap_or(1), reason)
     })
 }
 

@@ -35,11 +35,8 @@ impl BootValue {
         let peers = kind.made_for.map(|it| &topology[it].peers).filter(|it| it.len() > 1);
         values.extend(peers.into_iter().flatten().map(|peers| {
             let parameter = optional(Parameter::string("Addresses, with commas between."));
-            Self::new(
-                &format!("peers.{}", topology.name_of(*peers)),
-                parameter,
-                Wire::Peers(*peers),
-            )
+            let name = format!("peers.{}", topology.name_of(*peers));
+            Self::new(&name, parameter, Wire::Peers(*peers))
         }));
         values.extend(topology.settings.iter().filter_map(|(id, setting)| {
             let (name, parameter) =
@@ -84,6 +81,7 @@ fn of_role() -> [BootValue; 14] {
     let taints = optional(Parameter::new(ParameterType::Json, "Kubernetes taints of the node."));
     let first_node = optional(text("Control address of the first node."));
     let pages = text("GB in 1 GB pages, and MB in 2 MB pages.").default("0,0");
+    let volume_size = number("Size in GB of each.").default(1);
     let peers = optional(text("Addresses of the role's peers, with commas between."));
     let peers = Parameter { key: Some("peers".into()), ..peers };
     [
@@ -100,11 +98,7 @@ fn of_role() -> [BootValue; 14] {
         size("lvm_loop_device_size", "Size in GB of nova-vol.", Of::nova_lvm_size),
         size("cinder_lvm_loop_device_size", "Size in GB of cinder-vol.", Of::cinder_lvm_size),
         size("num_volumes", "Number of extra volumes.", Of::volumes),
-        value(
-            "volume_size",
-            number("Size in GB of each.").default(1),
-            Wire::of_role(Of::volume_size),
-        ),
+        value("volume_size", volume_size, Wire::of_role(Of::volume_size)),
     ]
 }
 

@@ -112,11 +112,9 @@ impl Conditions<'_> {
             return condition.clone();
         }
         let (name, value) = (fact.value, self.values.get(fact.value).unwrap_or(Expr::NULL));
+        let blanks = json!(["", 0, false, [], {}]);
         let (name, test) = match fact.test {
-            Test::IsSet => (
-                format!("has_{name}"),
-                Expr::negation(Expr::is_among(value, json!(["", 0, false, [], {}]))),
-            ),
+            Test::IsSet => (format!("has_{name}"), Expr::negation(Expr::is_among(value, blanks))),
             Test::OneOf(words) => {
                 let test = Expr::is_among(value, Expr::list(words.split('|')));
                 (format!("{name}_is_{}", words.replace('|', "_or_")), test)

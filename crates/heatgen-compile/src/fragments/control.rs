@@ -94,8 +94,8 @@ impl<'t> Routed<'t> {
 
     fn build(self, template: &mut Template, router: &ResourceRef) {
         let name = &self.network.name;
-        let is_routed = template
-            .condition(&format!("{name}_has_gateway"), Expr::differs(self.gateway.clone(), ""));
+        let is_routed =
+            template.condition(&format!("{name}_has_gateway"), Expr::differs(&self.gateway, ""));
         let port =
             open_port(self.id, vec![vec![("subnet", self.subnet), ("ip_address", self.gateway)]]);
         let port = template.resource(&format!("{name}_gateway_port"), port.only_if(&is_routed));

@@ -92,7 +92,7 @@ pub(crate) fn public_address(
     let exists = optional.map(|it| template.condition("has_public_network", Expr::differs(it, "")));
     let floating_ip = template.resource(name, floating_ip.only_if(exists.as_ref()));
     let address = floating_ip.attribute("floating_ip_address");
-    exists.into_iter().fold(address, |address, it| it.choose(address, private.clone()))
+    exists.into_iter().fold(address, |address, it| it.choose(address, private))
 }
 
 /// The `networks` of a server that has these ports.
@@ -117,11 +117,7 @@ type Attributes = Box<dyn Fn(Vec<Expr>) -> Expr>;
 
 impl Nic {
     /// `role` is set if the fragment is made for one.
-    pub(super) fn build(
-        fragment: &mut Fragment<'_>,
-        network: &Network,
-        role: Option<&Role>,
-    ) -> Self {
+    pub(super) fn of(fragment: &mut Fragment<'_>, network: &Network, role: Option<&Role>) -> Self {
         let (is_control, is_metal) =
             (network.purpose == Purpose::Control, fragment.variant.baremetal);
         // The provisioning network is the cloud's: its subnet and its port security are not ours.
@@ -154,8 +150,7 @@ impl Nic {
             ("dns", take(NetworkSettings::dns.id)),
             ("mtu", network.mtu.map(Expr::from)),
         ];
-        let values = Expr::map(values.into_iter().filter_map(|(key, value)| Some((key, value?))));
-        Self { port, address: address(0), values }
+        Self { port, address: address(0), values: Expr::map_of_some(values) }
     }
 }
 
@@ -174,11 +169,8 @@ fn made_here(
         first_input.get_or_insert(input.clone());
         Some(input)
     });
-    let port = if is_foreign {
-        Resource::new("OS::Neutron::Port").with_some("network", first_input)
-    } else {
-        port
-    };
+    let foreign = first_input.filter(|_| is_foreign);
+    let port = foreign.map_or(port, |it| Resource::new("OS::Neutron::Port").with("network", it));
     let port = fragment.template.resource(&format!("{}_port", network.name), port);
     ((&port).into(), Box::new(move |path| port.attribute_at(path)))
 }

@@ -10,7 +10,7 @@ use heatgen_model::{Api, Endpoint, Network};
 use serde_json::json;
 
 use super::boot_values::BootValues;
-use super::machine::Machine;
+use super::machine::{self, Machine};
 use super::network::subnet_output;
 use super::port::{self, Nic, floating_ip, nics};
 use super::waiting::Wait;
@@ -37,12 +37,11 @@ pub(super) fn build(fragment: &mut Fragment<'_>, index: usize, boot: &Boot) {
         false => format!("A server on {names}."),
     });
 
-    let machine = Machine::take(fragment, role);
+    let Machine { server, zone, metadata } = machine::build(fragment, role);
     let has_floating_ip = role.is_none_or(|it| it.floating_ip);
     let public_network = has_floating_ip.then(|| fragment.setting(Cloud::public_network));
-    let ports = Vec::from_iter(networks.iter().map(|it| Nic::build(fragment, it, role)));
+    let ports = Vec::from_iter(networks.iter().map(|it| Nic::of(fragment, it, role)));
     let mut values = BootValues::take(fragment, boot, kit);
-    let wait = Wait::take(fragment);
     let mut script = Expr::get_file(&format!("../{}", kit.script));
     if role.is_some_and(|it| topology.serves_api(it)) {
         join_load_balancer(fragment, &ports[0]);
@@ -60,8 +59,8 @@ pub(super) fn build(fragment: &mut Fragment<'_>, index: usize, boot: &Boot) {
             port::public_address(&mut fragment.template, floating, optional, &public_address);
         values.add("public_address", public_address.clone());
     }
-    let handle = wait.handle(&mut fragment.template, &mut values);
-    values.add("metadata", machine.metadata.clone());
+    let wait = Wait::begin(fragment, &mut values);
+    values.add("metadata", metadata);
     values.add("nics", Expr::list(ports.iter().map(|nic| nic.values.clone())));
 
     // On bare metal, the ports after the first only reserve addresses.
@@ -74,17 +73,15 @@ pub(super) fn build(fragment: &mut Fragment<'_>, index: usize, boot: &Boot) {
     let contents = [(boot::SCRIPT_MARK, script), (boot::VALUES_MARK, values), (KEYS_MARK, keys)];
     let user_data =
         boot.user_data.replacen(CLOUD_CONFIG, &format!("{CLOUD_CONFIG}{KEYS_MARK}\n"), 1);
-    let zone = machine.zone.clone();
     let template = &mut fragment.template;
-    let server = machine
-        .server(template, role)
+    let server = server
         .with("networks", nics(ports[..plugged].iter().map(|nic| nic.port.clone())))
         .with_some("config_drive", (variant.config_drive || variant.baremetal).then_some(true))
         .with("user_data_format", "RAW")
         .with("user_data", Expr::str_replace(user_data, contents));
     let server = template.resource("server", server);
     volumes.into_iter().for_each(|it| volume::attach(template, role, (&server, &zone), it.into()));
-    let report = wait.finish(template, &handle, &server);
+    let report = wait.finish(template, &server);
 
     let description = "Address at which the server is reached from outside.";
     template.output(PUBLIC_ADDRESS_OUTPUT, description, public_address);
@@ -98,8 +95,7 @@ pub(super) fn build(fragment: &mut Fragment<'_>, index: usize, boot: &Boot) {
 fn authorized_keys(fragment: &mut Fragment<'_>) -> Expr {
     let parameter = optional(Parameter::new(Json, "SSH keys, beside that of a key pair."));
     let keys = fragment.input("access.ssh_keys", parameter, Wire::SshKeys);
-    let has_keys =
-        fragment.template.condition("has_ssh_keys", Expr::differs(keys.clone(), json!([])));
+    let has_keys = fragment.template.condition("has_ssh_keys", Expr::differs(&keys, json!([])));
     has_keys.choose(Expr::list_join(" ", Expr::list(["ssh_authorized_keys:".into(), keys])), "")
 }
 
@@ -110,15 +106,12 @@ fn join_load_balancer(fragment: &mut Fragment<'_>, nic: &Nic) {
     }
     let (control, text) = (topology.control(), Parameter::string);
     let pool = fragment.input("api_pool", text("ID of the API's pool."), Wire::ApiPool);
-    let subnet = fragment.input(
-        &subnet_output(control),
-        text("ID of the subnet."),
-        Wire::SubnetId(control.id),
-    );
+    let (name, wire) = (subnet_output(control), Wire::SubnetId(control.id));
+    let subnet = fragment.input(&name, text("ID of the subnet."), wire);
     let member = Resource::new("OS::Octavia::PoolMember")
         .with("pool", pool)
         .with("subnet", subnet)
-        .with("address", nic.address.clone())
+        .with("address", &nic.address)
         .with("protocol_port", u32::from(Api::PORT));
     fragment.template.resource("pool_member", member);
 }

@@ -55,8 +55,8 @@ pub(super) fn attach(
     (server, zone): (&ResourceRef, &Expr),
     [count, size]: [Expr; 2],
 ) {
-    let has_volumes = template.condition("has_volumes", Expr::differs(count.clone(), 0));
+    let has_volumes = template.condition("has_volumes", Expr::differs(&count, 0));
     let volume = Resource::new(file(role)).with("server", server).with("size", size);
-    let volume = volume.with_some("zone", is_zonal(role).then(|| zone.clone()));
+    let volume = volume.with_some("zone", is_zonal(role).then_some(zone));
     template.resource("volumes", Resource::group(count, volume).only_if(&has_volumes));
 }

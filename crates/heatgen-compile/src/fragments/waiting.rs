@@ -14,55 +14,41 @@ use super::boot_values::BootValues;
 use crate::wires::Wire;
 
 pub(super) enum Wait {
-    Once { transport: Option<Expr>, timeout: Expr },
-    EachTime { config: Expr },
+    Once(Resource),
+    EachTime(Resource),
 }
 
 impl Wait {
-    pub(super) fn take(fragment: &mut Fragment<'_>) -> Self {
-        if !fragment.topology.waits_for_replacements {
+    /// Declares the handle, which gives the node a way to reach Heat.
+    pub(super) fn begin(fragment: &mut Fragment<'_>, values: &mut BootValues) -> Self {
+        let is_once = !fragment.topology.waits_for_replacements;
+        let transport = fragment.setting(Booting::signal).unwrap_or("HEAT_SIGNAL".into());
+        let handle =
+            Resource::new("OS::Heat::WaitConditionHandle").with("signal_transport", transport);
+        let handle = fragment.template.resource("wait_handle", handle);
+        let wait = if is_once {
+            values.add("signal", handle.attribute("curl_cli"));
             let seconds = Parameter::new(Number, "Seconds that the boot script may take.");
             let timeout = fragment.input("boot_timeout", seconds, Wire::Timeout);
-            return Self::Once { transport: fragment.setting(Booting::signal), timeout };
-        }
-        let parameter = Parameter::string("ID of the config that says what a node reports.");
-        Self::EachTime { config: fragment.input("report_config", parameter, Wire::ReportConfig) }
-    }
-
-    /// Declares the handle, which gives the node a way to reach Heat.
-    pub(super) fn handle(&self, template: &mut Template, values: &mut BootValues) -> ResourceRef {
-        let transport = match self {
-            Self::Once { transport, .. } => transport.clone(),
-            Self::EachTime { .. } => Some("HEAT_SIGNAL".into()),
+            let wait = Resource::new("OS::Heat::WaitCondition");
+            Self::Once(wait.with("handle", &handle).with("timeout", timeout))
+        } else {
+            values.add("signal.key", key(&handle));
+            let config = Parameter::string("ID of the config that says what a node reports.");
+            let config = fragment.input("report_config", config, Wire::ReportConfig);
+            Self::EachTime(deployment(config, key(&handle), "HEAT_SIGNAL"))
         };
-        let handle =
-            Resource::new("OS::Heat::WaitConditionHandle").with_some("signal_transport", transport);
-        let handle = template.resource("wait_handle", handle);
-        match self {
-            Self::Once { .. } => values.add("signal", handle.attribute("curl_cli")),
-            Self::EachTime { .. } => values.add("signal.key", key(&handle)),
-        }
         values.add("signal.user", handle.attribute("signal"));
-        handle
+        wait
     }
 
     /// Gives what the node reports.
-    pub(super) fn finish(
-        self,
-        template: &mut Template,
-        handle: &ResourceRef,
-        server: &ResourceRef,
-    ) -> Expr {
+    pub(super) fn finish(self, template: &mut Template, server: &ResourceRef) -> Expr {
+        let id = Expr::map([("server_id", server)]).inline();
         let (name, wait) = match self {
             // Its clock starts when it is created, so it waits for the server to exist.
-            Self::Once { timeout, .. } => {
-                let wait = Resource::new("OS::Heat::WaitCondition").after([server]);
-                ("wait_condition", wait.with("handle", handle).with("timeout", timeout))
-            }
-            Self::EachTime { config } => {
-                let wait = deployment(config, key(handle), "HEAT_SIGNAL");
-                ("ready", wait.with("input_values", Expr::map([("server_id", server)]).inline()))
-            }
+            Self::Once(wait) => ("wait_condition", wait.after([server])),
+            Self::EachTime(wait) => ("ready", wait.with("input_values", id)),
         };
         template.resource(name, wait).attribute("data")
     }

@@ -8,35 +8,27 @@ use super::Top;
 use crate::fragments::{address_path, floating_ip, public_address, server_port};
 use crate::wires::Wire;
 
-pub(super) struct ApiAddress {
-    pub(super) private: Expr,
-    pub(super) public: Expr,
-    /// The load balancer's pool, if there is one.
-    pub(super) pool: Option<ResourceRef>,
-}
-
-pub(super) fn declare(top: &mut Top<'_>) -> Option<ApiAddress> {
-    let api = top.topology.api?;
+pub(super) fn declare(top: &mut Top<'_>, api: Api) {
     top.template.heading("The Kubernetes API");
-    let (port, private, pool) = match api.endpoint {
+    let (port, private) = match api.endpoint {
         Endpoint::Vip => {
             let port = virtual_ip(top, api.managers);
-            ((&port).into(), port.attribute_at(address_path(0)), None)
+            ((&port).into(), port.attribute_at(address_path(0)))
         }
         Endpoint::Octavia => {
-            let (balancer, pool) = load_balancer(top);
-            (balancer.attribute("vip_port_id"), balancer.attribute("vip_address"), Some(pool))
+            let balancer = load_balancer(top);
+            (balancer.attribute("vip_port_id"), balancer.attribute("vip_address"))
         }
     };
     let network = top.setting(Cloud::public_network);
-    let floating = floating_ip(network.clone(), port).after(top.hub());
+    let floating = floating_ip(network.clone(), port).after(&top.hub);
     let optional = network.filter(|_| top.topology.control().existing.is_some());
     let public =
         public_address(&mut top.template, ("api_floating_ip", floating), optional, &private);
     let url = Expr::list(["https://".into(), public.clone(), format!(":{}", Api::PORT).into()]);
     let description = "Where `admins` reach the Kubernetes API.";
     top.template.output("api_url", description, Expr::list_join("", url));
-    Some(ApiAddress { private, public, pool })
+    top.wired.extend([(Wire::ApiAddress, private), (Wire::ApiPublicAddress, public)]);
 }
 
 /// No server has this port. It reserves the address, and traffic to that meets a manager's rules.
@@ -48,7 +40,7 @@ fn virtual_ip(top: &mut Top<'_>, managers: RoleId) -> ResourceRef {
     top.template.resource("api_port", port)
 }
 
-fn load_balancer(top: &mut Top<'_>) -> (ResourceRef, ResourceRef) {
+fn load_balancer(top: &mut Top<'_>) -> ResourceRef {
     let (control, is_ovn) = (top.topology.control().id, top.topology.balances_by_ovn());
     let balancer = Resource::new("OS::Octavia::LoadBalancer")
         .with_some("provider", top.topology.provider.as_deref())
@@ -75,5 +67,6 @@ fn load_balancer(top: &mut Top<'_>) -> (ResourceRef, ResourceRef) {
         .with("timeout", 4)
         .with("max_retries", 2);
     top.template.resource("api_monitor", monitor);
-    (balancer, pool)
+    top.wired.insert(Wire::ApiPool, (&pool).into());
+    balancer
 }

@@ -7,29 +7,36 @@ mod routers;
 mod secrets;
 mod security;
 
-use heatgen_hot::build::{Expr, Param, Resource, ResourceRef, Template};
-use heatgen_model::{NetworkId, Owner, SettingId, Topology};
+use heatgen_hot::build::{Expr, Resource, ResourceRef, Template};
+use heatgen_model::{Owner, Peers, RoleId, SettingId, Topology};
 use indexmap::IndexMap;
 
 use crate::boot::Boot;
-use crate::fragments::{Fragment, ROUTER_OUTPUT, subnet_output, subnet_v6_output};
+use crate::fragments::{Fragment, ROUTER_OUTPUT, report_config, subnet_output, subnet_v6_output};
 use crate::parameters;
 use crate::registry::Subject;
 use crate::wires::Wire;
 
 pub(crate) fn build(topology: &Topology, fragments: &[Fragment<'_>], boot: &Boot) -> Template {
-    let (template, parameters, networks, groups) = Default::default();
-    let mut top = Top { topology, fragments, template, parameters, networks, groups };
+    let (template, wired, hub, groups, early_ports, roles) = Default::default();
+    let mut top =
+        Top { topology, fragments, boot, template, wired, hub, groups, early_ports, roles };
     top.template.describe(
         "A cluster of roles on networks. An env file from env/ says how many servers, and how big.",
     );
     top.declare_parameters();
     top.declare_networks();
     let choice = routers::Choice::declare(&mut top);
-    top.groups = security::declare(&mut top, choice.as_ref());
+    top.declare_groups(choice.as_ref());
     choice.into_iter().for_each(|it| it.build(&mut top));
-    roles::declare(&mut top, boot);
-    top.repeat_parameters();
+    secrets::declare(&mut top);
+    if topology.waits_for_replacements {
+        let config = top.template.resource("boot_report", report_config());
+        top.wired.insert(Wire::ReportConfig, (&config).into());
+    }
+    topology.api.into_iter().for_each(|it| api::declare(&mut top, it));
+    topology.roles.iter().for_each(|role| top.declare_role(role));
+    outputs::declare(&mut top);
     top.template.comment_unread_parameters("No server takes it.\nheatgen: allow(unused-parameter)");
     top.template
 }
@@ -37,11 +44,16 @@ pub(crate) fn build(topology: &Topology, fragments: &[Fragment<'_>], boot: &Boot
 struct Top<'a> {
     topology: &'a Topology,
     fragments: &'a [Fragment<'a>],
+    boot: &'a Boot,
     template: Template,
-    parameters: IndexMap<SettingId, Param>,
-    /// The resource whose outputs give each network's IDs, unless the network exists already.
-    networks: IndexMap<NetworkId, ResourceRef>,
+    /// What each wire carries that depends on no role. Whatever declares a value puts it here.
+    wired: IndexMap<Wire, Expr>,
+    /// The resource of the control network, which is complete once the router is.
+    hub: Option<ResourceRef>,
     groups: security::Groups,
+    /// Groups of ports, made before their servers so that each can know the others' addresses.
+    early_ports: IndexMap<Peers, ResourceRef>,
+    roles: IndexMap<RoleId, ResourceRef>,
 }
 
 impl Top<'_> {
@@ -57,14 +69,21 @@ impl Top<'_> {
             if matches!(id.owner, Owner::Role(_)) {
                 parameter.description.clear();
             }
-            self.parameters.insert(id, self.template.parameter(name, parameter));
+            self.wired
+                .insert(Wire::Setting(id), (&self.template.parameter(name, parameter)).into());
         }
     }
 
     fn declare_networks(&mut self) {
         self.template.heading("Networks");
         let (topology, control) = (self.topology, self.topology.control());
-        let mut resources = topology.networks_by_resource();
+        for (id, it) in
+            topology.networks.iter().filter_map(|it| Some(it.id).zip(it.existing.as_ref()))
+        {
+            self.wired.insert(Wire::NetworkId(id), it.network.as_str().into());
+            self.wired.insert(Wire::SubnetId(id), it.subnet.as_str().into());
+        }
+        let (mut resources, mut made) = (topology.networks_by_resource(), IndexMap::new());
         let hub = resources.shift_remove(control.resource.as_str());
         let external = topology.networks.iter().filter(|network| network.purpose.is_external());
         // The control network is last, since its router has ports on the others.
@@ -73,51 +92,33 @@ impl Top<'_> {
             let first = networks[0];
             let routed = topology.networks.iter().filter(|it| it.routed && first.id == control.id);
             let resource = self.instance(Subject::Network(first.id), |wire| self.value(wire));
-            let resource = resource.after(routed.map(|network| &self.networks[&network.id]));
+            let resource = resource.after(routed.map(|network| &made[&network.id]));
             let resource = self.template.resource(&first.resource, resource);
-            self.networks.extend(networks.iter().map(|network| (network.id, resource.clone())));
-        }
-        if let Some(router) = self.hub().map(|hub| hub.attribute(ROUTER_OUTPUT)) {
-            self.template.output(ROUTER_OUTPUT, "ID of the cluster's router.", router);
-        }
-    }
-
-    fn repeat_parameters(&mut self) {
-        self.template.heading("Settings");
-        let is_free =
-            |name: &&String| self.topology.outputs.iter().all(|it| it.name.value != **name);
-        for (id, setting) in self.topology.settings.iter() {
-            if let Some((output, value)) =
-                setting.output.as_ref().filter(is_free).zip(self.setting(id))
-            {
-                self.template.output(output, &setting.description, value);
+            for it in networks {
+                self.wired.extend([
+                    (Wire::NetworkId(it.id), resource.attribute(&it.id_output)),
+                    (Wire::SubnetId(it.id), resource.attribute(&subnet_output(it))),
+                    (Wire::SubnetV6Id(it.id), resource.attribute(&subnet_v6_output(it))),
+                ]);
+                made.insert(it.id, resource.clone());
             }
+        }
+        self.hub = made.swap_remove(&control.id);
+        if let Some(hub) = &self.hub {
+            self.template.output(
+                ROUTER_OUTPUT,
+                "ID of the cluster's router.",
+                hub.attribute(ROUTER_OUTPUT),
+            );
         }
     }
 
     fn setting(&self, id: impl Into<SettingId>) -> Option<Expr> {
-        self.parameters.get(&self.topology.settings.find(id)?).map(Expr::from)
+        self.value(Wire::Setting(self.topology.settings.find(id)?))
     }
 
-    /// The resource of the control network, which is complete once the router is.
-    fn hub(&self) -> Option<&ResourceRef> {
-        self.networks.get(&self.topology.control().id)
-    }
-
-    /// `None` for a wire that depends on a role.
     fn value(&self, wire: Wire) -> Option<Expr> {
-        let output = |id, name: &str| Some(self.networks.get(&id)?.attribute(name));
-        let existing = |id: NetworkId| self.topology[id].existing.as_ref();
-        match wire {
-            Wire::Setting(id) => self.setting(id),
-            Wire::NetworkId(id) => output(id, &self.topology[id].id_output)
-                .or_else(|| Some(existing(id)?.network.as_str().into())),
-            Wire::SubnetId(id) => output(id, &subnet_output(&self.topology[id]))
-                .or_else(|| Some(existing(id)?.subnet.as_str().into())),
-            Wire::SubnetV6Id(id) => output(id, &subnet_v6_output(&self.topology[id])),
-            Wire::Perimeter => Some(Expr::list(&self.groups.perimeter).inline()),
-            _ => None,
-        }
+        self.wired.get(&wire).cloned()
     }
 
     fn fragment(&self, subject: Subject) -> &Fragment<'_> {

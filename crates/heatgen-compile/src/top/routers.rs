@@ -33,7 +33,7 @@ impl Choice {
     pub(super) fn build(self, top: &mut Top<'_>) {
         top.template.heading("External router");
         let mut router = |name, subject, condition| {
-            let resource = top.instance(subject, |wire| top.value(wire)).after(top.hub());
+            let resource = top.instance(subject, |wire| top.value(wire)).after(&top.hub);
             top.template.resource(name, resource.only_if(condition))
         };
         let mut public = router("vsrx", Subject::Vsrx, &self.vsrx).attribute(PUBLIC_ADDRESS_OUTPUT);

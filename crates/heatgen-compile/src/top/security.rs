@@ -9,13 +9,17 @@ use heatgen_model::settings::{
     Cloud, Fabric, Installation, InstallerName, Kubernetes, NetworkSettings,
 };
 use heatgen_model::{
-    AllowRule, Guard, Installer, Network, Protocol, Purpose, Role, RoleId, Sender, Spelt,
+    AllowRule, Guard, Network, Ports, Protocol, Purpose, Role, RoleId, Sender, Spelt,
 };
 use indexmap::IndexMap;
 
 use super::Top;
 use super::routers::Choice;
+use crate::wires::Wire;
 
+type Traffic = (Protocol, Option<Ports>);
+
+const ANY: Traffic = (Protocol::Any, None);
 const RANGE: &str = "<%range%>";
 
 #[derive(Default)]
@@ -30,92 +34,83 @@ pub(super) struct Groups {
     pub(super) members: IndexMap<RoleId, ResourceRef>,
 }
 
-pub(super) fn declare(top: &mut Top<'_>, router: Option<&Choice>) -> Groups {
-    let topology = top.topology;
-    let with = |guard| topology.roles.iter().filter(move |role| topology.has_guard(role, guard));
-    top.template.heading("Security groups");
-    let has_ipv6 =
-        topology.networks.iter().any(|it| it.guard == Guard::Strict && it.ipv6_cidr.is_some());
-    let mut rules = Rules { top, has_ipv6, members: IndexMap::new() };
-    let has_perimeter = topology.guards_routers() || with(Guard::Perimeter).next().is_some();
-    let perimeter = if has_perimeter { rules.of_perimeter(router) } else { Vec::new() };
-    let has_nodes = with(Guard::Strict).any(|role| role.node_type.is_in_cluster());
-    let cluster = if has_nodes { rules.of_cluster() } else { Vec::new() };
-    for sender in topology.roles.iter().flat_map(|role| &role.allow).map(|rule| rule.from) {
-        if let Sender::Role(id) = sender
-            && !rules.members.contains_key(&id)
-        {
-            let name = &topology[id].name;
-            let members =
-                rules.group(&format!("{name}_members"), format!("Marks the role {name}."), None);
-            rules.members.insert(id, members);
+impl Top<'_> {
+    pub(super) fn declare_groups(&mut self, router: Option<&Choice>) {
+        let topology = self.topology;
+        let with = |guard| topology.roles.iter().filter(move |it| topology.has_guard(it, guard));
+        self.template.heading("Security groups");
+        if topology.guards_routers() || with(Guard::Perimeter).next().is_some() {
+            self.groups.perimeter = self.of_perimeter(router);
         }
+        self.wired.insert(Wire::Perimeter, Expr::list(&self.groups.perimeter).inline());
+        if with(Guard::Strict).any(|role| role.node_type.is_in_cluster()) {
+            self.groups.cluster = self.of_cluster();
+        }
+        for sender in topology.roles.iter().flat_map(|role| &role.allow).map(|rule| rule.from) {
+            if let Sender::Role(id) = sender
+                && !self.groups.members.contains_key(&id)
+            {
+                let name = &topology[id].name;
+                let group = self.group(
+                    &format!("{name}_members"),
+                    &format!("Marks the role {name}."),
+                    None,
+                );
+                self.groups.members.insert(id, group);
+            }
+        }
+        let has_own = |it: &&Role| !it.allow.is_empty() || topology.has_guard(it, Guard::Strict);
+        self.groups.own =
+            topology.roles.iter().filter(has_own).map(|it| (it.id, self.of_role(it))).collect();
     }
-    let has_own = |role: &&Role| !role.allow.is_empty() || topology.has_guard(role, Guard::Strict);
-    let own = topology.roles.iter().filter(has_own).map(|it| (it.id, rules.of_role(it))).collect();
-    Groups { perimeter, own, cluster, members: rules.members }
-}
 
-struct Rules<'a, 't> {
-    top: &'a mut Top<'t>,
-    has_ipv6: bool,
-    members: IndexMap<RoleId, ResourceRef>,
-}
-
-impl Rules<'_, '_> {
-    fn group(&mut self, name: &str, description: String, rules: Option<Expr>) -> ResourceRef {
+    fn group(&mut self, name: &str, description: &str, rules: Option<Expr>) -> ResourceRef {
         let group = Resource::new("OS::Neutron::SecurityGroup").with("description", description);
-        self.top.template.resource(name, group.with_some("rules", rules))
+        self.template.resource(name, group.with_some("rules", rules))
     }
 
     /// Twins that Heat changes in turn, so that one admits the traffic while the other has no rules.
     fn of_perimeter(&mut self, router: Option<&Choice>) -> Vec<ResourceRef> {
-        let ipv6 = self.top.topology.networks.iter().filter_map(|it| it.ipv6_cidr.as_ref());
-        let ipv6 = ipv6.map(|it| [("remote_ip_prefix", it.value.to_string().into())]);
-        let ipv6 = ipv6.map(|range| Expr::list([rule(Protocol::Any, None, true, range)]));
-        let ipv4 = from_each(trusted_ranges(self.top, router), Protocol::Any, None);
+        let ipv6 = self.topology.networks.iter().filter_map(|it| it.ipv6_cidr.as_ref());
+        let ipv6 = ipv6.map(|it| Expr::list([from_range(ANY, true, it.value.to_string())]));
+        let ipv4 = from_each(trusted_ranges(self, router), ANY);
         let group = Resource::new("OS::Neutron::SecurityGroup")
             .with("description", "Admits `admins` and the stack's own networks.")
             .with("rules", Expr::list_concat([ipv4].into_iter().chain(ipv6)));
-        let first = self.top.template.resource("access.perimeter", group.clone());
-        let twin = self.top.template.resource("access.perimeter_twin", group.after([&first]));
+        let first = self.template.resource("access.perimeter", group.clone());
+        let twin = self.template.resource("access.perimeter_twin", group.after([&first]));
         vec![first, twin]
     }
 
     fn of_cluster(&mut self) -> Vec<ResourceRef> {
-        let rules = Expr::list(self.of_members(Protocol::Any, None, None));
+        let rules = Expr::list(self.of_members(ANY, None));
         let description = "The nodes and their pods reach each other.";
-        let nodes = self.group("cluster_security_group", description.into(), Some(rules));
-        let pods = self.top.setting(Kubernetes::pod_cidr).map(|range| {
-            let rules =
-                Expr::list([rule(Protocol::Any, None, false, [("remote_ip_prefix", range)])]);
+        let nodes = self.group("cluster_security_group", description, Some(rules));
+        let pods = self.setting(Kubernetes::pod_cidr).map(|range| {
             let description = "Admits the pods, whom OVN does not count as members of a group.";
-            self.group("pod_group", description.into(), Some(rules))
+            self.group("pod_group", description, Some(Expr::list([from_range(ANY, false, range)])))
         });
         [nodes].into_iter().chain(pods).collect()
     }
 
     fn of_role(&mut self, role: &Role) -> ResourceRef {
         let (mut fixed, mut lists, mut of_roles) = (Vec::new(), Vec::new(), Vec::new());
+        let control = self.setting(NetworkSettings::cidr.of(self.topology.control().id));
         for &AllowRule { protocol, ports, from } in &role.allow {
-            let ports = ports.map(|it| [it.first, it.last]);
-            let from_range =
-                |range, is_ipv6| rule(protocol, ports, is_ipv6, [("remote_ip_prefix", range)]);
+            let traffic = (protocol, ports);
             match from {
-                Sender::Range(range) => {
-                    fixed.push(from_range(range.to_string().into(), range.addr().is_ipv6()))
+                Sender::Range(it) => {
+                    fixed.push(from_range(traffic, it.addr().is_ipv6(), it.to_string()))
                 }
                 Sender::Role(id) => {
-                    of_roles.extend(self.of_members(protocol, ports, self.members.get(&id)))
+                    of_roles.extend(self.of_members(traffic, self.groups.members.get(&id)))
                 }
                 Sender::ControlNetwork => {
-                    let cidr =
-                        self.top.setting(NetworkSettings::cidr.of(self.top.topology.control().id));
-                    fixed.extend(cidr.map(|cidr| from_range(cidr, false)));
+                    fixed.extend(control.iter().map(|it| from_range(traffic, false, it)))
                 }
-                Sender::Admins => lists.extend(
-                    self.top.setting(Cloud::admins).map(|it| from_each(it, protocol, ports)),
-                ),
+                Sender::Admins => {
+                    lists.extend(self.setting(Cloud::admins).map(|it| from_each(it, traffic)))
+                }
             }
         }
         lists.extend((!fixed.is_empty()).then(|| Expr::list(fixed)));
@@ -123,27 +118,17 @@ impl Rules<'_, '_> {
         let of_roles = (!of_roles.is_empty()).then(|| Expr::list(of_roles));
         let lists = Vec::from_iter(of_ranges.into_iter().chain(of_roles));
         let rules = (!lists.is_empty()).then(|| Expr::list_concat(lists));
-        let name = &role.name;
-        self.group(
-            &format!("{name}_security_group"),
-            format!("What may reach the role {name}."),
-            rules,
-        )
+        let description = format!("What may reach the role {}.", role.name);
+        self.group(&format!("{}_security_group", role.name), &description, rules)
     }
 
     /// With no `group`, from the members of the rule's own.
-    fn of_members(
-        &self,
-        protocol: Protocol,
-        ports: Option<[u16; 2]>,
-        group: Option<&ResourceRef>,
-    ) -> Vec<Expr> {
-        let remote = || {
-            let id = group.map(|group| ("remote_group_id", group.into()));
-            [("remote_mode", "remote_group_id".into())].into_iter().chain(id)
-        };
-        let families = [false, true].into_iter().filter(|is_ipv6| self.has_ipv6 || !is_ipv6);
-        families.map(|is_ipv6| rule(protocol, ports, is_ipv6, remote())).collect()
+    fn of_members(&self, traffic: Traffic, group: Option<&ResourceRef>) -> Vec<Expr> {
+        let mode = ("remote_mode", Some("remote_group_id".into()));
+        let remote = [mode, ("remote_group_id", group.map(Expr::from))];
+        let mut strict = self.topology.networks.iter().filter(|it| it.guard == Guard::Strict);
+        let families = [Some(false), strict.any(|it| it.ipv6_cidr.is_some()).then_some(true)];
+        families.into_iter().flatten().map(|is_ipv6| rule(traffic, is_ipv6, &remote)).collect()
     }
 }
 
@@ -166,39 +151,32 @@ fn trusted_ranges(top: &mut Top<'_>, router: Option<&Choice>) -> Expr {
         lists.push(only_if(Some(&router.either), range));
     }
     if let Some(given) = top.setting(Kubernetes::pod_cidr) {
-        let is_given = top.template.condition("has_pod_cidr", Expr::differs(given.clone(), ""));
+        let is_given = top.template.condition("has_pod_cidr", Expr::differs(&given, ""));
         // MKE's pods travel in tunnels, and their range is one that many offices use.
         let mke = InstallerName::Mke.in_parameter();
         let are_routed = top.setting(Installation::installer).map(|it| Expr::differs(it, mke));
         let are_routed = are_routed.map(|it| top.template.condition("routes_pods", it));
-        lists.push(only_if(
-            are_routed.as_ref(),
-            is_given.choose(given, Installer::POD_RANGE.to_string()),
-        ));
+        let range = is_given.choose(given, InstallerName::POD_RANGE.to_string());
+        lists.push(only_if(are_routed.as_ref(), range));
     }
     Expr::list_concat_unique(lists)
 }
 
-fn from_each(ranges: Expr, protocol: Protocol, ports: Option<[u16; 2]>) -> Expr {
-    Expr::repeat(RANGE, ranges, rule(protocol, ports, false, [("remote_ip_prefix", RANGE.into())]))
+fn from_each(ranges: Expr, traffic: Traffic) -> Expr {
+    Expr::repeat(RANGE, ranges, from_range(traffic, false, RANGE))
 }
 
-fn rule(
-    protocol: Protocol,
-    ports: Option<[u16; 2]>,
-    is_ipv6: bool,
-    remote: impl IntoIterator<Item = (&'static str, Expr)>,
-) -> Expr {
-    let protocol = match protocol {
-        Protocol::Any => None,
-        Protocol::Icmp if is_ipv6 => Some("ipv6-icmp"),
-        _ => Some(protocol.into()),
-    };
-    let named = [("ethertype", is_ipv6.then_some("IPv6")), ("protocol", protocol)];
-    let named = named.into_iter().filter_map(|(key, value)| Some((key, Expr::from(value?))));
-    let ports = ports.into_iter().flatten().map(|port| u32::from(port).into());
-    Expr::map(
-        named.chain(["port_range_min", "port_range_max"].into_iter().zip(ports)).chain(remote),
-    )
-    .inline()
+fn from_range(traffic: Traffic, is_ipv6: bool, range: impl Into<Expr>) -> Expr {
+    rule(traffic, is_ipv6, &[("remote_ip_prefix", Some(range.into()))])
+}
+
+fn rule((protocol, ports): Traffic, is_ipv6: bool, remote: &[(&str, Option<Expr>)]) -> Expr {
+    let name = if protocol == Protocol::Icmp && is_ipv6 { "ipv6-icmp" } else { protocol.into() };
+    let traffic = [
+        ("ethertype", is_ipv6.then(|| "IPv6".into())),
+        ("protocol", (protocol != Protocol::Any).then(|| name.into())),
+        ("port_range_min", ports.map(|it| u32::from(it.start).into())),
+        ("port_range_max", ports.map(|it| u32::from(it.end).into())),
+    ];
+    Expr::map_of_some(traffic.into_iter().chain(remote.to_vec())).inline()
 }

@@ -33,6 +33,11 @@ impl Expr {
         Self(Tree::map(entries.into_iter().map(|(key, value)| (key, value.into().0))))
     }
 
+    /// Of the entries that have a value.
+    pub fn map_of_some<'a>(entries: impl IntoIterator<Item = (&'a str, Option<Self>)>) -> Self {
+        Self::map(entries.into_iter().filter_map(|(key, value)| Some((key, value?))))
+    }
+
     /// The same value, written on one line if it fits.
     pub fn inline(self) -> Self {
         Self(self.0.inline())
@@ -158,6 +163,12 @@ impl ResourceRef {
     pub fn attribute_at<T: Into<Expr>>(&self, path: impl IntoIterator<Item = T>) -> Expr {
         let path = path.into_iter().map(Into::into);
         Expr::call("get_attr", Expr::list([Expr::from(self.0.clone())].into_iter().chain(path)))
+    }
+}
+
+impl From<&Self> for Expr {
+    fn from(expr: &Self) -> Self {
+        expr.clone()
     }
 }
 

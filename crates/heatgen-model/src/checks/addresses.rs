@@ -16,8 +16,7 @@ const CIDR: KeyId = Of::cidr.id.key;
 
 pub(super) fn check(cluster: &Candidate<'_>, problems: &mut Problems) {
     for subnet in &cluster.networks {
-        let is_flawed =
-            cluster.choices.flawed.iter().any(|it| it.owner == subnet.network.id.into());
+        let is_flawed = cluster.flawed.iter().any(|it| it.owner == subnet.network.id.into());
         if let Some(cidr) = subnet.cidr.filter(|_| !is_flawed) {
             problems.extend(Plan { cluster, subnet, cidr, usable: Pool::usable(cidr) }.faults());
         }
@@ -119,7 +118,7 @@ impl Plan<'_> {
             let [one, another] =
                 [claim, other].map(|it| format!("the {} {}", it.what, it.addresses));
             let mut causes = [claim.settings, other.settings].concat();
-            let place = |key: &KeyId| self.cluster.choices.place(key.of(*id));
+            let place = |key: &KeyId| self.cluster.place(key.of(*id));
             causes.retain(|key| place(key).is_some_and(|it| !is_standard(it)));
             causes.extend(causes.is_empty().then_some(CIDR));
             let error = self.blame(format!("on `{name}`, {one} overlaps {another}"), &causes);

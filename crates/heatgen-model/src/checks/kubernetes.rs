@@ -5,29 +5,12 @@ use std::collections::BTreeMap;
 use heatgen_yaml::Diagnostic;
 use ipnet::Ipv4Net;
 
-use crate::cluster::{Candidate, Installer};
+use crate::cluster::Candidate;
 use crate::forms::minor_release;
 use crate::problems::Problems;
 use crate::settings::*;
 
 const INSTALLER: (SettingId, &str) = (Installation::installer.id, "the installer");
-
-/// The settings that only one installer reads, and that a user would miss with another.
-const OWN_SETTINGS: [(InstallerName, &[SettingId]); 3] = [
-    (InstallerName::Mke, &[Mke::secure_overlay.id, Mke::audit_log_level.id]),
-    (InstallerName::K0s, &[K0s::version.id]),
-    (
-        InstallerName::Kubeadm,
-        &[
-            Kubeadm::version.id,
-            Kubeadm::image_repository.id,
-            Kubeadm::cni.id,
-            Kubeadm::api_server_flags.id,
-            Kubeadm::kubelet.id,
-            Kubeadm::cloud_provider.id,
-        ],
-    ),
-];
 
 /// From this release on, a kubelet does not start under cgroup v1.
 const FIRST_WITHOUT_CGROUP_V1: (u32, u32) = (1, 35);
@@ -46,53 +29,53 @@ const NODE_BLOCK_PREFIX: u8 = 24;
 const SMALLEST_ROUTED_BLOCK_PREFIX: u8 = 25;
 
 pub(super) fn check(cluster: &Candidate<'_>, problems: &mut Problems) {
-    let Some(installer) = &cluster.installer else { return };
-    let pods = installer.range(Kubernetes::pod_cidr, &cluster.choices);
+    let Some(installer) = cluster.installer else { return };
+    let pods = installer.range(Kubernetes::pod_cidr, cluster);
     problems.extend(other_installers_settings(cluster, installer));
     match installer {
-        Installer::Mke(_) => problems.extend(mke_without_docker(cluster)),
-        Installer::K0s(k0s) => {
-            if minor_release(&k0s.version).is_none_or(|it| it >= FIRST_WITHOUT_CGROUP_V1) {
+        InstallerName::Mke => problems.extend(mke_without_docker(cluster)),
+        InstallerName::K0s => {
+            let release = cluster.get(K0s::version).and_then(|it| minor_release(it));
+            if release.is_none_or(|it| it >= FIRST_WITHOUT_CGROUP_V1) {
                 problems.extend(images_with_cgroup_v1(cluster, "k0s from v1.35 on"));
             }
             problems.extend(too_few_pod_blocks(cluster, pods));
         }
-        Installer::Kubeadm(kubeadm) => {
+        InstallerName::Kubeadm => {
             problems.extend(images_with_cgroup_v1(cluster, "kubeadm"));
-            match kubeadm.cni {
-                Cni::Routed => problems.extend(too_few_routed_blocks(cluster, pods)),
-                Cni::None => {
-                    problems.extend(too_few_pod_blocks(cluster, pods));
-                    problems.extend(no_pod_network(cluster));
-                }
+            if cluster.get(Kubeadm::cni) == Some(&Cni::Routed) {
+                return problems.extend(too_few_routed_blocks(cluster, pods));
             }
+            problems.extend(too_few_pod_blocks(cluster, pods));
+            problems.extend(no_pod_network(cluster));
         }
     }
 }
 
-fn other_installers_settings(cluster: &Candidate<'_>, installer: &Installer) -> Vec<Diagnostic> {
-    let own = cluster.choices.get(Installation::installer).or(Some(&InstallerName::Kubeadm));
-    let others = OWN_SETTINGS.iter().filter(|(name, _)| Some(name) != own).flat_map(|it| it.1);
-    let complain = |&id: &SettingId| {
-        let key = cluster.topology.settings[id].name();
-        let title = format!("`{key}` has no effect with {installer}");
+fn other_installers_settings(cluster: &Candidate<'_>, own: InstallerName) -> Vec<Diagnostic> {
+    // Those that only one installer reads, and that a user would miss with another.
+    let is_foreign = |id: SettingId| {
+        (own != InstallerName::Mke && (id.is(Mke::secure_overlay) || id.is(Mke::audit_log_level)))
+            || (own != InstallerName::K0s && id.is(K0s::version))
+            || (own != InstallerName::Kubeadm && id.is_in_group_of(Kubeadm::version))
+    };
+    let complain = |(id, setting): (SettingId, &Setting)| {
+        let title = format!("`{}` has no effect with {}", setting.name(), own.title());
         let error = cluster.blame(title, &[(id, ""), INSTALLER]);
         // Traffic that its owner takes to be encrypted is worse than a setting that is ignored.
         let diagnostic = if id.is(Mke::secure_overlay) { error } else { error.into_warning() };
         diagnostic.help("remove it, or change `kubernetes.installer`")
     };
-    others.filter(|id| cluster.choices.changes(**id)).map(complain).collect()
+    let settings = cluster.topology.settings.iter();
+    settings.filter(|(id, _)| is_foreign(*id) && cluster.changes(*id)).map(complain).collect()
 }
 
 fn mke_without_docker(cluster: &Candidate<'_>) -> Option<Diagnostic> {
-    cluster.choices.get(Installation::runtime).filter(|it| **it != Runtime::Docker)?;
-    let error =
-        cluster.blame("MKE runs only on Docker", &[(Installation::runtime.id, ""), INSTALLER]);
-    Some(
-        error.help(
-            "remove `kubernetes.runtime`, or set `kubernetes.installer` to `kubeadm` or `k0s`",
-        ),
-    )
+    cluster.get(Installation::runtime).filter(|it| **it != Runtime::Docker)?;
+    let causes = [(Installation::runtime.id, ""), INSTALLER];
+    let way_out =
+        "remove `kubernetes.runtime`, or set `kubernetes.installer` to `kubeadm` or `k0s`";
+    Some(cluster.blame("MKE runs only on Docker", &causes).help(way_out))
 }
 
 fn images_with_cgroup_v1(cluster: &Candidate<'_>, what: &str) -> Vec<Diagnostic> {
@@ -134,7 +117,7 @@ fn too_few_pod_blocks(cluster: &Candidate<'_>, pods: Ipv4Net) -> Option<Diagnost
 
 fn too_few_routed_blocks(cluster: &Candidate<'_>, pods: Ipv4Net) -> Option<Diagnostic> {
     let key = NetworkSettings::cidr.of(cluster.topology.control);
-    let control = cluster.control().cidr.filter(|_| !cluster.choices.flawed.contains(&key.id))?;
+    let control = cluster.control().cidr.filter(|_| !cluster.flawed.contains(&key.id))?;
     let bits = 32 - u32::from(control.prefix_len());
     let need = format!(
         "a /{SMALLEST_ROUTED_BLOCK_PREFIX} for each address of the control network, {control}"
@@ -153,7 +136,7 @@ fn pod_range_smaller_than(
     let pods = Some(pods).filter(|it| u32::from(it.prefix_len()) > prefix)?;
     let (own, control) =
         (Kubernetes::pod_cidr.id, NetworkSettings::cidr.of(cluster.topology.control).id);
-    let cause = if cluster.choices.provenance(own).is_some() { own } else { control };
+    let cause = if cluster.provenance(own).is_some() { own } else { control };
     let error =
         cluster.blame(format!("the range of the pods, {pods}, cannot hold {need}"), &[(cause, "")]);
     Some(error.help(format!("set `kubernetes.pod_cidr` to a /{prefix} or a larger range")))

@@ -42,7 +42,7 @@ pub(super) fn check(cluster: &Candidate<'_>, problems: &mut Problems) {
 fn blame(cluster: &Candidate<'_>, role: &Role, title: String) -> Diagnostic {
     let key = RoleSettings::metadata.of(role.id);
     let labels = role.label_rules.iter().flat_map(|rule| &rule.labels).map(|(key, _)| &key.span);
-    match cluster.choices.written_at(key).or(labels.rev().find(|span| !is_standard(span))) {
+    match cluster.written_at(key).or(labels.rev().find(|span| !is_standard(span))) {
         Some(span) => Diagnostic::error(title).at(span, ""),
         None => cluster.blame(title, &[(key.id, "")]),
     }

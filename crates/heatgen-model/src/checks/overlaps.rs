@@ -2,9 +2,9 @@
 
 use ipnet::Ipv4Net;
 
-use crate::cluster::{Candidate, Installer};
+use crate::cluster::Candidate;
 use crate::problems::Problems;
-use crate::settings::{Fabric, Ironic, Kubernetes, Mke, NetworkSettings, SettingId};
+use crate::settings::*;
 
 struct Range {
     what: String,
@@ -14,7 +14,7 @@ struct Range {
 
 pub(super) fn check(cluster: &Candidate<'_>, problems: &mut Problems) {
     let mut ranges = ranges(cluster);
-    ranges.retain(|range| !cluster.choices.flawed.contains(&range.setting));
+    ranges.retain(|range| !cluster.flawed.contains(&range.setting));
     // Of two overlapping ranges one holds the other, so in this order the holder comes first.
     ranges.sort_by_key(|range| (range.cidr.network(), range.cidr.prefix_len()));
     let mut ranges = ranges.iter();
@@ -47,13 +47,14 @@ fn ranges(cluster: &Candidate<'_>) -> Vec<Range> {
     if let Some(address) = choices.get(loopback).filter(|_| cluster.external_router.is_some()) {
         add("the external router's loopback", loopback.id, (*address).into());
     }
-    if let Some(installer) = &cluster.installer {
+    if let Some(installer) = cluster.installer {
         for (what, key) in [("pods", Kubernetes::pod_cidr), ("services", Kubernetes::service_cidr)]
         {
             add(&format!("the range of the {what}"), key.id, installer.range(key, choices));
         }
     }
-    if let Some(Installer::Mke(mke)) = &cluster.installer {
+    if cluster.installer == Some(InstallerName::Mke) {
+        let mke = Mke::read(choices.of_owner(Owner::Cluster));
         add("Docker's address pool", Mke::docker_pool.id, mke.docker_pool);
         add("the swarm's address pool", Mke::swarm_pool.id, mke.swarm_pool);
     }

@@ -32,15 +32,15 @@ impl Candidate<'_> {
                 let (name, metadata) = (&self.topology[role].name, &self[role].metadata);
                 let sections =
                     [("labels", json!(metadata.labels)), ("metadata", json!(metadata.other))];
-                let entries = &self.choices.entries[&role];
+                let entries = &self.entries[&role];
                 for ((section, values), entries) in sections.iter().zip(entries) {
                     for (key, provenance) in entries {
                         let path = format!("roles.{name}.{section}.{key}");
                         add(path, values[key].clone(), provenance.clone(), false);
                     }
                 }
-            } else if let Some(value) = self.choices.value(id) {
-                let chosen = self.choices.provenance(id).cloned();
+            } else if let Some(value) = self.value(id) {
+                let chosen = self.provenance(id).cloned();
                 let is_default = chosen.is_none();
                 if let Some(provenance) = chosen.or_else(|| self.own_default(id, setting)) {
                     add(setting.path(), value.to_json(), provenance, is_default);

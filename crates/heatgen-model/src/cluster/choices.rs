@@ -13,7 +13,7 @@ use crate::vocabulary::RoleId;
 
 #[derive(Debug)]
 pub struct Choices<'t> {
-    pub(super) topology: &'t Topology,
+    pub topology: &'t Topology,
     /// What the profile chose, instead of leaving the default.
     pub(super) chosen: BTreeMap<SettingId, Edit>,
     /// What last set or removed each of a role's labels, and each other entry of its metadata.
@@ -29,17 +29,14 @@ pub struct Choices<'t> {
 
 impl<'t> Choices<'t> {
     pub(super) fn of(profile: &Layers, defaults: &[Layer], topology: &'t Topology) -> Self {
-        let (mut chosen, mut overruled, mut flawed) =
-            (BTreeMap::new(), BTreeMap::new(), Vec::new());
-        for layer in defaults.iter().chain(&profile.layers) {
-            for edit in layer.edits_beside(defaults) {
-                let earlier: Option<Edit> = chosen.insert(edit.id, edit.clone());
-                overruled.extend(
-                    earlier.filter(|it| it.provenance.span().is_some()).map(|it| (it.id, it)),
-                );
-            }
-            flawed.extend(&layer.flawed);
+        let (mut chosen, mut overruled) = (BTreeMap::<_, Edit>::new(), BTreeMap::new());
+        let layers = || defaults.iter().chain(&profile.layers);
+        for edit in layers().flat_map(|layer| layer.edits_beside(defaults)) {
+            let earlier = chosen.insert(edit.id, edit.clone());
+            overruled
+                .extend(earlier.filter(|it| it.provenance.span().is_some()).map(|it| (it.id, it)));
         }
+        let flawed = layers().flat_map(|layer| &layer.flawed).copied().collect();
         let (span, hinted) = (profile.span.clone(), profile.hinted.clone());
         Self { topology, chosen, entries: BTreeMap::new(), span, flawed, hinted, overruled }
     }
@@ -53,10 +50,8 @@ impl<'t> Choices<'t> {
     /// is left for deploy time.
     pub fn value(&self, id: impl Into<SettingId>) -> Option<&SettingValue> {
         let id = self.topology.settings.find(id)?;
-        self.chosen
-            .get(&id)
-            .map(|it| &it.value)
-            .or_else(|| self.topology.settings[id].default.as_ref())
+        let chosen = self.chosen.get(&id).map(|it| &it.value);
+        chosen.or_else(|| self.topology.settings[id].default.as_ref())
     }
 
     pub fn get<T: Plain>(&self, key: Key<T>) -> Option<&T> {
@@ -69,7 +64,7 @@ impl<'t> Choices<'t> {
         self.value(id) != self.topology.settings.get(id).and_then(|it| it.default.as_ref())
     }
 
-    pub(super) fn of_owner<'a>(
+    pub(crate) fn of_owner<'a>(
         &'a self,
         owner: Owner,
     ) -> impl Fn(KeyId) -> Option<&'a SettingValue> {
@@ -93,7 +88,8 @@ impl<'t> Choices<'t> {
         self.written_at(id).or_else(|| self.topology.settings.get(id)?.declared_at.as_ref())
     }
 
-    pub(super) fn blame(&self, title: String, causes: &[(SettingId, &str)]) -> Diagnostic {
+    /// An error at each setting's place, with these labels. The first that the user wrote leads.
+    pub fn blame(&self, title: impl Into<String>, causes: &[(SettingId, &str)]) -> Diagnostic {
         let users = |id| self.place(id).filter(|span| !is_standard(span));
         let mut places =
             Vec::from_iter(causes.iter().filter_map(|&(id, it)| Some((users(id)?, it))));
@@ -102,5 +98,19 @@ impl<'t> Choices<'t> {
         let (span, label) = places.next().unwrap_or((&self.span, ""));
         let error = Diagnostic::error(title).at(span, label);
         places.fold(error, |error, (span, label)| error.also(span, label))
+    }
+
+    /// The same, as a warning.
+    pub fn caution(&self, title: impl Into<String>, causes: &[(SettingId, &str)]) -> Diagnostic {
+        self.blame(title, causes).into_warning()
+    }
+
+    pub(super) fn set(&mut self, id: SettingId, value: SettingValue, provenance: Provenance) {
+        self.chosen.insert(id, Edit { id, value, provenance });
+    }
+
+    /// Puts what a chosen value stands for in its place.
+    pub(super) fn expand<T: Plain>(&mut self, key: Key<T>, value: T) {
+        self.chosen.entry(key.id).and_modify(|it| it.value = SettingValue::new(value));
     }
 }

@@ -1,8 +1,7 @@
 //! Fills in what follows from the rest of a profile. What the profile wrote always stands.
 
-use super::{Choices, Installer};
+use super::Choices;
 use crate::forms::Pool;
-use crate::profile::Edit;
 use crate::provenance::Provenance;
 use crate::settings::*;
 use crate::topology::Network;
@@ -24,14 +23,13 @@ pub(super) fn fill_in(choices: &mut Choices<'_>) {
     if choices.get(Installation::installer) != Some(&InstallerName::Mke) {
         choices.derive(Installation::kubectl_version, String::new(), "the default suits only MKE");
     }
-    if let Some(installer) = Installer::of(choices)
+    if let Some(installer) = InstallerName::of(choices)
         && topology.control().guard == Guard::Strict
         && choices.get(Kubernetes::pod_cidr) == Some(&None)
     {
         let key = Kubernetes::pod_cidr;
-        let (id, value) = (key.id, SettingValue::new(Some(installer.range(key, choices))));
-        let provenance = Provenance::Derived("port security has to know it".into());
-        choices.chosen.insert(id, Edit { id, value, provenance });
+        let range = SettingValue::new(Some(installer.range(key, choices)));
+        choices.set(key.id, range, Provenance::Derived("port security has to know it".into()));
     }
     if choices.is_on(Vmx::enabled) {
         const REASON: &str = "the vMX needs it";
@@ -53,8 +51,7 @@ impl Choices<'_> {
 
     fn derive_any(&mut self, id: SettingId, value: SettingValue, reason: &'static str) {
         if self.topology.settings.find(id).is_some() && self.written_at(id).is_none() {
-            self.chosen
-                .insert(id, Edit { id, value, provenance: Provenance::Derived(reason.into()) });
+            self.set(id, value, Provenance::Derived(reason.into()));
         }
     }
 }

@@ -5,19 +5,14 @@ use indexmap::IndexMap;
 use super::Choices;
 use crate::forms::MetadataEdits;
 use crate::problems::At;
-use crate::profile::{Edit, Layer};
+use crate::profile::Layer;
 use crate::provenance::Provenance;
 use crate::settings::{RoleSettings, SettingValue};
 use crate::topology::{LabelRule, Role};
 
 /// A profile's labels merge over the derived ones. A whole metadata parameter replaces those, and
 /// what earlier layers merged.
-pub(super) fn settle(
-    choices: &mut Choices<'_>,
-    role: &Role,
-    layers: &[&Layer],
-    defaults: &[Layer],
-) {
+pub(super) fn settle(choices: &mut Choices, role: &Role, layers: &[&Layer], defaults: &[Layer]) {
     let key = RoleSettings::metadata.of(role.id);
     let replaces = |layer: &&Layer| layer.edits_beside(defaults).any(|edit| edit.id == key.id);
     let later = layers[layers.iter().rposition(replaces).unwrap_or(0)..].iter();
@@ -52,9 +47,7 @@ pub(super) fn settle(
         None if metadata == before => return,
         None => Provenance::Derived("the role's labels, given the rest of the profile".into()),
     };
-    choices
-        .chosen
-        .insert(key.id, Edit { id: key.id, value: SettingValue::new(metadata), provenance });
+    choices.set(key.id, SettingValue::new(metadata), provenance);
 }
 
 fn holds(rule: &LabelRule, choices: &Choices<'_>) -> bool {

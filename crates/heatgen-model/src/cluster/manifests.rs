@@ -9,7 +9,7 @@ use super::Choices;
 use crate::forms::Manifest;
 use crate::problems::Problems;
 use crate::profile::ProjectFiles;
-use crate::settings::{Kubernetes, Owner, Reach, Setting, SettingValue};
+use crate::settings::{Kubernetes, Owner, Reach, Setting};
 
 /// How many bytes of manifests may travel in user data.
 const ROOM: usize = 12_000;
@@ -60,8 +60,7 @@ pub(super) fn load(
     // All or none, since one may need another, and the nodes would wait for a pod network.
     let fit = manifests.is_empty() || Manifest::bytes_in_user_data(&manifests, files) > 0;
     let is_in_user_data = fit && parameters.concat().is_empty();
-    let carried = if is_in_user_data { manifests.clone() } else { Vec::new() };
-    choices.chosen.entry(key.id).and_modify(|it| it.value = SettingValue::new(carried));
+    choices.expand(key, if is_in_user_data { manifests.clone() } else { Vec::new() });
     if !is_in_user_data {
         let sums = manifests.iter().map(checksum).collect();
         choices.derive(Kubernetes::manifest_sums, sums, "the manifests do not travel in user data");
@@ -119,10 +118,8 @@ fn inspect(source: &Arc<Source>, hidden: &[&Setting]) -> Result<(), Flaw> {
     let is_literal = |it: &&Node| named_in(&it.to_json().to_string(), hidden).is_empty();
     if let Some(kind) = resources.iter().filter(is_literal).find_map(secret_in) {
         let cause = format!("its Secret at line {} would be committed", kind.span.line());
-        return Err(Flaw(
-            cause,
-            "write its values under `stringData` as `${NAME}`, of hidden parameters",
-        ));
+        let way_out = "write its values under `stringData` as `${NAME}`, of hidden parameters";
+        return Err(Flaw(cause, way_out));
     }
     match resources.iter().any(|it| it.get("apiVersion").is_some()) {
         true => Ok(()),

@@ -10,32 +10,28 @@ mod ssh_keys;
 mod subnet;
 
 use std::collections::BTreeMap;
-use std::ops::Index;
 
 use derive_more::Deref;
-use heatgen_yaml::Diagnostic;
 
 pub use self::assignments::Assignment;
 pub use self::choices::Choices;
-pub use self::installer::Installer;
 pub use self::manifests::Addon;
 pub use self::subnet::Subnet;
 use crate::problems::{At, Problems};
 use crate::profile::{ProfileName, ProfileSource, Profiles, ProjectFiles, Request};
 use crate::settings::*;
 use crate::topology::{Role, Topology};
-use crate::vocabulary::{NetworkId, RoleId};
+use crate::vocabulary::{NetworkId, RoleId, indexed};
 
 /// A cluster as a profile describes it. It may make no sense.
-#[derive(Debug)]
+#[derive(Debug, Deref)]
 pub struct Candidate<'t> {
-    pub topology: &'t Topology,
     pub name: ProfileName,
     pub source: ProfileSource,
     pub description: Option<String>,
     pub cloud: Cloud,
     /// `None` in a topology without Kubernetes.
-    pub installer: Option<Installer>,
+    pub installer: Option<InstallerName>,
     pub external_router: Option<RouterName>,
     pub addons: Vec<Addon>,
     /// One for each of the topology's roles.
@@ -44,7 +40,8 @@ pub struct Candidate<'t> {
     pub networks: Vec<Subnet<'t>>,
     /// Files in the project's `fragments/`, by the resource type that they stand for.
     pub registry: BTreeMap<String, At<String>>,
-    /// Where the values came from.
+    /// Each value by its key, and where it came from.
+    #[deref]
     pub choices: Choices<'t>,
     /// Whether its files were read without a mistake.
     pub(crate) is_well_written: bool,
@@ -94,12 +91,11 @@ impl<'t> Candidate<'t> {
         };
         let subnet = |it| Subnet::of(it, &choices, &cloud, external_router);
         Some(Self {
-            topology,
             registry: layers.iter().flat_map(|layer| layer.registry.clone()).collect(),
             name: profile.name,
             source: profile.source,
             description: profile.description,
-            installer: Installer::of(&choices),
+            installer: InstallerName::of(&choices),
             roles: topology.roles.iter().map(servers).collect(),
             networks: topology.networks.iter().map(subnet).collect(),
             cloud,
@@ -124,16 +120,6 @@ impl<'t> Candidate<'t> {
             || (self.external_router.is_some() && self.topology.guards_routers());
         has_way_in && self.cloud.admins.is_empty() && !self.cloud.baremetal
     }
-
-    /// An error at each setting's place, with these labels. The first that the user wrote leads.
-    pub fn blame(&self, title: impl Into<String>, causes: &[(SettingId, &str)]) -> Diagnostic {
-        self.choices.blame(title.into(), causes)
-    }
-
-    /// The same, as a warning.
-    pub fn caution(&self, title: impl Into<String>, causes: &[(SettingId, &str)]) -> Diagnostic {
-        self.blame(title, causes).into_warning()
-    }
 }
 
 impl Servers<'_> {
@@ -144,18 +130,4 @@ impl Servers<'_> {
     }
 }
 
-impl<'t> Index<RoleId> for Candidate<'t> {
-    type Output = Servers<'t>;
-
-    fn index(&self, id: RoleId) -> &Servers<'t> {
-        &self.roles[id.0]
-    }
-}
-
-impl<'t> Index<NetworkId> for Candidate<'t> {
-    type Output = Subnet<'t>;
-
-    fn index(&self, id: NetworkId) -> &Subnet<'t> {
-        &self.networks[id.0]
-    }
-}
+indexed!(Candidate<'t>: roles[RoleId]: Servers<'t>, networks[NetworkId]: Subnet<'t>);

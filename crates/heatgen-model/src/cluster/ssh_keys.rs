@@ -6,7 +6,7 @@ use super::Choices;
 use crate::forms::{is_key_file, key_flaw};
 use crate::problems::Problems;
 use crate::profile::ProjectFiles;
-use crate::settings::{Cloud, SettingValue};
+use crate::settings::Cloud;
 
 pub(super) fn load(choices: &mut Choices<'_>, files: &dyn ProjectFiles, problems: &mut Problems) {
     let key = Cloud::ssh_keys;
@@ -20,10 +20,7 @@ pub(super) fn load(choices: &mut Choices<'_>, files: &dyn ProjectFiles, problems
     };
     let items = choices.get(key).into_iter().flatten();
     let keys = IndexSet::<_>::from_iter(items.filter_map(|it| problems.take(load(it))).flatten());
-    choices
-        .chosen
-        .entry(key.id)
-        .and_modify(|it| it.value = SettingValue::new(Vec::from_iter(keys)));
+    choices.expand(key, Vec::from_iter(keys));
 }
 
 fn keys_in(path: &str, files: &dyn ProjectFiles) -> Result<Vec<String>, String> {

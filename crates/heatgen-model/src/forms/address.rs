@@ -8,18 +8,22 @@ use indexmap::IndexSet;
 use ipnet::{Ipv4Net, Ipv6Net};
 use serde::Serialize;
 
+use crate::problems::mistake;
 use crate::reading::{Domain, Form, Member, scalar};
 
 /// Neutron's limits for one subnet.
 const MOST_DNS_SERVERS: usize = 5;
 const MOST_HOST_ROUTES: usize = 20;
 
-/// A run of addresses, both ends included.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
-pub struct Pool {
-    pub start: Ipv4Addr,
-    pub end: Ipv4Addr,
+/// Both ends are included.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize)]
+pub struct Run<T> {
+    pub start: T,
+    pub end: T,
 }
+
+pub type Pool = Run<Ipv4Addr>;
+pub type Ports = Run<u16>;
 
 impl Pool {
     /// All of `cidr` but its network and broadcast addresses.
@@ -42,13 +46,10 @@ impl Pool {
     }
 }
 
-impl fmt::Display for Pool {
-    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        if self.start == self.end {
-            write!(formatter, "{}", self.start)
-        } else {
-            write!(formatter, "{}-{}", self.start, self.end)
-        }
+impl<T: fmt::Display + PartialEq> fmt::Display for Run<T> {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Self { start, end } = self;
+        if start == end { write!(out, "{start}") } else { write!(out, "{start}-{end}") }
     }
 }
 
@@ -78,7 +79,7 @@ pub(crate) fn address() -> Form<Ipv4Addr> {
 }
 
 pub(crate) fn optional_address() -> Form<Option<Ipv4Addr>> {
-    address().or_blank(Domain::OptionalAddress)
+    address().or_blank(Domain::OrBlank(&Domain::Address))
 }
 
 pub(crate) fn cidr() -> Form<Ipv4Net> {
@@ -86,7 +87,7 @@ pub(crate) fn cidr() -> Form<Ipv4Net> {
 }
 
 pub(crate) fn optional_cidr() -> Form<Option<Ipv4Net>> {
-    cidr().or_blank(Domain::OptionalCidr)
+    cidr().or_blank(Domain::OrBlank(&Domain::Cidr))
 }
 
 pub(crate) fn ipv6_cidr() -> Form<Ipv6Net> {
@@ -111,30 +112,15 @@ pub(crate) fn cidrs() -> Form<Vec<Ipv4Net>> {
     })
 }
 
-/// A run of ports, both ends included.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct Ports {
-    pub first: u16,
-    pub last: u16,
-}
-
-impl fmt::Display for Ports {
-    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Self { first, last } = self;
-        if first == last { write!(out, "{first}") } else { write!(out, "{first}-{last}") }
-    }
-}
-
 pub(crate) fn ports() -> Form<Ports> {
     Form::new(Domain::Name, |node| {
         let typed = scalar::word(node).unwrap_or_default();
         let (first, last) = typed.split_once('-').unwrap_or((typed, typed));
         match [first, last].map(|it| it.trim().parse::<u16>()) {
-            [Ok(first @ 1..), Ok(last)] if first <= last => Ok(Ports { first, last }),
+            [Ok(first @ 1..), Ok(last)] if first <= last => Ok(Ports { start: first, end: last }),
             [Ok(first), Ok(last @ 1..)] if first > last => {
-                let error =
-                    Diagnostic::error(format!("the ports {first}-{last} end before they start"));
-                Err(error.at(&node.span, "").help(format!("write `{last}-{first}`")))
+                let title = format!("the ports {first}-{last} end before they start");
+                Err(mistake(&node.span, title, format!("write `{last}-{first}`")))
             }
             _ => Err(scalar::expected("a port or a range of ports, from 1 to 65535", node)
                 .help("write `443` or `30000-32767`; for several, write a rule for each")),
@@ -167,13 +153,10 @@ fn cidr_in(typed: &str, node: &Node) -> Result<Ipv4Net, Diagnostic> {
     if cidr != cidr.trunc() {
         // The address of a range ends in zeros, and so tells its prefix. That of a host does not.
         let fitting = 32 - cidr.addr().to_bits().trailing_zeros();
+        let (address, whole) = (cidr.addr(), cidr.trunc());
         let way_out = match fitting {
-            ..=24 => format!(
-                "write `{}/{fitting}`, or for the wider range `{}`",
-                cidr.addr(),
-                cidr.trunc()
-            ),
-            _ => format!("write `{}`, or a longer prefix", cidr.trunc()),
+            ..=24 => format!("write `{address}/{fitting}`, or for the wider range `{whole}`"),
+            _ => format!("write `{whole}`, or a longer prefix"),
         };
         return Err(Diagnostic::error(format!("{cidr} has host bits set"))
             .at(&node.span, format!("this range really starts at {}", cidr.network()))
@@ -206,11 +189,9 @@ fn host_route(node: &Node) -> Result<HostRoute, Diagnostic> {
     let entries = node.as_map().unwrap_or_default();
     let field = |name| entries.iter().find(|it| it.name().trim().eq_ignore_ascii_case(name));
     let (Some(to), Some(via), 2) = (field("destination"), field("nexthop"), entries.len()) else {
-        return Err(Diagnostic::error(
-            "a route has the keys `destination` and `nexthop`, and no other",
-        )
-        .at(&node.span, "")
-        .help("write `{destination: 10.40.0.0/16, nexthop: 10.10.0.5}`"));
+        let title = "a route has the keys `destination` and `nexthop`, and no other";
+        let way_out = "write `{destination: 10.40.0.0/16, nexthop: 10.10.0.5}`";
+        return Err(mistake(&node.span, title, way_out));
     };
     Ok(HostRoute { destination: read_cidr(&to.value)?, nexthop: read_address(&via.value)? })
 }

@@ -4,8 +4,9 @@ use derive_more::Display;
 use heatgen_yaml::{Diagnostic, Node};
 use serde::Serialize;
 
-use super::metadata::{is_dns_subdomain, is_label_name};
+use super::metadata::{is_label_name, label_key_flaw};
 use super::{MOST_SERVERS, is_url, spell_key};
+use crate::problems::mistake;
 use crate::reading::{Domain, Form, scalar};
 
 const EFFECTS: [&str; 3] = ["NoSchedule", "PreferNoSchedule", "NoExecute"];
@@ -28,12 +29,18 @@ impl Serialize for Manifest {
     }
 }
 
-fn of_words(
-    domain: Domain,
-    read: fn(&str, &Node) -> Result<String, Diagnostic>,
-) -> Form<Vec<String>> {
+type Read<T> = fn(&str, &Node) -> Result<T, Diagnostic>;
+
+fn of_words(domain: Domain, read: Read<String>) -> Form<Vec<String>> {
     Form::new(domain, move |node| {
         scalar::words(node)?.into_iter().map(|(word, item)| read(word, item)).collect()
+    })
+}
+
+/// Their items may have commas in them.
+fn of_items<T: 'static>(read: fn(&Node) -> Result<T, Diagnostic>) -> Form<Vec<T>> {
+    Form::new(Domain::List(Domain::Text.into()), move |it| {
+        scalar::items(it).iter().map(read).collect()
     })
 }
 
@@ -47,15 +54,10 @@ pub(crate) fn text_list() -> Form<Vec<String>> {
 
 /// Each is a key, or the path of a file.
 pub(crate) fn ssh_keys() -> Form<Vec<String>> {
-    let item = |node: &Node| {
-        let typed = scalar::text(node)?.trim();
-        match is_key_file(typed) {
-            true => path_in_project(typed, node),
-            false => spell_key(typed, node).map(Option::unwrap_or_default),
-        }
-    };
-    let read = move |node: &Node| scalar::items(node).iter().map(item).collect();
-    Form::new(Domain::List(Domain::Text.into()), read)
+    of_items(|node| match scalar::text(node)?.trim() {
+        path if is_key_file(path) => path_in_project(path, node),
+        key => spell_key(key, node).map(Option::unwrap_or_default),
+    })
 }
 
 pub(crate) fn is_key_file(typed: &str) -> bool {
@@ -92,8 +94,7 @@ pub(crate) fn taints() -> Form<Vec<String>> {
 }
 
 pub(crate) fn manifests() -> Form<Vec<Manifest>> {
-    let read = |node: &Node| scalar::items(node).iter().map(manifest).collect();
-    Form::new(Domain::List(Domain::Text.into()), read)
+    of_items(manifest)
 }
 
 fn host(typed: &str, node: &Node) -> Result<String, Diagnostic> {
@@ -117,16 +118,12 @@ fn read_taints(node: &Node) -> Result<Vec<String>, Diagnostic> {
             wrong("write `key=value:Effect`, with NoSchedule, PreferNoSchedule or NoExecute")
         })?;
         let (key, value) = pair.split_once('=').unwrap_or((pair, ""));
-        let is_key = key.split_once('/').map_or(is_label_name(key), |(prefix, name)| {
-            is_dns_subdomain(prefix) && is_label_name(name)
-        });
-        if !is_key || !(value.is_empty() || is_label_name(value)) {
+        if label_key_flaw(key).is_some() || !(value.is_empty() || is_label_name(value)) {
             return Err(wrong("its key and its value are spelt as those of a label are"));
         }
         if seen.contains(&(key, effect)) {
-            return Err(Diagnostic::error(format!("two taints have `{key}` and `{effect}`"))
-                .at(&node.span, "")
-                .help("Kubernetes allows only one: remove the other"));
+            let title = format!("two taints have `{key}` and `{effect}`");
+            return Err(mistake(&node.span, title, "Kubernetes allows only one: remove the other"));
         }
         seen.push((key, effect));
         taints.push(format!("{}:{effect}", pair.trim_end_matches('=')));

@@ -5,7 +5,7 @@ use indexmap::IndexMap;
 use serde::Serialize;
 use serde_json::Value as Json;
 
-use crate::problems::{At, Problems};
+use crate::problems::{At, Problems, mistake};
 use crate::reading::keys::{Field, fields};
 use crate::reading::{Domain, Form, scalar};
 
@@ -92,9 +92,8 @@ fn metadata_key(field: &Field<'_>) -> Result<At<String>, Diagnostic> {
     if (1..=255).contains(&field.key.len()) && field.key.chars().all(allowed) {
         return Ok(key_of(field));
     }
-    Err(Diagnostic::error(format!("Nova refuses the metadata key `{}`", field.key))
-        .at(field.span, "")
-        .help("use 1 to 255 letters, digits, spaces and `-_:.`"))
+    let title = format!("Nova refuses the metadata key `{}`", field.key);
+    Err(mistake(field.span, title, "use 1 to 255 letters, digits, spaces and `-_:.`"))
 }
 
 /// Nova stores text, so a scalar keeps its spelling unless its typed form spells the same.
@@ -120,39 +119,40 @@ pub(super) fn is_label_name(name: &str) -> bool {
         && name.chars().all(|it| is_edge(it) || "-_.".contains(it))
 }
 
-pub(super) fn is_dns_subdomain(name: &str) -> bool {
+fn is_dns_subdomain(name: &str) -> bool {
     let is_part = |part: &str| {
         is_label_name(part) && !part.contains(|it: char| it == '_' || it.is_ascii_uppercase())
     };
     name.len() <= 253 && name.split('.').all(is_part)
 }
 
-fn label_key(field: &Field<'_>) -> Result<At<String>, Diagnostic> {
-    let way_out = match field.key.split_once('/') {
+/// The way out, if Kubernetes would refuse it.
+pub(super) fn label_key_flaw(key: &str) -> Option<&'static str> {
+    match key.split_once('/') {
         Some((prefix, _)) if !is_dns_subdomain(prefix) => {
-            "before the `/` comes a DNS name in lower case, such as `example.com`"
+            Some("before the `/` comes a DNS name in lower case, such as `example.com`")
         }
-        Some((_, name)) if is_label_name(name) => return Ok(key_of(field)),
-        None if is_label_name(field.key) => return Ok(key_of(field)),
-        _ if field.key.contains([':', '=']) => "write `name: value`, with a space after the colon",
-        _ => LABEL_NAME_RULE,
-    };
-    Err(Diagnostic::error(format!("`{}` is not a Kubernetes label name", field.key))
-        .at(field.span, "")
-        .help(way_out))
+        parts if is_label_name(parts.map_or(key, |(_, name)| name)) => None,
+        _ if key.contains([':', '=']) => Some("write `name: value`, with a space after the colon"),
+        _ => Some(LABEL_NAME_RULE),
+    }
+}
+
+fn label_key(field: &Field<'_>) -> Result<At<String>, Diagnostic> {
+    let Some(way_out) = label_key_flaw(field.key) else { return Ok(key_of(field)) };
+    Err(mistake(field.span, format!("`{}` is not a Kubernetes label name", field.key), way_out))
 }
 
 fn label_value(node: &Node) -> Result<Option<String>, Diagnostic> {
+    const GIVE_ONE: &str =
+        "write a value such as `enabled`, `\"\"` for an empty one, or `null` to remove it";
+    let refuse = |title: &str, way_out| Err(mistake(&node.span, title, way_out));
     match scalar::text(node)? {
         "" if node.is_null() && node.text() == Some("") => {
-            Err(Diagnostic::error("this label has no value").at(&node.span, "").help(
-                "write a value such as `enabled`, `\"\"` for an empty one, or `null` to remove it",
-            ))
+            refuse("this label has no value", GIVE_ONE)
         }
         _ if node.is_null() => Ok(None),
         value if value.is_empty() || is_label_name(value) => Ok(Some(value.to_owned())),
-        value => Err(Diagnostic::error(format!("`{value}` is not a Kubernetes label value"))
-            .at(&node.span, "")
-            .help(LABEL_NAME_RULE)),
+        value => refuse(&format!("`{value}` is not a Kubernetes label value"), LABEL_NAME_RULE),
     }
 }

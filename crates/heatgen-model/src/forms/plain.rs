@@ -1,7 +1,6 @@
 //! Text, names, numbers, flags and words.
 
-use heatgen_yaml::Entry;
-use heatgen_yaml::{Diagnostic, Node, Span};
+use heatgen_yaml::{Diagnostic, Entry, Help, Node, Span, nearest};
 use indexmap::IndexMap;
 use serde_json::Value as Json;
 
@@ -33,7 +32,7 @@ pub(crate) fn name() -> Form<String> {
 }
 
 pub(crate) fn optional_name() -> Form<String> {
-    name().or_blank(Domain::OptionalName).map(Option::unwrap_or_default)
+    name().or_blank(Domain::OrBlank(&Domain::Name)).map(Option::unwrap_or_default)
 }
 
 /// A name that is safe in a parameter's name, a shell script and a path.
@@ -87,10 +86,15 @@ pub(crate) fn one_of<E: Spelt>() -> Form<E> {
         meaning: it.get_documentation(),
     };
     Form::new(Domain::OneOf(E::VARIANTS.iter().map(word).collect()), move |node| {
+        let (typed, mut all) =
+            (scalar::word(node).unwrap_or_default(), E::VARIANTS.iter().copied());
         let is_typed = |word| scalar::word(node).is_some_and(|it| it.eq_ignore_ascii_case(word));
-        let words = Vec::from_iter(E::VARIANTS.iter().map(|&it| it.into()));
-        let position = E::VARIANTS.iter().position(|it| is_typed(it.in_parameter()));
-        Ok(E::VARIANTS[position.map_or_else(|| scalar::choice(node, &words), Ok)?])
+        let words = Vec::<&str>::from_iter(all.clone().map(Into::into));
+        all.find(|&it| is_typed(it.in_parameter()) || is_typed(it.into())).ok_or_else(|| {
+            let near = nearest(typed, words.clone()).map(|it| Help::did_you_mean(typed, it));
+            let error = scalar::expected(&format!("one of: {}", words.join(", ")), node);
+            error.help(near.unwrap_or("write one of those".into()))
+        })
     })
 }
 

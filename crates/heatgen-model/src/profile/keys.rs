@@ -3,6 +3,7 @@
 use heatgen_yaml::Diagnostic;
 use strum::VariantArray;
 
+use crate::problems::mistake;
 use crate::reading::keys::{Field, Keys};
 use crate::reading::{Domain, Member, words};
 use crate::settings::{OF_NETWORK, OF_ROLE, Owner, SettingId};
@@ -74,7 +75,7 @@ impl ProfileKeys {
             keys.push((format!("roles.{}.labels", role.name), Meaning::Labels(role.id)));
             keys.push((format!("roles.{}.metadata", role.name), Meaning::Metadata(role.id)));
         }
-        Self { meanings: keys.into_iter().collect(), resource_types }
+        Self { meanings: Keys(keys.into_iter().collect()), resource_types }
     }
 
     pub(super) fn unknown(
@@ -94,18 +95,17 @@ impl ProfileKeys {
 
 /// The keys of `topology` that are settings. Those of a role or network have its name in them.
 pub(crate) fn setting_members(topology: &Topology) -> Vec<Member> {
-    let member = |(key, meaning): (&str, &Meaning)| {
+    let member = |(key, meaning): (&String, &Meaning)| {
         let Meaning::Setting(id) = meaning else { return None };
         Some(Member { key: key.to_owned(), ..topology.settings[*id].to_member("")? })
     };
-    ProfileKeys::of(topology, Vec::new()).meanings.all().filter_map(member).collect()
+    ProfileKeys::of(topology, Vec::new()).meanings.iter().filter_map(member).collect()
 }
 
 /// Explains a key that heatgen knows, but not in the place where a profile has it.
 fn misplaced(parent: &str, field: &Field<'_>, topology: &Topology) -> Option<Diagnostic> {
     let key = field.key.to_lowercase();
-    let error =
-        |title: String, way_out: String| Diagnostic::error(title).at(field.span, "").help(way_out);
+    let error = |title: String, way_out: String| mistake(field.span, title, way_out);
     let Some((section, name)) = parent.split_once('.').filter(|(_, name)| !name.contains('.'))
     else {
         let id = topology.settings.by_parameter(&key).filter(|_| parent.is_empty())?;

@@ -3,7 +3,6 @@
 use std::fmt;
 use std::str::FromStr;
 
-use heatgen_yaml::Diagnostic;
 use serde_json::Value as Json;
 
 use super::Layer;
@@ -38,25 +37,18 @@ impl Override {
         let source = Author::Override.source("", self.to_yaml(setup));
         let Some(node) = read_document(&source, problems) else { return Layer::default() };
         let layer = Layer::read(&node, false, setup, problems);
-        problems.extend(layer.extends.first().map(|name| {
-            Diagnostic::error("`--set` cannot extend a profile")
-                .at(&name.span, "")
-                .help("write a profile file with `extends`")
-        }));
+        if let Some(name) = layer.extends.first() {
+            let way_out = "write a profile file with `extends`";
+            problems.refuse(&name.span, "`--set` cannot extend a profile", way_out);
+        }
         layer
     }
 
     fn to_yaml(&self, (topology, keys): (&Topology, &ProfileKeys)) -> String {
         let meaning = |key: &str| keys.meanings.get(&key.to_lowercase()).copied();
-        let is_open = |key: &str| {
-            matches!(
-                meaning(key),
-                Some(
-                    Meaning::Top(TopKey::Parameters | TopKey::Registry)
-                        | Meaning::Labels(_)
-                        | Meaning::Metadata(_)
-                )
-            )
+        let is_open = |key: &str| match meaning(key) {
+            Some(Meaning::Top(key)) => matches!(key.domain(), Domain::Map(_)),
+            other => matches!(other, Some(Meaning::Labels(_) | Meaning::Metadata(_))),
         };
         // The name of a label may have dots of its own.
         let mut cuts =
@@ -73,11 +65,8 @@ impl Override {
         };
         let is_text = setting.is_some_and(|id| !is_collection(id))
             || matches!(meaning(&self.key), Some(Meaning::Top(TopKey::Description)));
-        let value = if !is_text && self.value.starts_with(['[', '{']) {
-            self.value.clone()
-        } else {
-            scalar(&self.value)
-        };
+        let is_yaml = !is_text && self.value.starts_with(['[', '{']);
+        let value = if is_yaml { self.value.clone() } else { scalar(&self.value) };
         match open {
             Some((section, name)) => format!("{section}: {{{}: {value}}}", scalar(name)),
             None => format!("{}: {value}", scalar(&self.key)),

@@ -1,6 +1,6 @@
 //! The profiles that exist, and the layers that one of them stands for.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use heatgen_yaml::{Source, Span};
@@ -139,14 +139,8 @@ impl Profiles {
 
     /// The profiles from `source` that get an env file, which those in subfolders do not.
     pub fn names(&self, source: ProfileSource) -> Vec<ProfileName> {
-        let names = self.project.keys().chain(self.built_in.keys());
-        let mut names: Vec<_> = names
-            .filter(|name| self.source_of(name) == source)
-            .filter_map(|it| ProfileName::new(it))
-            .collect();
-        names.sort();
-        names.dedup();
-        names
+        let names = self.file_names().filter(|name| self.source_of(name) == source);
+        BTreeSet::from_iter(names.filter_map(ProfileName::new)).into_iter().collect()
     }
 
     pub fn source_of(&self, name: &str) -> ProfileSource {

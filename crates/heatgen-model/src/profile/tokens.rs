@@ -5,7 +5,7 @@ use indexmap::IndexSet;
 
 use super::Edit;
 use crate::forms::MOST_SERVERS;
-use crate::problems::{Problems, repeated, unknown};
+use crate::problems::{Problems, mistake, repeated, unknown};
 use crate::provenance::Provenance;
 use crate::settings::SettingValue;
 use crate::topology::{Role, Topology};
@@ -121,10 +121,9 @@ impl Part {
         let has_group =
             topology.roles.iter().any(|it| !it.single && it.token.as_ref() == Some(token));
         let most = if has_group { MOST_SERVERS } else { 1 };
+        let too_many = format!("`{token}` can count up to {most}");
         match (self.count.filter(|count| *count <= most), single_with(token, topology)) {
-            (None, _) => Err(Diagnostic::error(format!("`{token}` can count up to {most}"))
-                .at(&self.span, "")
-                .help("write a smaller number")),
+            (None, _) => Err(mistake(&self.span, too_many, "write a smaller number")),
             (Some(0), Some(single)) => Err(Diagnostic::error(format!("`{token}` cannot be 0"))
                 .at(&self.span, format!("this counts `{single}`, which is always there"))
                 .help(format!("write `{token}1` or more"))),

@@ -1,6 +1,5 @@
 //! What a key accepts: one value gives both its reader and its description.
 
-use std::fmt;
 use std::sync::Arc;
 
 use heatgen_yaml::{Diagnostic, Node};
@@ -24,7 +23,6 @@ pub enum Domain {
     Text,
     /// One line that is not empty.
     Name,
-    OptionalName,
     /// `regex` is the reader's rule or a looser one, for those who set a parameter without heatgen.
     Pattern {
         regex: &'static str,
@@ -41,9 +39,9 @@ pub enum Domain {
     /// A flag in a parameter that holds text.
     TextFlag,
     Address,
-    OptionalAddress,
     Cidr,
-    OptionalCidr,
+    /// A name, an address or a range, or else nothing.
+    OrBlank(&'static Self),
     /// A list in a parameter that takes its items with commas between them.
     Words(Box<Self>),
     List(Box<Self>),
@@ -106,9 +104,10 @@ pub(crate) type Named<T> = IndexMap<String, At<T>>;
 
 type Read<T> = dyn Fn(&Node, &mut Problems) -> Option<T> + Send + Sync;
 
-#[derive(Clone)]
+#[derive(Clone, derive_more::Debug)]
 pub(crate) struct Form<T> {
     pub(crate) domain: Domain,
+    #[debug(skip)]
     read: Arc<Read<T>>,
 }
 
@@ -180,8 +179,8 @@ impl<T: 'static> Form<T> {
     }
 }
 
-impl<T> fmt::Debug for Form<T> {
-    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.domain.fmt(out)
+impl<T> Default for Form<T> {
+    fn default() -> Self {
+        Self { domain: Domain::Any, read: Arc::new(|_, _| None) }
     }
 }

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::ops::Bound;
 use std::sync::Arc;
 
+use derive_more::Deref;
 use heatgen_yaml::{Data, Diagnostic, Entry, Node, Source, Span};
 
 use crate::Problems;
@@ -44,19 +45,16 @@ pub(crate) fn fields<'a>(node: &'a Node, problems: &mut Problems) -> Vec<Field<'
         Data::Map(entries) => entries.iter().map(field).collect(),
         _ if node.is_null() => Vec::new(),
         _ => {
-            problems.report(
-                Diagnostic::error("expected keys and values")
-                    .at(&node.span, "this is not a map")
-                    .help("write `key: value` on each line, with a space after the colon"),
-            );
+            let way_out = "write `key: value` on each line, with a space after the colon";
+            problems.report(no_map("expected keys and values", node).help(way_out));
             Vec::new()
         }
     }
 }
 
 /// Dotted keys, each with what it stands for.
-#[derive(Debug)]
-pub(crate) struct Keys<T>(BTreeMap<String, T>);
+#[derive(Debug, Deref)]
+pub(crate) struct Keys<T>(pub(crate) BTreeMap<String, T>);
 
 pub(crate) enum Visit<'k, 'a, T> {
     Known(&'k T, Field<'a>),
@@ -68,14 +66,6 @@ pub(crate) enum Visit<'k, 'a, T> {
 }
 
 impl<T> Keys<T> {
-    pub(crate) fn get(&self, key: &str) -> Option<&T> {
-        self.0.get(key)
-    }
-
-    pub(crate) fn all(&self) -> impl Iterator<Item = (&str, &T)> {
-        self.0.iter().map(|(key, meaning)| (key.as_str(), meaning))
-    }
-
     /// Every key under `node`, in file order. Letter case makes no difference.
     pub(crate) fn visit<'a>(
         &self,
@@ -95,12 +85,10 @@ impl<T> Keys<T> {
         problems: &mut Problems,
     ) {
         if !parent.is_empty() && !node.is_null() && !matches!(node.data, Data::Map(_)) {
+            let error = no_map(&format!("`{parent}` takes keys, not a value"), node);
             let keys = self.children(parent).join(", ");
-            return problems.report(
-                Diagnostic::error(format!("`{parent}` takes keys, not a value"))
-                    .at(&node.span, "this is not a map")
-                    .help(format!("put `key: value` under it; the keys are: {keys}")),
-            );
+            return problems
+                .report(error.help(format!("put `key: value` under it; the keys are: {keys}")));
         }
         for field in fields(node, problems) {
             let path = join(parent, &field.key.to_lowercase());
@@ -155,10 +143,8 @@ impl<T> Keys<T> {
     }
 }
 
-impl<T> FromIterator<(String, T)> for Keys<T> {
-    fn from_iter<I: IntoIterator<Item = (String, T)>>(keys: I) -> Self {
-        Self(keys.into_iter().collect())
-    }
+fn no_map(title: &str, node: &Node) -> Diagnostic {
+    Diagnostic::error(title).at(&node.span, "this is not a map")
 }
 
 fn join(parent: &str, key: &str) -> String {

@@ -17,8 +17,9 @@ macro_rules! record {
     }) => {
         $(#[doc = $about])*
         #[derive(Clone, Debug, Default)]
-        pub(crate) struct $name {
-            $($(#[doc = $doc])+ pub(crate) $field: Option<$crate::At<$kind>>,)*
+        #[allow(unreachable_pub, reason = "few are seen outside")]
+        pub struct $name {
+            $($(#[doc = $doc])+ pub $field: Option<$crate::At<$kind>>,)*
             $(pub(crate) $rest: $rest_kind,)?
         }
 
@@ -65,7 +66,7 @@ impl<R: 'static> Slot<R> {
 pub(crate) fn of_slots<R: Default + 'static>(slots: impl Iterator<Item = Slot<R>>) -> Form<R> {
     let (members, fills): (Vec<_>, Vec<_>) = slots.map(|Slot(member, fill)| (member, fill)).unzip();
     let names = Vec::from_iter(members.iter().map(|member| member.key.clone()));
-    let keys: Keys<usize> = names.iter().cloned().zip(0..).collect();
+    let keys = Keys::<usize>(names.iter().cloned().zip(0..).collect());
     Form::in_parts(Domain::Record(members), move |node, problems| {
         let (mut record, mut seen) = (R::default(), vec![None::<&Span>; fills.len()]);
         for visit in keys.visit(node, problems) {

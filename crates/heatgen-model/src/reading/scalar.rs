@@ -1,6 +1,6 @@
 //! Reads single values as their author meant them, whatever type YAML would give them.
 
-use heatgen_yaml::{Data, Diagnostic, Help, Node, Resolved, nearest, resolve_plain};
+use heatgen_yaml::{Data, Diagnostic, Node, Resolved, resolve_plain};
 
 pub(crate) fn expected(what: &str, node: &Node) -> Diagnostic {
     let found = match &node.data {
@@ -47,16 +47,6 @@ pub(crate) fn flag(node: &Node) -> Result<bool, Diagnostic> {
         Resolved::Bool(flag) => Ok(flag),
         _ => Err(expected("a flag", node).help("write `true` or `false`")),
     }
-}
-
-/// The position in `words` of the one that `node` holds, in any letter case.
-pub(crate) fn choice(node: &Node, words: &[&str]) -> Result<usize, Diagnostic> {
-    let typed = word(node).unwrap_or_default();
-    words.iter().position(|word| word.eq_ignore_ascii_case(typed)).ok_or_else(|| {
-        let error = expected(&format!("one of: {}", words.join(", ")), node);
-        let near = nearest(typed, words.iter().copied());
-        error.help(near.map_or("write one of those".into(), |it| Help::did_you_mean(typed, it)))
-    })
 }
 
 /// The items of a list. One item needs no brackets, and null is an empty list.

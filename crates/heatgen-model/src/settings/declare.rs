@@ -58,8 +58,9 @@ macro_rules! settings {
 pub(super) use settings;
 
 /// Which nodes' boot steps are handed a setting.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Reach {
+    #[default]
     NoNode,
     EveryNode,
     /// Or every manager, where any may be the first.
@@ -88,7 +89,7 @@ pub(crate) enum Requirement {
     InCluster,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub struct Setting {
     /// The dotted key in a profile. A few settings are only set through another.
     pub key: Option<String>,
@@ -133,23 +134,7 @@ pub(super) fn key_only(name: &str) -> Setting {
 }
 
 pub(crate) fn parameter_only(parameter: &str) -> Setting {
-    Setting {
-        key: None,
-        parameter: Some(parameter.to_owned()),
-        description: String::new(),
-        topic: String::new(),
-        form: Form::in_parts(Domain::Any, |_, _| None),
-        default: None,
-        template_default: None,
-        secret: false,
-        immutable: false,
-        reach: Reach::NoNode,
-        roles: Vec::new(),
-        output: None,
-        declared_at: None,
-        needs: Vec::new(),
-        shareable: false,
-    }
+    Setting { parameter: Some(parameter.to_owned()), ..Setting::default() }
 }
 
 impl Setting {

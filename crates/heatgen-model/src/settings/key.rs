@@ -44,6 +44,10 @@ impl SettingId {
     pub fn is<T, O>(self, key: Key<T, O>) -> bool {
         self.key == key.id.key
     }
+
+    pub(crate) fn is_in_group_of<T>(self, key: Key<T>) -> bool {
+        self.key.0[..2] == key.id.key.0[..2]
+    }
 }
 
 impl<T, O> Key<T, O> {

@@ -36,7 +36,7 @@ pub(super) fn resolve(topology: &mut Topology, entries: &Entries<'_>, problems: 
     let entries = || topology.roles.iter().zip(entries.values().map(|it| &it.value));
     let tcp = |port, from| AllowRule {
         protocol: Protocol::Tcp,
-        ports: Some(Ports { first: port, last: port }),
+        ports: Some(Ports { start: port, end: port }),
         from,
     };
     let is_strict = |role: &Role| topology.has_guard(role, Guard::Strict);
@@ -67,9 +67,9 @@ pub(super) fn resolve(topology: &mut Topology, entries: &Entries<'_>, problems: 
 fn hidden_bastion(role: &Role, entry: &RoleEntry) -> Option<Diagnostic> {
     let key = entry.bastion.as_ref().filter(|it| it.value && !role.floating_ip)?;
     let name = &role.name;
-    let error = Diagnostic::error(format!("the bastion `{name}` has no floating IP"));
-    let error = error.at(&entry.floating_ip.as_ref().unwrap_or(key).span, "");
-    Some(error.help(format!("give it `floating_ip: true`; to do without it, write `{name}: null`")))
+    let title = format!("the bastion `{name}` has no floating IP");
+    let way_out = format!("give it `floating_ip: true`; to do without it, write `{name}: null`");
+    Some(mistake(&entry.floating_ip.as_ref().unwrap_or(key).span, title, way_out))
 }
 
 /// Its author would take the role for closed.
@@ -104,7 +104,7 @@ fn read(
     Some(AllowRule {
         protocol,
         // Neutron takes every port for none, and refuses a rule that it has.
-        ports: given(&rule.ports).copied().filter(|it| (it.first, it.last) != (1, u16::MAX)),
+        ports: given(&rule.ports).copied().filter(|it| (it.start, it.end) != (1, u16::MAX)),
         from: sender(from, topology, problems)?,
     })
 }

@@ -12,7 +12,6 @@ mod role_checks;
 mod roles;
 
 use std::net::Ipv4Addr;
-use std::ops::Index;
 use std::sync::Arc;
 
 use heatgen_yaml::{Diagnostic, Node, Source, Span};
@@ -20,14 +19,14 @@ use indexmap::IndexMap;
 use ipnet::Ipv6Net;
 
 pub use self::access::{AllowRule, Sender};
-use self::file::{Base, Feature, FragmentEntry, ProjectFile, given};
+use self::file::{Base, Feature, FragmentEntry, LimitsEntry, ProjectFile, given};
 pub use self::outputs::{OutputPart, OwnOutput};
 use crate::forms::LabelEdits;
-use crate::problems::{At, Problems, unknown};
+use crate::problems::{At, Problems, mistake, unknown};
 use crate::provenance::Author;
 use crate::reading::keys::read_document;
 use crate::settings::{Booting, Key, NetworkSettings, RoleSettings, Settings};
-use crate::vocabulary::{AntiAffinity, Endpoint, Guard, NetworkId, NodeType, Purpose, RoleId};
+use crate::vocabulary::*;
 
 #[derive(Debug)]
 pub struct Topology {
@@ -36,7 +35,8 @@ pub struct Topology {
     /// The kinds of server that the roles use.
     pub server_types: Vec<ServerType>,
     pub settings: Settings,
-    pub limits: RaisedLimits,
+    /// What the cloud allows one stack, where that is not Heat's default.
+    pub limits: LimitsEntry,
     /// Set if the managers are all equal, behind one address.
     pub api: Option<Api>,
     pub waits_for_replacements: bool,
@@ -65,14 +65,12 @@ impl Api {
 }
 
 fn base_of(file: &ProjectFile, problems: &mut Problems) -> Option<&'static str> {
-    let implied =
-        file.standard.as_ref().map(|it| (if it.value { Base::Lab } else { Base::None }, &it.span));
-    if let Some((base, (_, span))) =
-        given(&file.base).zip(implied).filter(|(it, (other, _))| *it != other)
-    {
-        problems.refuse(span, format!("this contradicts `base: {base}`"), "remove `standard`");
+    let implied = given(&file.standard).map(|&it| if it { Base::Lab } else { Base::None });
+    let base = given(&file.base).copied().or(implied).unwrap_or(Base::Lab);
+    if let Some(key) = file.standard.as_ref().filter(|_| implied != Some(base)) {
+        problems.refuse(&key.span, format!("this contradicts `base: {base}`"), "remove `standard`");
     }
-    match given(&file.base).copied().or(implied.map(|it| it.0)).unwrap_or(Base::Lab) {
+    match base {
         Base::Lab => Some(include_str!("standard.yaml")),
         Base::Kubernetes => Some(include_str!("kubernetes.yaml")),
         Base::None => None,
@@ -103,16 +101,12 @@ impl Topology {
         let (roles, server_types) = roles::resolve(&file, &entries, &networks, control, problems);
         problems.take(role_checks::within_most_nics(&roles))?;
         let api = role_checks::api(&file, &roles, problems).ok()?;
-        let limits = given(&file.limits).cloned().unwrap_or_default();
-        let [resources, template_bytes, request_bytes] =
-            [limits.resources, limits.template_bytes, limits.request_bytes]
-                .map(|it| Some(it?.value));
         let mut topology = Self {
             roles,
             networks,
             server_types,
             settings: Settings::default(),
-            limits: RaisedLimits { resources, template_bytes, request_bytes },
+            limits: given(&file.limits).cloned().unwrap_or_default(),
             api,
             waits_for_replacements: api.is_some()
                 || given(&file.wait_for_replacements) == Some(&true),
@@ -165,11 +159,8 @@ impl Topology {
     /// `ROLE`, or off the control network `ROLE.NETWORK`.
     pub fn name_of(&self, Peers { role, network }: Peers) -> String {
         let role = &self[role].name;
-        if network == self.control {
-            role.clone()
-        } else {
-            format!("{role}.{}", self[network].name)
-        }
+        let name = &self[network].name;
+        if network == self.control { role.clone() } else { format!("{role}.{name}") }
     }
 
     fn role_named(&self, name: &At<String>, problems: &mut Problems) -> Option<RoleId> {
@@ -259,17 +250,13 @@ impl Role {
     }
 
     pub fn timeout_key(&self) -> Key<u32> {
-        if self.node_type == NodeType::First {
-            Booting::first_node_timeout
-        } else {
-            Booting::timeout
-        }
+        let is_first = self.node_type == NodeType::First;
+        if is_first { Booting::first_node_timeout } else { Booting::timeout }
     }
 
     pub(crate) fn refuse_taints(&self, place: &Span) -> Diagnostic {
-        Diagnostic::error(format!("`{}` is outside Kubernetes, and has no taints", self.name))
-            .at(place, "")
-            .help("remove this key")
+        let title = format!("`{}` is outside Kubernetes, and has no taints", self.name);
+        mistake(place, title, "remove this key")
     }
 }
 
@@ -351,26 +338,4 @@ impl FragmentNames {
     }
 }
 
-/// What the cloud allows one stack, where that is not Heat's default.
-#[derive(Clone, Copy, Debug)]
-pub struct RaisedLimits {
-    pub resources: Option<u32>,
-    pub template_bytes: Option<u32>,
-    pub request_bytes: Option<u32>,
-}
-
-impl Index<RoleId> for Topology {
-    type Output = Role;
-
-    fn index(&self, id: RoleId) -> &Role {
-        &self.roles[id.0]
-    }
-}
-
-impl Index<NetworkId> for Topology {
-    type Output = Network;
-
-    fn index(&self, id: NetworkId) -> &Network {
-        &self.networks[id.0]
-    }
-}
+indexed!(Topology: roles[RoleId]: Role, networks[NetworkId]: Network);

@@ -87,7 +87,7 @@ impl<'t> Trial<'t> {
                 errors.push(placed_in(file, &[id], &error).help("write the number of servers"));
             } else if file.absent_roles.contains(&role.id) {
                 counts.insert(id, SettingValue::new(count));
-            } else if by_name.choices.provenance(id).is_some() {
+            } else if by_name.provenance(id).is_some() {
                 errors.extend((count != named).then(|| self.contradiction(file, role, named)));
             } else if count > 0 || named > 0 {
                 counts.insert(id, SettingValue::new(count));
@@ -170,7 +170,7 @@ fn first_stray(
 ) -> Option<(SettingId, SettingValue)> {
     let open = cluster.topology.settings.iter().filter(|(id, _)| !sketch.values.contains_key(id));
     open.filter_map(|(id, _)| Some((id, file.wanted(id)?)))
-        .find(|(id, it)| !id.is(RoleSettings::metadata) && cluster.choices.value(*id) != Some(it))
+        .find(|(id, it)| !id.is(RoleSettings::metadata) && cluster.value(*id) != Some(it))
 }
 
 fn pin_metadata(file: &EnvFile<'_>, sketch: &mut Sketch<'_>, cluster: &Candidate<'_>) {
@@ -216,7 +216,7 @@ fn own_up(file: &mut EnvFile<'_>, cluster: &Candidate<'_>) {
         let (Some(name), place) = (setting.parameter.as_deref(), file.places.get(&id)) else {
             continue;
         };
-        let value = cluster.choices.value(id);
+        let value = cluster.value(id);
         let has = value.map_or("none".to_owned(), |it| shown(&setting.to_parameter(it)));
         let remark = match (file.refused.get(&id), place) {
             (Some(reason), Some(_)) => Remark::left_out(

@@ -10,9 +10,9 @@ use heatgen_cloud::preflight::{LeastSize, Needs, UsedSubnet};
 use heatgen_compile::{TOP, environment_path, required_inputs, timeout_minutes};
 use heatgen_fleet::words::counted;
 use heatgen_fleet::{Goal, Updater};
-use heatgen_model::settings::Cloud;
+use heatgen_model::settings::{Cloud, InstallerName};
 use heatgen_model::{
-    Addon, Cluster, Guard, Installer, Network, Override, Problems, ProfileName, Purpose, Subnet,
+    Addon, Cluster, Guard, Network, Override, Problems, ProfileName, Purpose, Subnet,
 };
 use heatgen_project::{ExistingFiles, Rendering, Selection, StackLayout};
 use heatgen_yaml::{Diagnostic, Span};
@@ -202,14 +202,14 @@ fn in_memory(bundle: Bundle, deployment: &Deployment) -> Library {
 fn least_sizes(cluster: &Cluster<'_>) -> Vec<LeastSize> {
     let Some(installer) = &cluster.installer else { return Vec::new() };
     let (vcpus, ram) = match installer {
-        Installer::Kubeadm(_) => (2, 1700),
-        Installer::K0s(_) => (1, 1024),
-        Installer::Mke(_) => (2, 4096),
+        InstallerName::Kubeadm => (2, 1700),
+        InstallerName::K0s => (1, 1024),
+        InstallerName::Mke => (2, 4096),
     };
     let managers = cluster.roles.iter().filter(|it| it.count > 0 && it.role.node_type.manages());
     let least = |flavor| LeastSize {
         flavor,
-        for_what: format!("a manager of {installer}"),
+        for_what: format!("a manager of {}", installer.title()),
         vcpus,
         ram,
         disk: 0,
@@ -219,8 +219,8 @@ fn least_sizes(cluster: &Cluster<'_>) -> Vec<LeastSize> {
 
 fn places(cluster: &Cluster<'_>) -> BTreeMap<String, Span> {
     let place = |(id, _)| {
-        let text = cluster.choices.value(id)?.get::<String>()?;
-        Some((text.clone(), cluster.choices.provenance(id)?.span()?.clone()))
+        let text = cluster.value(id)?.get::<String>()?;
+        Some((text.clone(), cluster.provenance(id)?.span()?.clone()))
     };
     cluster.topology.settings.iter().filter_map(place).collect()
 }

@@ -29,7 +29,7 @@ pub(super) fn give(clusters: &[Measured<'_>], is_new: impl Fn(&Cluster<'_>) -> b
 fn missing_dns(cluster: &Cluster<'_>) -> Option<String> {
     let control = cluster.control();
     let key = NetworkSettings::dns.of(control.network.id);
-    let is_written = cluster.choices.provenance(key).is_some();
+    let is_written = cluster.provenance(key).is_some();
     let file = if cluster.topology.settings.find(key).is_some() { "" } else { " in heatgen.yaml" };
     (control.is_built && control.dns.is_empty() && !is_written).then(|| {
         let name = &control.network.name;

@@ -79,7 +79,7 @@ pub(super) fn rows(cluster: &Cluster<'_>) -> Vec<AccessRow> {
 }
 
 fn of_api(cluster: &Cluster<'_>, api: Api) -> AccessRow {
-    let ports = Some(Ports { first: Api::PORT, last: Api::PORT });
+    let ports = Some(Ports { start: Api::PORT, end: Api::PORT });
     if api.endpoint == Endpoint::Vip && cluster.topology.control().guard == Guard::Open {
         return AccessRow::new(API, Protocol::Tcp, ports, ANYONE);
     }

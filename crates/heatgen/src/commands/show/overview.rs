@@ -124,7 +124,7 @@ impl<'a> Overview<'a> {
             profile: cluster.name.as_str(),
             description: cluster.description.as_deref(),
             source: cluster.source,
-            installer: cluster.installer.as_ref().map(|it| it.to_string().to_lowercase()),
+            installer: cluster.installer.map(|it| it.to_string()),
             public_network: &cluster.cloud.public_network,
             baremetal: cluster.cloud.baremetal,
             external_router: cluster.external_router.unwrap_or(RouterName::None),
