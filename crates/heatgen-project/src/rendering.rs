@@ -86,6 +86,8 @@ impl<'p> Rendering<'p> {
             StackLayout::Bundled => size::limits(topology).before_bundling(),
         };
         let mut checker = Checker::new(&mut library, limits, &[]);
+        // Only a project's own fragment can go wrong for one server of a role alone.
+        checker.has_alike_members = self.project.sources.fragments.carried.is_empty();
         let asked = clusters.iter().map(|it| environment_path(&it.name));
         let paths = IndexSet::<_>::from_iter(asked.chain(self.environments.keys().cloned()));
         let paths = paths.iter().filter(|_| problems.errors() == 0);

@@ -59,6 +59,9 @@ pub struct Checker<'a> {
     checked: BTreeMap<String, Vec<(Registry, BTreeSet<String>)>>,
     /// The types that lone env files map.
     mapped_nearby: Arc<BTreeSet<String>>,
+    /// Set by one who knows that no fault depends on a member's index. A group's first member is then
+    /// judged for all.
+    pub has_alike_members: bool,
 }
 
 /// How much of a deployment the user has named.
@@ -75,8 +78,15 @@ struct Expectations<'a> {
 impl<'a> Checker<'a> {
     /// The rules in `allowed` report nothing.
     pub fn new(library: &'a mut Library, limits: Limits, allowed: &[&'static Rule]) -> Self {
-        let (checked, mapped_nearby) = Default::default();
-        Self { library, limits, findings: Findings::new(allowed), checked, mapped_nearby }
+        let (checked, mapped_nearby, has_alike_members) = Default::default();
+        Self {
+            library,
+            limits,
+            findings: Findings::new(allowed),
+            checked,
+            mapped_nearby,
+            has_alike_members,
+        }
     }
 
     /// Judges all that `openstack stack create` would be given, and gives its stack.
@@ -148,7 +158,8 @@ impl<'a> Checker<'a> {
     fn load(&mut self, deployment: &Deployment) -> Option<Loaded> {
         let loaded = self.library.load(deployment);
         self.findings.extend(self.library.take_faults());
-        loaded
+        let has_alike_members = self.has_alike_members;
+        loaded.map(|(file, inputs)| (file, Inputs { has_alike_members, ..inputs }))
     }
 
     fn with_values<R: Send>(

@@ -1,6 +1,6 @@
 //! An expanded tree, laid out for the rules.
 
-use std::sync::OnceLock;
+use std::cell::OnceCell;
 
 use heatgen_hot::{Expr, Function, Kind, Parameter, Replacement, Symbol, Value};
 use heatgen_yaml::Diagnostic;
@@ -25,9 +25,9 @@ pub(super) struct Subject<'a> {
     pub(super) resources: Vec<Judged<'a>>,
     /// Every property of those, and every part of one that has a schema.
     pub(super) properties: Vec<Given<'a>>,
-    networks: OnceLock<Networks<'a>>,
+    networks: OnceCell<Networks<'a>>,
     /// Each call in the template, with its arguments.
-    calls: OnceLock<Vec<(Function, &'a Expr)>>,
+    calls: OnceCell<Vec<(Function, &'a Expr)>>,
 }
 
 #[derive(Clone, Copy)]
@@ -76,8 +76,8 @@ impl<'a> Subject<'a> {
             library,
             resources,
             properties,
-            networks: OnceLock::new(),
-            calls: OnceLock::new(),
+            networks: OnceCell::new(),
+            calls: OnceCell::new(),
         };
         subject.gather(root, None, values == Values::Any);
         subject

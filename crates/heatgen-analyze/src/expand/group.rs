@@ -69,7 +69,7 @@ impl Expander<'_> {
         let names =
             (0_usize..).map(|index| index.to_string()).filter(|name| !removed.contains(name));
         let is_shared = match self.plan.aim {
-            Aim::Check => pattern.index.is_none(),
+            Aim::Check => pattern.index.is_none() || self.plan.settings.has_alike_members,
             Aim::Measure => true,
             Aim::Compare | Aim::Flatten => false,
         };

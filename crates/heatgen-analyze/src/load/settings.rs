@@ -29,6 +29,8 @@ pub(crate) struct Inputs {
     pub(crate) removed_members: BTreeMap<ResourcePath, BTreeSet<String>>,
     /// Whether a nested template counts only with its parameters and the names of its outputs.
     pub(crate) is_shallow: bool,
+    /// Whether the first member of a group stands for all in a check.
+    pub(crate) has_alike_members: bool,
 }
 
 impl Inputs {

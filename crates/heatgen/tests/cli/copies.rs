@@ -162,3 +162,18 @@ fn no_copy_is_blamed_for_too_much_user_data() {
     let said = sandbox.refuses("render --all");
     assert!(said.contains("Nova allows") && said.contains("fragments/boot/65-own-"), "{said}");
 }
+
+#[test]
+fn a_fragment_that_fails_for_a_later_server_alone_is_refused() {
+    let project = "base: none
+networks: {control: {cidr: 10.0.0.0/24}}
+roles: {apps: {token: app, flavor: m1.small, zones: [a, b]}}";
+    let sandbox = Sandbox::with(&[("heatgen.yaml", project)]);
+    sandbox.run("render app2").succeeds();
+    let output = "  rack: {value: {str_split: [',', 'left,right', {get_param: server_index}]}}\n";
+    let copy = sandbox.read("heat-templates/fragments/SrvApps.yaml") + output;
+    sandbox.write("fragments/SrvApps.yaml", copy);
+    sandbox.run("render app2").succeeds();
+    let refusal = sandbox.refuses("render app3");
+    assert!(refusal.contains("str_split"), "{refusal}");
+}

@@ -62,8 +62,6 @@ mod unused_parameter;
 mod unused_replacement;
 mod wrong_type;
 
-use heatgen_hot::side_by_side;
-
 use super::rule::{Check, Found, Report};
 use super::{Rule, Severity, Subject};
 use crate::expand::Values;
@@ -133,9 +131,6 @@ pub static RULES: &[&Rule] = &[
     &not_checked::RULE,
 ];
 
-/// With fewer resources, a thread costs more than it saves.
-const MANY: usize = 2000;
-
 pub(super) fn run(subject: &Subject<'_>) -> Vec<Found> {
     let run = |rule: &'static Rule| {
         let mut report = Report { rule, found: Vec::new(), needs_a_sound_template: false };
@@ -147,10 +142,6 @@ pub(super) fn run(subject: &Subject<'_>) -> Vec<Found> {
         }
         report.found
     };
-    let found = match subject.resources.len() {
-        ..MANY => RULES.iter().copied().map(run).collect(),
-        _ => side_by_side(RULES.to_vec(), |(), rule| run(rule)),
-    };
     let faults = subject.faults().map(|finding| Found { finding, needs_a_sound_template: false });
-    faults.chain(found.into_iter().flatten()).collect()
+    faults.chain(RULES.iter().copied().flat_map(run)).collect()
 }
