@@ -108,12 +108,8 @@ impl Outlook {
         let sides = Sides::of(old, new, &[]);
         let spent =
             |node: &StackNode| [Some(node.path.clone()), sides.loses_root_volume(&node.path)];
-        diff.delete_first(
-            old,
-            new,
-            observed,
-            &self.rehearsal.replaced().flat_map(spent).flatten().collect(),
-        );
+        let in_turn = self.rehearsal.replaced().chain(&self.rehearsal.held_up);
+        diff.delete_first(old, new, observed, &in_turn.flat_map(spent).flatten().collect());
     }
 
     /// Whether it is part of a manager that the user has asked to restore.

@@ -17,6 +17,8 @@ pub struct Rehearsal {
     pub steps: Vec<(Step, Vec<String>)>,
     /// What the run would stop at.
     pub stop: Option<Hazard>,
+    /// The nodes that would still need a new server then. Their turn comes once that is mended.
+    pub held_up: Vec<StackNode>,
 }
 
 impl Rehearsal {
@@ -31,7 +33,10 @@ impl Rehearsal {
             Err(Halt::Hazard(hazard)) => Some(hazard),
             _ => None,
         };
-        Self { steps, stop }
+        let mut held_up = stage.0.into_inner().nodes;
+        held_up
+            .retain(|it| stop.is_some() && (it.due == Some(Due::Replace) || it.needs_new_server()));
+        Self { steps, stop, held_up }
     }
 
     /// One for each step, unless a single update is all.

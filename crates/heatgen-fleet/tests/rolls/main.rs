@@ -60,8 +60,9 @@ fn a_stopped_manager_stops_the_roll_before_any_other_is_touched() {
     world.goal.set(Profile { image: 1, ..profile });
     let mut fleet = world.look().unwrap();
     fleet.nodes[1].ailment = Some(Ailment::Stopped);
-    let Rehearsal { steps, stop } = Rehearsal::of(&fleet, true);
+    let Rehearsal { steps, stop, held_up } = Rehearsal::of(&fleet, true);
     assert!(steps.is_empty());
+    assert_eq!(held_up.len(), 5);
     assert_eq!(
         stop.unwrap().to_string(),
         "No other server can be touched while managers[1] is down: it is stopped."

@@ -18,6 +18,7 @@ from soundness import holds
 MANAGERS = [f"managers[{index}]" for index in range(3)]
 WORKERS = ["workers[0]", "workers[1]"]
 DESTRUCTIVE = "--allow-destructive"
+UNLIMITED = -1
 
 
 def each(verb, nodes):
@@ -41,6 +42,7 @@ def keeper(shared, request):
     yield shared
     if request.session.testsfailed > failed_before:
         shared.bed.save_logs()
+    shared.admin.stack.tenant.allow_servers(UNLIMITED)
     shared.check_whole()
 
 
@@ -124,6 +126,8 @@ def test_with_a_stopped_manager_no_other_is_touched(keeper):
     stopped, before = cluster.managers[2], admin.stack.snapshot()
     bed.ask_nova(stopped, "os-stop")
     holds("it is off", lambda: same("managers", len(cluster.managers), 2), 30)
+    # The roll would need no more, so that is not what stops it.
+    admin.stack.tenant.allow_servers(len(admin.servers()))
     with admin.trying({"image": "debian-12-later"}):
         refusal = "No other server can be touched while managers[2] is down: it is stopped."
         admin.deploy(DESTRUCTIVE, refusal, status=1)
