@@ -53,9 +53,9 @@ class Shopkeeper:
         first = [UPDATE] if "Step 1." not in progress and "UPDATE_COMPLETE" in progress else []
         taken = first + TAKEN.findall(progress)
         holds("deploy succeeds", lambda: same("status", deploy.returncode, 0))
-        holds(
-            "it takes the steps of its plan", lambda: same("steps", taken, REHEARSED.findall(plan))
-        )
+        # A plan of one update lists no steps.
+        planned = REHEARSED.findall(plan) or first
+        holds("it takes the steps of its plan", lambda: same("steps", taken, planned))
         holds("the shop never fails", lambda: same("failures", shop.failures, 0))
         excess = max(api.longest_outage - LONGEST_API_OUTAGE, 0)
         holds("the API is never away for long", lambda: same("seconds too many", excess, 0))
