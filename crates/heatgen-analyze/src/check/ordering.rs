@@ -56,7 +56,7 @@ impl<'s, 'a> Ordering<'s, 'a> {
     }
 
     /// Reports once for each resource that is needed, with all that race for it.
-    pub(super) fn report(self, report: &mut Report, what: &str) {
+    pub(super) fn report(self, report: &mut Report<'_>, what: &str) {
         for (needed, racers) in self.races.into_values() {
             let depth = racers.first().map_or(0, |racer| racer.path.names().len() - 1);
             let sibling = needed.path.names().get(depth).map_or("", |name| name);

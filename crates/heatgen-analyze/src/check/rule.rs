@@ -31,7 +31,7 @@ pub enum Severity {
     Warning,
 }
 
-pub(super) type CheckFn = fn(&Subject<'_>, &mut Report);
+pub(super) type CheckFn = fn(&Subject<'_>, &mut Report<'_>);
 
 #[derive(Clone, Copy)]
 pub(super) enum Check {
@@ -46,9 +46,9 @@ pub(super) enum Check {
 }
 
 /// Where one rule puts its findings.
-pub(super) struct Report {
+pub(super) struct Report<'a> {
     pub(super) rule: &'static Rule,
-    pub(super) found: Vec<Found>,
+    pub(super) found: &'a mut Vec<Found>,
     /// Set by a rule whose findings mean nothing if the template has an error.
     pub(super) needs_a_sound_template: bool,
 }
@@ -58,7 +58,7 @@ pub(super) struct Found {
     pub(super) needs_a_sound_template: bool,
 }
 
-impl Report {
+impl Report<'_> {
     /// Adds a finding, after `describe` has given it places and help.
     pub(super) fn add(
         &mut self,

@@ -24,7 +24,7 @@ parameters:
     check: Check::Tree(check),
 };
 
-fn check(subject: &Subject<'_>, report: &mut Report) {
+fn check(subject: &Subject<'_>, report: &mut Report<'_>) {
     for given in subject.properties.iter().filter(|given| !given.schema.ignored) {
         let Some(value) = &given.converted else { continue };
         if let Some(demand) = given.schema.unmet_by(value) {

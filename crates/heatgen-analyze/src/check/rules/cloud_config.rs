@@ -37,7 +37,7 @@ resources:
     check: Check::Tree(check),
 };
 
-fn check(subject: &Subject<'_>, report: &mut Report) {
+fn check(subject: &Subject<'_>, report: &mut Report<'_>) {
     for data in subject.all(SERVER).filter_map(|it| UserData::of(it, subject)) {
         let mut configs = Vec::new();
         gather(&data.content, false, &mut configs, report);
@@ -63,7 +63,7 @@ fn gather<'a>(
     content: &Content<'a>,
     is_declared: bool,
     configs: &mut Vec<Config<'a>>,
-    report: &mut Report,
+    report: &mut Report<'_>,
 ) {
     let has_header = |text: &str| text.split_whitespace().next() == Some("#cloud-config");
     match content {
@@ -109,7 +109,7 @@ fn read(text: String) -> Result<Value, (String, &'static str)> {
     }
 }
 
-fn check_merge(configs: &[Config<'_>], report: &mut Report) {
+fn check_merge(configs: &[Config<'_>], report: &mut Report<'_>) {
     let is_merge_key = |key: &str| matches!(key, "merge_how" | "merge_type");
     let mut earlier = BTreeMap::new();
     for config in configs {
@@ -141,7 +141,7 @@ fn check_merge(configs: &[Config<'_>], report: &mut Report) {
     }
 }
 
-fn check_permissions(config: &Config<'_>, report: &mut Report) {
+fn check_permissions(config: &Config<'_>, report: &mut Report<'_>) {
     for file in config.map.get("write_files").into_iter().flat_map(Value::items) {
         let Some(mode) = file.get("permissions").filter(|it| it.as_int().is_some()) else {
             continue;

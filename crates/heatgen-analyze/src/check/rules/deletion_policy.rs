@@ -18,7 +18,7 @@ resources:
 
 const POLICIES: [&str; 6] = ["Delete", "Retain", "Snapshot", "delete", "retain", "snapshot"];
 
-fn check(subject: &Subject<'_>, report: &mut Report) {
+fn check(subject: &Subject<'_>, report: &mut Report<'_>) {
     for stack in subject.stacks() {
         let is_new = stack.template.as_ref().is_some_and(|file| file.version >= Version::Newton);
         let known = if is_new { &POLICIES[..] } else { &POLICIES[..3] };

@@ -21,7 +21,7 @@ resources:
     check: Check::Tree(check),
 };
 
-fn check(subject: &Subject<'_>, report: &mut Report) {
+fn check(subject: &Subject<'_>, report: &mut Report<'_>) {
     for stack in subject.stacks().filter(|stack| stack.template.is_some()) {
         for mut cycle in cycles(stack) {
             // Resources under two unknown conditions may never exist together.

@@ -18,7 +18,7 @@ resources:
     check: Check::Template(check),
 };
 
-fn check(subject: &Subject<'_>, report: &mut Report) {
+fn check(subject: &Subject<'_>, report: &mut Report<'_>) {
     for resource in subject.resources.iter().map(|judged| judged.resource) {
         if let Some(builtin) =
             resource.builtin().filter(|builtin| builtin.deprecated && !builtin.stub)

@@ -27,7 +27,7 @@ resources:
     check: Check::Tree(check),
 };
 
-fn check(subject: &Subject<'_>, report: &mut Report) {
+fn check(subject: &Subject<'_>, report: &mut Report<'_>) {
     let networks = subject.networks();
     for &Address { subnet, fixed } in networks.nics.iter().flat_map(|it| it.addresses()) {
         let Some((subnet, fixed)) = subnet.filter(Subnet::has_dhcp).zip(fixed) else { continue };

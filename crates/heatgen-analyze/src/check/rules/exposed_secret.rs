@@ -25,7 +25,7 @@ const ENDINGS: [&str; 8] =
     ["password", "passwd", "passphrase", "secret", "token", "privatekey", "secretkey", "apikey"];
 const HELP: &str = "add `hidden: true`";
 
-fn check(subject: &Subject<'_>, report: &mut Report) {
+fn check(subject: &Subject<'_>, report: &mut Report<'_>) {
     for (name, parameter) in &subject.template.parameters {
         let folded = name.to_lowercase().replace(['_', '-'], "");
         let is_secret =

@@ -23,7 +23,7 @@ resource_registry:
     check: Check::Template(check),
 };
 
-fn check(subject: &Subject<'_>, report: &mut Report) {
+fn check(subject: &Subject<'_>, report: &mut Report<'_>) {
     for resource in subject.resources.iter().map(|judged| judged.resource) {
         let facade = resource.type_name.as_text().and_then(ResourceType::named);
         if let (Some(facade), Implementation::Template(file)) = (facade, &resource.implementation)

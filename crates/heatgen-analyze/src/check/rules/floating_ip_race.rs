@@ -37,7 +37,7 @@ resources:
     check: Check::Tree(check),
 };
 
-fn check(subject: &Subject<'_>, report: &mut Report) {
+fn check(subject: &Subject<'_>, report: &mut Report<'_>) {
     let (mut ordering, networks) = (Ordering::new(subject), subject.networks());
     let gateways = Vec::from_iter(subject.all("OS::Neutron::RouterGateway"));
     for attachment in attachments(subject) {

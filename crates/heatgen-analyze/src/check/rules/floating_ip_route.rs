@@ -34,7 +34,7 @@ resources:
     check: Check::Tree(check),
 };
 
-fn check(subject: &Subject<'_>, report: &mut Report) {
+fn check(subject: &Subject<'_>, report: &mut Report<'_>) {
     let has_gateway_resource = subject.all("OS::Neutron::RouterGateway").next().is_some();
     check_repeats(subject, report);
     for attachment in attachments(subject) {
@@ -46,7 +46,7 @@ fn check(subject: &Subject<'_>, report: &mut Report) {
     }
 }
 
-fn check_repeats(subject: &Subject<'_>, report: &mut Report) {
+fn check_repeats(subject: &Subject<'_>, report: &mut Report<'_>) {
     let mut earlier = BTreeMap::new();
     let addresses = subject
         .resources

@@ -25,7 +25,7 @@ resources:
     check: Check::Tree(check),
 };
 
-fn check(subject: &Subject<'_>, report: &mut Report) {
+fn check(subject: &Subject<'_>, report: &mut Report<'_>) {
     if subject.values == Values::Any {
         let (size, limit) = (subject.template.size, subject.limits.template_size);
         if size > limit {
@@ -41,7 +41,7 @@ fn check(subject: &Subject<'_>, report: &mut Report) {
     }
 }
 
-fn check_resources(subject: &Subject<'_>, report: &mut Report) {
+fn check_resources(subject: &Subject<'_>, report: &mut Report<'_>) {
     let count = Usage::of(subject.root)[Quota::HeatResources];
     let limit = subject.limits.resources as u64;
     let size = |resource: &Resource| Usage::of_resource(resource)[Quota::HeatResources];
@@ -62,7 +62,7 @@ fn check_resources(subject: &Subject<'_>, report: &mut Report) {
     }
 }
 
-fn check_request(subject: &Subject<'_>, report: &mut Report) {
+fn check_request(subject: &Subject<'_>, report: &mut Report<'_>) {
     let paths = subject.settings.registry.template_paths().chain([subject.template.path()]);
     let files = subject.library.upload_sizes(paths.map(str::to_owned).collect());
     let environments = subject.settings.environments.iter().map(|each| json_size(&each.root));

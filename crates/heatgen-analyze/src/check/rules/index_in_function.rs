@@ -28,7 +28,7 @@ resources:
     check: Check::Template(check),
 };
 
-fn check(subject: &Subject<'_>, report: &mut Report) {
+fn check(subject: &Subject<'_>, report: &mut Report<'_>) {
     for arguments in subject.calls(Function::GetParam) {
         let help = "pass the index to a nested template, and look it up there";
         check_path(arguments, "%index%", help, report);
@@ -62,7 +62,7 @@ fn check(subject: &Subject<'_>, report: &mut Report) {
     }
 }
 
-fn check_path(path: &Expr, mark: &str, help: &str, report: &mut Report) {
+fn check_path(path: &Expr, mark: &str, help: &str, report: &mut Report<'_>) {
     let Expr::Literal(path) = path else { return };
     if let Some(step) = path.items().iter().find(|step| step.mentions(mark)) {
         report.add(format!("`get_param` runs before `{mark}` is replaced"), |finding| {

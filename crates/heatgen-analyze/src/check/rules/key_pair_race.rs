@@ -24,7 +24,7 @@ resources:
     check: Check::Tree(check),
 };
 
-fn check(subject: &Subject<'_>, report: &mut Report) {
+fn check(subject: &Subject<'_>, report: &mut Report<'_>) {
     let mut ordering = Ordering::new(subject);
     let mut pairs = BTreeMap::<_, Vec<_>>::new();
     for pair in subject.all("OS::Nova::KeyPair") {

@@ -38,7 +38,7 @@ const FORMS: [(&str, &str); 8] = [
 /// Words of Python, and of Heat's groups.
 const NO_PLACEHOLDERS: [&str; 5] = ["__main__", "__name__", "__file__", "__init__", "%index%"];
 
-fn check(subject: &Subject<'_>, report: &mut Report) {
+fn check(subject: &Subject<'_>, report: &mut Report<'_>) {
     // Another call may be the one to replace it.
     let all_keys: BTreeSet<_> =
         subject.replacements().filter_map(|it| it.params.as_map()).flat_map(Map::keys).collect();

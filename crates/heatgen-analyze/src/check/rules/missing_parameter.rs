@@ -18,7 +18,7 @@ outputs:
     check: Check::Deployment(check),
 };
 
-fn check(subject: &Subject<'_>, report: &mut Report) {
+fn check(subject: &Subject<'_>, report: &mut Report<'_>) {
     if subject.expected.values_later {
         return;
     }

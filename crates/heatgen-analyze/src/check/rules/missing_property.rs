@@ -28,7 +28,7 @@ outputs:
     check: Check::Tree(check),
 };
 
-fn check(subject: &Subject<'_>, report: &mut Report) {
+fn check(subject: &Subject<'_>, report: &mut Report<'_>) {
     for given in &subject.properties {
         let converted = given.converted.as_ref().and_then(|value| value.as_map());
         let Some((map, fields)) = converted.zip(given.schema.fields.as_ref()) else { continue };

@@ -23,7 +23,7 @@ parameter_defaults:
     check: Check::Deployment(check),
 };
 
-fn check(subject: &Subject<'_>, report: &mut Report) {
+fn check(subject: &Subject<'_>, report: &mut Report<'_>) {
     let defaults = &subject.settings.defaults;
     if defaults.is_empty() {
         return;

@@ -132,16 +132,16 @@ pub static RULES: &[&Rule] = &[
 ];
 
 pub(super) fn run(subject: &Subject<'_>) -> Vec<Found> {
-    let run = |rule: &'static Rule| {
-        let mut report = Report { rule, found: Vec::new(), needs_a_sound_template: false };
+    let faults = subject.faults().map(|finding| Found { finding, needs_a_sound_template: false });
+    let mut found = Vec::from_iter(faults);
+    for rule in RULES {
+        let mut report = Report { rule, found: &mut found, needs_a_sound_template: false };
         match (rule.check, subject.values) {
             (Check::Template(check), Values::Any)
             | (Check::Deployment(check), Values::Given)
             | (Check::Tree(check), _) => check(subject, &mut report),
             _ => {}
         }
-        report.found
-    };
-    let faults = subject.faults().map(|finding| Found { finding, needs_a_sound_template: false });
-    faults.chain(RULES.iter().copied().flat_map(run)).collect()
+    }
+    found
 }

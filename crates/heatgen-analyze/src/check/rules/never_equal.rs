@@ -21,7 +21,7 @@ resources:
     check: Check::Template(check),
 };
 
-fn check(subject: &Subject<'_>, report: &mut Report) {
+fn check(subject: &Subject<'_>, report: &mut Report<'_>) {
     for arguments in subject.calls(Function::Equals) {
         let Expr::List(_, sides) = arguments else { continue };
         let ([Expr::Call(_, Function::GetParam, name), Expr::Literal(value)]

@@ -28,7 +28,7 @@ resources:
 
 const MAX_TEXT: usize = 255;
 
-fn check(subject: &Subject<'_>, report: &mut Report) {
+fn check(subject: &Subject<'_>, report: &mut Report<'_>) {
     for server in subject.all("OS::Nova::Server") {
         check_user_data(subject, server, report);
         check_metadata(subject, server, report);
@@ -48,7 +48,7 @@ fn is_made_of(text: &str, signs: &str) -> bool {
         && text.chars().all(|c| c.is_ascii_alphanumeric() || signs.contains(c))
 }
 
-fn check_user_data<'a>(subject: &Subject<'a>, server: &'a Resource, report: &mut Report) {
+fn check_user_data<'a>(subject: &Subject<'a>, server: &'a Resource, report: &mut Report<'_>) {
     let Some(data) = UserData::of(server, subject) else { return };
     let (size, limit) = (data.bytes(), subject.limits.user_data / 4 * 3);
     if size > limit {
@@ -61,7 +61,7 @@ fn check_user_data<'a>(subject: &Subject<'a>, server: &'a Resource, report: &mut
     }
 }
 
-fn check_metadata(subject: &Subject<'_>, server: &Resource, report: &mut Report) {
+fn check_metadata(subject: &Subject<'_>, server: &Resource, report: &mut Report<'_>) {
     let Some((metadata, map)) = server.property("metadata").and_then(|m| Some((m, m.as_map()?)))
     else {
         return;

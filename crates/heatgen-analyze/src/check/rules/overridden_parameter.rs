@@ -21,7 +21,7 @@ size=5
     check: Check::Deployment(check),
 };
 
-fn check(subject: &Subject<'_>, report: &mut Report) {
+fn check(subject: &Subject<'_>, report: &mut Report<'_>) {
     for name in subject.settings.command_line.keys() {
         let mut files =
             subject.settings.environments.iter().map(|environment| &environment.parameters);

@@ -23,7 +23,7 @@ outputs:
     check: Check::Tree(check),
 };
 
-fn check(subject: &Subject<'_>, report: &mut Report) {
+fn check(subject: &Subject<'_>, report: &mut Report<'_>) {
     // Keys that are written in the call have been judged with the template.
     let is_new = |it: &&Replacement| {
         subject.values == Values::Any || !matches!(it.params.origin(), Origin::Written(_))

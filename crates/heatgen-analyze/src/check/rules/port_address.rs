@@ -37,7 +37,7 @@ resources:
 /// Who has which address, by the path of a subnet or the name of a network from outside.
 type Taken<'a> = BTreeMap<(String, IpAddr), &'a Span>;
 
-fn check(subject: &Subject<'_>, report: &mut Report) {
+fn check(subject: &Subject<'_>, report: &mut Report<'_>) {
     let networks = subject.networks();
     let mut taken = check_routers(networks, report);
     for nic in &networks.nics {
@@ -66,7 +66,7 @@ fn check(subject: &Subject<'_>, report: &mut Report) {
 }
 
 /// An interface that names a subnet takes the address of its gateway.
-fn check_routers<'a>(networks: &Networks<'a>, report: &mut Report) -> Taken<'a> {
+fn check_routers<'a>(networks: &Networks<'a>, report: &mut Report<'_>) -> Taken<'a> {
     let mut taken = Taken::new();
     for (subnet, interfaces) in &networks.interfaces {
         let subnet = networks.subnets[subnet];
@@ -97,7 +97,7 @@ fn check_routers<'a>(networks: &Networks<'a>, report: &mut Report) -> Taken<'a> 
     taken
 }
 
-fn check_network(networks: &Networks<'_>, nic: &Nic<'_>, report: &mut Report) {
+fn check_network(networks: &Networks<'_>, nic: &Nic<'_>, report: &mut Report<'_>) {
     let (Some(network), owner) = (nic.network, nic.owner.resource) else { return };
     let members = networks.subnets_on(&network.path);
     if networks.has_all_subnets

@@ -26,7 +26,7 @@ resources:
 const SWITCH: &str = "port_security_enabled";
 const MOST_PAIRS: usize = 10;
 
-fn check(subject: &Subject<'_>, report: &mut Report) {
+fn check(subject: &Subject<'_>, report: &mut Report<'_>) {
     for nic in &subject.networks().nics {
         let own = own_settings(nic);
         own.and_then(|it| it.get("allowed_address_pairs")).inspect(|it| check_pairs(it, report));
@@ -73,7 +73,7 @@ fn is_left_to_nova(nic: &Nic<'_>, groups: &[Value]) -> bool {
         && matches!(groups, [only] if only.as_text().is_none_or(|it| it == "default") && only.as_symbol().and_then(Symbol::resource).is_none())
 }
 
-fn check_pairs(pairs: &Value, report: &mut Report) {
+fn check_pairs(pairs: &Value, report: &mut Report<'_>) {
     let all = pairs.items();
     let is_repeat = |(at, pair): &(usize, &Value)| all[..*at].contains(pair);
     if all.len() > MOST_PAIRS {

@@ -25,7 +25,7 @@ resources:
     check: Check::Tree(check),
 };
 
-fn check(subject: &Subject<'_>, report: &mut Report) {
+fn check(subject: &Subject<'_>, report: &mut Report<'_>) {
     for given in &subject.properties {
         let Some(map) = given.written.as_map() else { continue };
         for (old, value) in map.iter().filter(|(_, value)| is_set(value)) {

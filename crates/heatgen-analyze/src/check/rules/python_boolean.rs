@@ -25,7 +25,7 @@ outputs:
     check: Check::Tree(check),
 };
 
-fn check(subject: &Subject<'_>, report: &mut Report) {
+fn check(subject: &Subject<'_>, report: &mut Report<'_>) {
     for Replacement { template, params } in subject.replacements() {
         let Some(params) = params.as_map() else { continue };
         for (key, value) in

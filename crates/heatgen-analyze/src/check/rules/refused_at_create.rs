@@ -201,7 +201,7 @@ impl<'a> Case<'_, 'a> {
     }
 }
 
-fn check(subject: &Subject<'_>, report: &mut Report) {
+fn check(subject: &Subject<'_>, report: &mut Report<'_>) {
     for resource in subject.resources.iter().filter(|it| it.well_formed).map(|it| it.resource) {
         for refusal in REFUSALS.iter().filter(|it| resource.builtin_name().ends_with(it.of)) {
             let values = refusal.at.split('.').fold(vec![&resource.properties], deeper);

@@ -24,7 +24,7 @@ outputs:
     check: Check::Tree(check),
 };
 
-fn check(subject: &Subject<'_>, report: &mut Report) {
+fn check(subject: &Subject<'_>, report: &mut Report<'_>) {
     let mut suspects = Vec::new();
     match subject.values {
         Values::Any => gather(&subject.template.root, false, &mut suspects),

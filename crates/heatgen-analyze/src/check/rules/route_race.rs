@@ -23,7 +23,7 @@ resources:
 /// Each is compared with so many before it.
 const NEIGHBOURS: usize = 20;
 
-fn check(subject: &Subject<'_>, report: &mut Report) {
+fn check(subject: &Subject<'_>, report: &mut Report<'_>) {
     let routes = subject.resources.iter().filter(|it| it.certain).map(|it| it.resource);
     let routes = Vec::from_iter(routes.filter(|it| it.is("OS::Neutron::ExtraRoute")));
     let mut ordering = Ordering::new(subject);

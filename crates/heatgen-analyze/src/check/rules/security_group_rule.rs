@@ -39,7 +39,7 @@ const NUMBERS: [(&str, u8); 22] = [
     ("rsvp", 46), ("sctp", 132), ("tcp", 6), ("udp", 17), ("udplite", 136), ("vrrp", 112),
 ];
 
-fn check(subject: &Subject<'_>, report: &mut Report) {
+fn check(subject: &Subject<'_>, report: &mut Report<'_>) {
     let mut existing = BTreeMap::new();
     for judged in subject.resources.iter().filter(|it| it.resource.is("OS::Neutron::SecurityGroup"))
     {
@@ -103,7 +103,7 @@ impl<'a> Permission<'a> {
         Some(Self { map, owner, span: span.unwrap_or(&owner.span), is_ipv6, protocol, ports })
     }
 
-    fn check(&self, report: &mut Report) {
+    fn check(&self, report: &mut Report<'_>) {
         if let Some((key, title, help)) = self.port_fault().or_else(|| self.version_fault()) {
             let span = self.map.as_map().and_then(|map| map.key_span(key));
             report.at(span.unwrap_or(self.span), title, help);

@@ -34,7 +34,7 @@ resources:
 const TOLD_APART: [(&str, &str); 2] =
     [("OS::Octavia::Listener", "protocol"), ("OS::Nova::KeyPair", "user")];
 
-fn check(subject: &Subject<'_>, report: &mut Report) {
+fn check(subject: &Subject<'_>, report: &mut Report<'_>) {
     let copies =
         BTreeMap::from_iter(subject.resources.iter().map(|it| (&it.resource.path, it.copies)));
     // How many things a name stands for. `None` if it may be empty, or differ from one spelt alike.

@@ -35,7 +35,7 @@ resources:
 const CONFIGS: [&str; 3] =
     ["OS::Heat::SoftwareConfig", "OS::Heat::CloudConfig", "OS::Heat::MultipartMime"];
 
-fn check(subject: &Subject<'_>, report: &mut Report) {
+fn check(subject: &Subject<'_>, report: &mut Report<'_>) {
     // For each handle: how many signals are awaited, if that is known, and how many copies of it exist.
     let mut awaited = BTreeMap::new();
     for wait in

@@ -27,7 +27,7 @@ resources:
     check: Check::Tree(check),
 };
 
-fn check(subject: &Subject<'_>, report: &mut Report) {
+fn check(subject: &Subject<'_>, report: &mut Report<'_>) {
     let networks = subject.networks();
     for subnet in networks.subnets.values() {
         let Some((cidr, net)) = subnet.cidr else { continue };
@@ -49,7 +49,7 @@ fn check(subject: &Subject<'_>, report: &mut Report) {
     check_overlaps(subject, report);
 }
 
-fn refuse(report: &mut Report, cidr: &Value, culprit: &Value, title: String) {
+fn refuse(report: &mut Report<'_>, cidr: &Value, culprit: &Value, title: String) {
     report.add(title, |finding| {
         let finding = culprit.blame(finding, "");
         cidr.source().into_iter().fold(finding, |finding, span| finding.also(span, "the subnet"))
@@ -154,7 +154,7 @@ fn pool_fault<'a>(subnet: &Subnet<'a>) -> Option<(&'a Value, String)> {
     None
 }
 
-fn check_overlaps(subject: &Subject<'_>, report: &mut Report) {
+fn check_overlaps(subject: &Subject<'_>, report: &mut Report<'_>) {
     let networks = subject.networks();
     // For each network or router, the ranges on it so far, of which none overlaps another.
     let mut joined = BTreeMap::<_, BTreeMap<IpNet, &Value>>::new();

@@ -30,7 +30,7 @@ resources:
     check: Check::Tree(check),
 };
 
-fn check(subject: &Subject<'_>, report: &mut Report) {
+fn check(subject: &Subject<'_>, report: &mut Report<'_>) {
     let mut ordering = Ordering::new(subject);
     let wants_none = |port: &Value| {
         port.get("fixed_ips").is_some_and(|ips| ips.is_truthy() != Some(true))

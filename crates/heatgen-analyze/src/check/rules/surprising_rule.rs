@@ -20,7 +20,7 @@ resources:
     check: Check::Template(check),
 };
 
-fn check(subject: &Subject<'_>, report: &mut Report) {
+fn check(subject: &Subject<'_>, report: &mut Report<'_>) {
     for rule in subject.all("OS::Neutron::SecurityGroup").flat_map(|it| it.items("rules")) {
         let (dropped, help) = match rule.get("remote_mode").and_then(Value::as_text) {
             Some("remote_ip_prefix") => ("remote_group_id", "add `remote_mode: remote_group_id`"),

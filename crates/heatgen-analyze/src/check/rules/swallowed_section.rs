@@ -18,7 +18,7 @@ description: >
     check: Check::Template(check),
 };
 
-fn check(subject: &Subject<'_>, report: &mut Report) {
+fn check(subject: &Subject<'_>, report: &mut Report<'_>) {
     let root = &subject.template.root;
     let Some(description) = root.get("description") else { return };
     for section in

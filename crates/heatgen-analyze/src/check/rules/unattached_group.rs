@@ -23,7 +23,7 @@ resources:
     check: Check::Template(check),
 };
 
-fn check(subject: &Subject<'_>, report: &mut Report) {
+fn check(subject: &Subject<'_>, report: &mut Report<'_>) {
     let own = || subject.root.resources.values().map(|it| &**it);
     let groups = Vec::from_iter(own().filter(|it| it.is("OS::Neutron::SecurityGroup")));
     if groups.is_empty() || !own().any(|it| it.is(SERVER) || it.is(PORT)) {

@@ -22,7 +22,7 @@ outputs:
     check: Check::Template(check),
 };
 
-fn check(subject: &Subject<'_>, report: &mut Report) {
+fn check(subject: &Subject<'_>, report: &mut Report<'_>) {
     for arguments in subject.calls(Function::GetAttr) {
         let Expr::Literal(path) = arguments else { continue };
         let [name, key, ..] = path.items() else { continue };

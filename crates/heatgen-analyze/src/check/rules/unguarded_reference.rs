@@ -23,7 +23,7 @@ outputs:
     check: Check::Template(check),
 };
 
-fn check(subject: &Subject<'_>, report: &mut Report) {
+fn check(subject: &Subject<'_>, report: &mut Report<'_>) {
     let template = subject.template;
     let resources = template.resources.values().filter(|resource| resource.condition.is_none());
     let outputs = template.outputs.values().filter(|output| output.condition.is_none());
@@ -35,7 +35,7 @@ fn check(subject: &Subject<'_>, report: &mut Report) {
     }
 }
 
-fn outside_any_if(expr: &Expr, template: &Template, report: &mut Report) {
+fn outside_any_if(expr: &Expr, template: &Template, report: &mut Report<'_>) {
     if let Expr::Call(_, Function::GetResource | Function::GetAttr, arguments) = expr
         && let Some(name) = arguments.leading_name()
         && let Some((key, target)) =

@@ -23,7 +23,7 @@ outputs:
     check: Check::Template(check),
 };
 
-fn check(subject: &Subject<'_>, report: &mut Report) {
+fn check(subject: &Subject<'_>, report: &mut Report<'_>) {
     let parameters =
         subject.template.root.get("parameters").and_then(Node::as_map).unwrap_or_default();
     let constraints =

@@ -20,7 +20,7 @@ parameters:
     check: Check::Deployment(check),
 };
 
-fn check(subject: &Subject<'_>, report: &mut Report) {
+fn check(subject: &Subject<'_>, report: &mut Report<'_>) {
     let declared = &subject.template.parameters;
     for (name, span, _) in
         subject.settings.all_parameters().filter(|(name, ..)| !declared.contains_key(*name))

@@ -19,7 +19,7 @@ resources:
     check: Check::Tree(check),
 };
 
-fn check(subject: &Subject<'_>, report: &mut Report) {
+fn check(subject: &Subject<'_>, report: &mut Report<'_>) {
     for given in &subject.properties {
         let Some((map, fields)) = given.written.as_map().zip(given.schema.fields.as_ref()) else {
             continue;

@@ -53,7 +53,7 @@ const SIGNS: &str = "adduser apt apt-get bash cat cd chmod chown cp curl dnf doc
 /// What to look at, what is wrong, and the way out.
 type Fault<'a> = (&'a Value, String, &'static str);
 
-fn check(subject: &Subject<'_>, report: &mut Report) {
+fn check(subject: &Subject<'_>, report: &mut Report<'_>) {
     for data in subject.all(SERVER).filter_map(|it| UserData::of(it, subject)) {
         let faults = match data.format {
             Some(Format::Cfntools) => Vec::from_iter(of_program(subject, &data)),

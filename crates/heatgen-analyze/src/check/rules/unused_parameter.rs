@@ -20,7 +20,7 @@ resources:
     check: Check::Template(check),
 };
 
-fn check(subject: &Subject<'_>, report: &mut Report) {
+fn check(subject: &Subject<'_>, report: &mut Report<'_>) {
     report.needs_a_sound_template = true;
     let calls = subject.calls(Function::GetParam).chain(subject.calls(Function::Ref));
     // A computed name could be that of any parameter.

@@ -23,7 +23,7 @@ outputs:
     check: Check::Template(check),
 };
 
-fn check(subject: &Subject<'_>, report: &mut Report) {
+fn check(subject: &Subject<'_>, report: &mut Report<'_>) {
     for Replacement { template, params } in &subject.root.replacements {
         // A map from elsewhere may serve several templates.
         let own = params.as_map().filter(|_| matches!(params.origin(), Origin::Written(_)));

@@ -22,7 +22,7 @@ resources:
     check: Check::Tree(check),
 };
 
-fn check(subject: &Subject<'_>, report: &mut Report) {
+fn check(subject: &Subject<'_>, report: &mut Report<'_>) {
     for given in subject.properties.iter().filter(|given| given.converted.is_none()) {
         let value = given.written;
         let found = match value.as_text() {
