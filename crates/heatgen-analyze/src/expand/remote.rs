@@ -5,7 +5,6 @@ use std::sync::Arc;
 use heatgen_hot::{Conditions, Kind, Origin, Value};
 
 use super::{Expander, Nulls, Site, empty_map};
-use crate::load::beside;
 use crate::{Implementation, Resource, Stack};
 
 pub(super) const STACK: &str = "OS::Heat::Stack";
@@ -38,7 +37,7 @@ impl Expander<'_> {
         match (&resource.implementation, resource.type_name.as_text()) {
             (Implementation::Unknown, Some(name)) => sources.push(name.to_owned()),
             // A definition that is not known may name any template of the tree.
-            _ => paths.extend(self.library.uploads_of(self.root).map(|it| beside(self.root, it))),
+            _ => paths.extend(self.library.uploads_of(self.root).map(str::to_owned)),
         }
         sources.extend(self.library.uploaded_texts(paths));
         sources.sort();

@@ -228,10 +228,10 @@ impl Library {
         self.uploaded(paths).into_iter().map(|(_, text, _)| text.to_owned())
     }
 
-    /// The files that a template names, as it writes them.
+    /// The paths of the files that a template names.
     pub(crate) fn uploads_of(&self, path: &str) -> impl Iterator<Item = &str> {
         let file = self.templates.get(path).and_then(Option::as_ref);
-        file.into_iter().flat_map(|file| &file.uploads).map(|upload| upload.name.as_str())
+        file.into_iter().flat_map(|file| &file.uploads).map(|upload| upload.path.as_str())
     }
 
     fn uploaded(&self, paths: Vec<String>) -> Vec<(&str, &str, usize)> {
@@ -242,7 +242,7 @@ impl Library {
                 continue;
             }
             if let Some((path, Some(file))) = self.templates.get_key_value(path) {
-                paths.extend(file.uploads.iter().map(|upload| upload.path.as_str()));
+                paths.extend(self.uploads_of(path));
                 files.push((&**path, file.root.span.source().text(), file.size));
             } else if let Some((path, Some(text))) = self.texts.get_key_value(path) {
                 files.push((path, text, text.len()));

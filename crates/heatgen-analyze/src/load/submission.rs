@@ -32,7 +32,7 @@ impl Library {
             json
         };
         let mut paths = inputs.registry.all_template_paths();
-        paths.extend(self.uploads_of(template).map(|name| beside(template, name)));
+        paths.extend(self.uploads_of(template).map(str::to_owned));
         let mut files = BTreeMap::new();
         for (path, text, _) in self.uploaded(paths) {
             let text = match self.templates.get(path) {
