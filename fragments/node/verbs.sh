@@ -147,9 +147,12 @@ leave_etcd() {
 }
 
 # A node counts as Ready for most of a minute after it has gone, so its lease must be renewed too.
-await() {
+# Twice, since a kubelet that starts takes its lease before it says that it is not Ready yet.
+await() { await_renewal "$@" && await_renewal "$@"; }
+
+await_renewal() {
   local address since
-  since=$(date -u +%FT%T)
+  since=$(date -u +%FT%T.%6N)
   for address; do
     until is_back "$address" "$since" 2>/dev/null; do
       ((SECONDS < 600)) || fail "the node at $address is not Ready after 10 minutes"
