@@ -34,7 +34,6 @@ fn user_data_in_each_format() {
             (r##"user_data: "#ps1\necho a""##, None),
             (r##"user_data: "\n#!/bin/sh\ntrue""##, Some("cannot start")),
             (r##"user_data: "#!/bin/sh\r\ntrue""##, Some("carriage return")),
-            (r##"user_data_format: RAW, user_data: "#!/bin/sh\r\ntrue""##, None),
             (r##"user_data: "#cloud-config\nruncmd: [a]""##, Some("runs only scripts")),
             ("user_data: {get_attr: [config, config]}", Some("runs only scripts")),
             ("user_data: {get_resource: script}", Some("gets the id")),

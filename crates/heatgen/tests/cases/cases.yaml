@@ -3,6 +3,7 @@ check/address-of-dhcp: {run: check -t top.yaml, expect: noticed}
 check/boolean-read-later: {run: check -t top.yaml, expect: clean}
 check/braces-beside-plain: {run: check -t top.yaml, expect: warning}
 check/cloud-configs-collide: {run: check -t top.yaml, expect: warning}
+check/crlf-boot-script: {run: check -t top.yaml, expect: warning, says: carriage return}
 check/default-egress-again: {run: check -t top.yaml, expect: warning, says: one for TCP}
 check/fip-no-router: {run: check -t top.yaml, expect: noticed}
 check/fip-race-server-port: {run: check -t top.yaml, expect: warning}

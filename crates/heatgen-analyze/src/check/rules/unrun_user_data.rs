@@ -71,18 +71,12 @@ fn of_program<'a>(subject: &Subject<'_>, data: &UserData<'a>) -> Option<Fault<'a
     let is_for_cloud_init = ["#cloud-", "#include", "content-type:", JINJA]
         .iter()
         .any(|it| text.trim_start().starts_with(it));
-    let first_line = text.split('\n').next()?;
     let title = match data.content {
         _ if subject
             .target(data.given)
             .is_some_and(|it| it.builtin_name().starts_with("OS::Heat::")) =>
         {
             "the server gets the id of this config, and not its text"
-        }
-        // cloud-init mends line ends, but here Heat's own program runs the script.
-        Content::Text(script) if text.starts_with("#!") && first_line.ends_with('\r') => {
-            let title = "the `#!` line of this script ends in a carriage return";
-            return Some((script, title.into(), "save it with LF line ends"));
         }
         Content::Text(text) if !is_for_cloud_init => return of_text(text),
         _ => "the format `HEAT_CFNTOOLS` runs only scripts",
@@ -160,6 +154,10 @@ fn of_text(value: &Value) -> Option<Fault<'_>> {
     };
     let (title, help) = if first.starts_with("#!") && !text.starts_with("#!") {
         ("this script cannot start, since `#!` is not its first text", "remove what is before it")
+    } else if text.starts_with("#!") && text.split('\n').next()?.ends_with('\r') {
+        let help = "save it with LF line ends: cloud-init mends them, but CirrOS and \
+            `HEAT_CFNTOOLS` do not";
+        ("the `#!` line of this script ends in a carriage return", help)
     } else if HEADERS.iter().any(|it| first.starts_with(it)) || text.contains("mime-version:") {
         return None;
     } else if first.starts_with("content-type:") {
