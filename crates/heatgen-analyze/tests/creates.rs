@@ -1,4 +1,4 @@
-//! What Neutron and Nova refuse after Heat has validated it. The lab judges the same stacks.
+//! What Neutron, Nova and Octavia refuse after Heat has validated it. The lab judges the same stacks.
 #![cfg(test)]
 
 use heatgen_analyze::check::Example;

@@ -1,5 +1,6 @@
 # Stacks that Heat's validation passes. `cargo test` requires an error of `rule` from `check`, and
-# the lab's tests that a real create fails for `reason`. One without them must pass both.
+# the lab's tests that a real create fails for `reason`, or times out with only the resource `stuck`
+# unfinished. One without them must pass both.
 # The resources of each are laid over those of `base`.
 
 base:
@@ -18,6 +19,13 @@ parts:
   - &groups [{get_resource: group}]
   - &subnet6 {network: *net, ip_version: 6, cidr: "fd00:7::/64"}
   - &ssh {protocol: tcp, port_range_min: 22, port_range_max: 22}
+  - &balancer {type: OS::Octavia::LoadBalancer, properties: {vip_subnet: *subnet_id}}
+  - &listener {type: OS::Octavia::Listener, properties: &tcp {loadbalancer: &balancer_id {get_resource: balancer}, protocol: TCP, protocol_port: 53}}
+  - &pool {type: OS::Octavia::Pool, properties: &tcp_pool {loadbalancer: *balancer_id, protocol: TCP, lb_algorithm: ROUND_ROBIN}}
+  - &udp_pool {type: OS::Octavia::Pool, properties: {<<: *tcp_pool, protocol: UDP}}
+  - &listened_to {listener: {get_resource: listener}, protocol: TCP, lb_algorithm: ROUND_ROBIN}
+  - &probe {pool: &pool_id {get_resource: pool}, type: TCP, delay: 9, timeout: 1, max_retries: 1}
+  - &member {pool: *pool_id, address: 10.7.0.9, protocol_port: 53}
   # 100 bytes, 1,000 and 10,000.
   - &hundred "# ................................................................................................\n\n"
   - &thousand {str_replace: {template: AAAAAAAAAA, params: {A: *hundred}}}
@@ -449,3 +457,158 @@ cases:
       subnet: {type: OS::Neutron::Subnet, properties: {network: *net, subnetpool: {get_resource: pool}, gateway_ip: null}}
       router: {type: OS::Neutron::Router}
       uplink: *uplink
+  an empty boot volume in the older mapping:
+    rule: refused-at-create
+    reason: not bootable
+    resources:
+      disk: {type: OS::Cinder::Volume, properties: {size: 1}}
+      server: {type: OS::Nova::Server, properties: {<<: *diskless, block_device_mapping: [{device_name: vda, volume_id: {get_resource: disk}}]}}
+  a single route to a hop on no subnet:
+    rule: refused-at-create
+    reason: nexthop is not connected
+    resources:
+      router: {type: OS::Neutron::Router}
+      uplink: *uplink
+      route: {type: OS::Neutron::ExtraRoute, depends_on: uplink, properties: {router_id: {get_resource: router}, destination: 10.9.0.0/16, nexthop: 10.8.0.9}}
+  a route twice:
+    rule: several-holders
+    reason: duplicates an existing route
+    resources:
+      router: {type: OS::Neutron::Router}
+      uplink: *uplink
+      route: {type: OS::Neutron::ExtraRoute, depends_on: uplink, properties: &route {router_id: {get_resource: router}, destination: 10.9.0.0/16, nexthop: 10.7.0.9}}
+      second: {type: OS::Neutron::ExtraRoute, depends_on: route, properties: *route}
+  a MAC address twice:
+    rule: several-holders
+    reason: is in use
+    resources:
+      port: {type: OS::Neutron::Port, properties: &mac {network: *net, mac_address: "fa:16:3e:00:00:07"}}
+      second: {type: OS::Neutron::Port, depends_on: port, properties: *mac}
+  a key pair's name twice:
+    rule: several-holders
+    reason: already exists
+    resources:
+      key: {type: OS::Nova::KeyPair, properties: &key {name: ours, public_key: ssh-ed25519 AAAAC3NzaC1lZDI1NTE5AAAAIJNGiPv3BpjwYiDZkUeGcM53SPvhnCpajGnYKUopKo6H}}
+      second: {type: OS::Nova::KeyPair, depends_on: key, properties: *key}
+  a deployment to a server that fetches none:
+    rule: refused-at-create
+    stuck: run
+    resources:
+      server: {type: OS::Nova::Server, properties: {<<: *diskless, image: debian-12}}
+      script: {type: OS::Heat::SoftwareConfig, properties: {group: script, config: "#!/bin/sh"}}
+      run: {type: OS::Heat::SoftwareDeploymentGroup, properties: {config: {get_resource: script}, servers: {one: {get_resource: server}}, signal_transport: HEAT_SIGNAL}}
+  a load balancer with TCP and UDP on one port:
+    resources:
+      balancer: *balancer
+      listener: *listener
+      pool: {type: OS::Octavia::Pool, properties: {<<: *listened_to, protocol: HTTP}}
+      monitor: {type: OS::Octavia::HealthMonitor, properties: {<<: *probe, type: HTTP, url_path: /, http_method: GET, expected_codes: "200"}}
+      member: {type: OS::Octavia::PoolMember, properties: *member}
+      second: {type: OS::Octavia::PoolMember, properties: {<<: *member, protocol_port: 54}}
+      udp_pool: {type: OS::Octavia::Pool, properties: {<<: *tcp_pool, protocol: UDP, session_persistence: {type: SOURCE_IP}}}
+      udp: {type: OS::Octavia::Listener, properties: {<<: *tcp, protocol: UDP, default_pool: {get_resource: udp_pool}}}
+      udp_monitor: {type: OS::Octavia::HealthMonitor, properties: {<<: *probe, pool: {get_resource: udp_pool}}}
+  a path for a TCP monitor:
+    rule: refused-at-create
+    reason: url_path is not a valid option
+    resources:
+      balancer: *balancer
+      pool: *pool
+      monitor: {type: OS::Octavia::HealthMonitor, properties: {<<: *probe, url_path: /}}
+  a method for a TCP monitor:
+    rule: refused-at-create
+    reason: http_method is not a valid option
+    resources:
+      balancer: *balancer
+      pool: *pool
+      monitor: {type: OS::Octavia::HealthMonitor, properties: {<<: *probe, http_method: GET}}
+  codes for a TCP monitor:
+    rule: refused-at-create
+    reason: expected_codes is not a valid option
+    resources:
+      balancer: *balancer
+      pool: *pool
+      monitor: {type: OS::Octavia::HealthMonitor, properties: {<<: *probe, expected_codes: "200"}}
+  a UDP monitor for a TCP pool:
+    rule: refused-at-create
+    reason: only supported for pools of type
+    resources:
+      balancer: *balancer
+      pool: *pool
+      monitor: {type: OS::Octavia::HealthMonitor, properties: {<<: *probe, type: UDP-CONNECT}}
+  a ping for a UDP pool:
+    rule: refused-at-create
+    reason: so only
+    resources:
+      balancer: *balancer
+      pool: *udp_pool
+      monitor: {type: OS::Octavia::HealthMonitor, properties: {<<: *probe, type: PING}}
+  a TCP pool for an HTTP listener:
+    rule: refused-at-create
+    reason: is invalid while the listener protocol
+    resources:
+      balancer: *balancer
+      listener: {type: OS::Octavia::Listener, properties: {<<: *tcp, protocol: HTTP}}
+      pool: {type: OS::Octavia::Pool, properties: *listened_to}
+  the same pool, if it also names its load balancer:
+    resources:
+      balancer: *balancer
+      listener: {type: OS::Octavia::Listener, properties: {<<: *tcp, protocol: HTTP}}
+      pool: {type: OS::Octavia::Pool, properties: {<<: *listened_to, loadbalancer: *balancer_id}}
+  a TCP pool for a UDP listener:
+    rule: refused-at-create
+    reason: is invalid while the listener protocol
+    resources:
+      balancer: *balancer
+      listener: {type: OS::Octavia::Listener, properties: {<<: *tcp, protocol: UDP}}
+      pool: {type: OS::Octavia::Pool, properties: *listened_to}
+  an HTTP pool as the default of an HTTPS listener:
+    rule: refused-at-create
+    reason: is invalid while the listener protocol
+    resources:
+      balancer: *balancer
+      pool: {type: OS::Octavia::Pool, properties: {<<: *tcp_pool, protocol: HTTP}}
+      listener: {type: OS::Octavia::Listener, properties: {<<: *tcp, protocol: HTTPS, default_pool: *pool_id}}
+  cookies for a UDP pool:
+    rule: refused-at-create
+    reason: not supported for UDP
+    resources:
+      balancer: *balancer
+      pool: {type: OS::Octavia::Pool, properties: {<<: *tcp_pool, protocol: UDP, session_persistence: {type: HTTP_COOKIE}}}
+  two listeners on one port:
+    rule: several-holders
+    stuck: second
+    resources:
+      balancer: *balancer
+      listener: *listener
+      second: {<<: *listener, depends_on: listener}
+  two pools for one listener:
+    rule: several-holders
+    stuck: second
+    resources:
+      balancer: *balancer
+      listener: *listener
+      pool: {type: OS::Octavia::Pool, properties: *listened_to}
+      second: {type: OS::Octavia::Pool, depends_on: pool, properties: *listened_to}
+  two monitors for one pool:
+    rule: several-holders
+    stuck: second
+    resources:
+      balancer: *balancer
+      pool: *pool
+      monitor: {type: OS::Octavia::HealthMonitor, properties: *probe}
+      second: {type: OS::Octavia::HealthMonitor, depends_on: monitor, properties: *probe}
+  a pool's member twice:
+    rule: several-holders
+    stuck: second
+    resources:
+      balancer: *balancer
+      pool: *pool
+      member: {type: OS::Octavia::PoolMember, properties: *member}
+      second: {type: OS::Octavia::PoolMember, depends_on: member, properties: *member}
+  one address for two load balancers:
+    rule: several-holders
+    reason: already allocated
+    resources:
+      balancer: {type: OS::Octavia::LoadBalancer, properties: &at_address {vip_subnet: *subnet_id, vip_address: 10.7.0.99}}
+      second: {type: OS::Octavia::LoadBalancer, depends_on: balancer, properties: *at_address}

@@ -60,7 +60,11 @@ const BLANK: Refusal = Refusal {
 const PROTOCOLS: Refusal = Refusal {
     of: "OS::Octavia::Pool",
     at: "listener",
-    when: |it| are_at_odds(it.target()?, it.resource),
+    // Octavia does not look at the listener of a pool that also names its load balancer.
+    when: |it| {
+        let is_compared = it.resource.property("loadbalancer").is_none();
+        Some(is_compared && are_at_odds(it.target()?, it.resource)?)
+    },
     title: "the listener's protocol does not go with the pool's",
     help: "HTTP and TERMINATED_HTTPS take HTTP or PROXY, HTTPS takes HTTPS, TCP or PROXY, and UDP takes UDP",
 };
