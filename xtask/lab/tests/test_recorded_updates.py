@@ -5,6 +5,7 @@ Nothing here asks `heatgen diff`: `cargo test` compares its predictions with tha
 
 import fcntl
 import json
+import time
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
@@ -104,6 +105,8 @@ def observe(project: Project, stack: Stack, steps: Sequence[Json]) -> Iterator[t
         sources.edit(step)
         deployment = sources.deployment(stack)
         preview = dry_run(stack, request(*deployment))
+        # Heat's times are whole seconds, so a second change within one would not show.
+        time.sleep(1)
         update = stack.update_from(*deployment)
         say(f"{step['name']}: {update.error or 'complete'}")
         yield step["name"], effects(update, stack) | {"dry_run": preview}
