@@ -1,8 +1,10 @@
 """seed.py identity|cloud|zones|octavia: creates whichever of the lab's fixtures are missing."""
 
+import fcntl
 import sys
 import time
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from typing import Any
 
 import cloud
@@ -72,11 +74,21 @@ def add_project(admin: Login, name: str, roles: Iterable[str]) -> str:
     return add_user(admin, name, "default", f"/projects/{project}", roles)
 
 
+@contextmanager
+def in_turn() -> Iterator[None]:
+    """Cases run side by side, and two that find a fixture missing must not both make it."""
+    with open(__file__) as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        yield
+
+
+@in_turn()
 def add_flavors(admin: Login, names: Iterable[str]) -> None:
     for name in set(names) - {flavor["name"] for flavor in listing(admin.nova, "/flavors")}:
         admin.nova.post("/flavors", json={"flavor": {"name": name, **FLAVOR_SIZE}})
 
 
+@in_turn()
 def add_images(admin: Login, names: Iterable[str], **more: object) -> None:
     form = {"disk_format": "raw", "container_format": "bare"}
     fields = {"visibility": "public", "min_disk": 1, **form, **more}
