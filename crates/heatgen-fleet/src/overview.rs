@@ -7,7 +7,7 @@ use heatgen_hot::ResourcePath;
 
 use crate::description::role_name;
 use crate::fold::fold;
-use crate::live::{LiveResource, LiveResources, Phase};
+use crate::live::{LiveResources, Phase};
 use crate::node::State;
 use crate::words::printable;
 
@@ -17,9 +17,7 @@ pub fn progress(resources: &LiveResources, coming: &[ResourcePath]) -> Vec<Strin
     let unlisted = coming.iter().filter(|it| !resources.contains_key(it));
     let mut roles = BTreeMap::<&str, BTreeMap<State, usize>>::new();
     for path in resources.servers().map(|(path, _)| path).chain(unlisted) {
-        // Heat lists a server that is to be made anew as failed, until its turn comes.
-        let is_marked = resources.get(path).is_some_and(LiveResource::is_marked);
-        let state = if is_marked { State::Waiting } else { State::of(path, resources) };
+        let state = state_in_update(path, resources);
         *roles.entry(role_name(path)).or_default().entry(state).or_default() += 1;
     }
     let told = |states: &BTreeMap<State, usize>| {
@@ -34,6 +32,17 @@ pub fn progress(resources: &LiveResources, coming: &[ResourcePath]) -> Vec<Strin
     rows.extend((!rest.is_empty()).then_some(("the rest", in_place)));
     let width = rows.iter().map(|(role, _)| role.len()).max().unwrap_or(0);
     rows.iter().map(|(role, states)| printable(&format!("{role:<width$}  {states}"))).collect()
+}
+
+/// Heat lists what is to be made anew as failed, until its turn comes: first the server, and then
+/// what waits for it.
+fn state_in_update(path: &ResourcePath, resources: &LiveResources) -> State {
+    let wait_is_marked = resources.wait_for(path).is_some_and(|(_, it)| it.is_marked());
+    match (resources.get(path), State::of(path, resources)) {
+        (Some(server), _) if server.is_marked() => State::Waiting,
+        (Some(server), State::Failed) if wait_is_marked && !server.has_failed() => State::Booting,
+        (_, state) => state,
+    }
 }
 
 /// By type, without Heat's own records.
@@ -57,4 +66,36 @@ pub fn deletion(name: &str, resources: &LiveResources, planned: &Stack) -> Strin
         format!("  {fate:<8}{}\n", printable(&text))
     };
     format!("{name}\n{}", String::from_iter(groups.into_iter().map(line)))
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+
+    #[test]
+    fn a_mark_is_not_shown_as_a_failure() {
+        let row = |name, kind, status| {
+            json!({
+                "resource_name": name, "resource_type": kind, "resource_status": status, "links": []
+            })
+        };
+        for (server, wait, shown) in [
+            ("CHECK_FAILED", "CHECK_FAILED", "1 waiting"),
+            ("CREATE_IN_PROGRESS", "CHECK_FAILED", "1 building"),
+            ("CREATE_FAILED", "CHECK_FAILED", "1 failed"),
+            ("CREATE_COMPLETE", "CHECK_FAILED", "1 booting"),
+            ("CREATE_COMPLETE", "CREATE_FAILED", "1 failed"),
+            ("CREATE_COMPLETE", "CREATE_COMPLETE", "1 ready"),
+        ] {
+            let rows = [
+                row("server", "OS::Nova::Server", server),
+                row("wait_condition", "OS::Heat::WaitCondition", wait),
+            ];
+            let resources = LiveResources::of(&rows.map(|it| serde_json::from_value(it).unwrap()));
+            let lines = progress(&resources, &[]);
+            assert!(lines[0].ends_with(shown), "{server}, {wait}: {lines:?}");
+        }
+    }
 }
